@@ -1,0 +1,1 @@
+"""People: queues, ratings, consensus, agreement and calibration."""

@@ -1,0 +1,1 @@
+"""The ground floor: settings, accounts, projects, jobs, the ledger, table files and text."""

@@ -1,0 +1,1 @@
+"""Evaluation and policy: graders, judges, merged scores and reports."""

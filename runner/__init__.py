@@ -1,0 +1,1 @@
+"""Measurement: model endpoints, runs and their outputs."""

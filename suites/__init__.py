@@ -1,0 +1,1 @@
+"""What is asked: cases, frozen suite versions, rubrics and attachments."""
