@@ -1,0 +1,40 @@
+# Needs only Python 3.11+ and make: uv is installed into .tools/, and the packages into .venv/.
+PYTHON ?= python3
+UV := .tools/bin/uv
+RUN := $(UV) run --locked
+# The tests and the type checker cover the optional integrations too.
+DEV := $(RUN) --all-extras
+
+.PHONY: demo test bench lint format wheel
+
+# make demo ARGS="--port 9000"
+demo: $(UV)
+	$(RUN) --no-dev evalsite demo $(ARGS)
+
+# make test ARGS="tests/annotation -x"
+test: $(UV)
+	$(DEV) pytest --numprocesses auto --maxprocesses 8 --dist worksteal $(ARGS)
+
+bench: $(UV)
+	$(DEV) python -m tests.benchmarks $(ARGS)
+
+# The checks run on a data folder of their own, so that they never touch a real one.
+lint: export EVALSITE_HOME := $(CURDIR)/.tools/lint-home
+lint: $(UV)
+	$(DEV) ruff check
+	$(DEV) ruff format --check
+	$(DEV) lint-imports
+	$(DEV) python -m django makemigrations --check --dry-run --settings evalsite.settings
+	$(DEV) mypy
+
+format: $(UV)
+	$(DEV) ruff check --fix-only
+	$(DEV) ruff format
+
+wheel: $(UV)
+	$(UV) build --wheel
+
+$(UV):
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Evalsite needs Python 3.11 or newer. Name one: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .tools
+	.tools/bin/python -m pip install --quiet --disable-pip-version-check 'uv>=0.13,<0.14'

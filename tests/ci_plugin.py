@@ -1,0 +1,39 @@
+"""How CI runs the tests: a skip is a failure, and the second database repeats only what can differ."""
+
+import pytest
+
+DATABASE_FIXTURES = {"db", "transactional_db", "live_server"}
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--database-tests", action="store_true", help="run only the quick tests that use the database"
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--database-tests"):
+        config.hook.pytest_deselected(items=[item for item in items if not worth_repeating(item)])
+        items[:] = filter(worth_repeating, items)
+
+
+def worth_repeating(item):
+    uses_database = item.get_closest_marker("django_db") or DATABASE_FIXTURES & set(item.fixturenames)
+    return bool(uses_database) and not item.get_closest_marker("slow")
+
+
+def fail_if_skipped(report):
+    if report.skipped:
+        report.outcome = "failed"
+        report.longrepr = f"No test may skip in CI: {report.longrepr}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return fail_if_skipped((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return fail_if_skipped((yield))
