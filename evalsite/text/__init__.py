@@ -1,0 +1,1 @@
+"""Showing what people and models wrote, safely and with nothing lost."""

@@ -1,0 +1,184 @@
+"""Markdown from people and models, as HTML that is safe to put in an element of class `prose`.
+
+A rater scores what they see, so where Markdown would hide something (raw HTML, a link's address, a list's
+own numbers, a table's surplus cells) it is shown instead.
+"""
+
+import re
+import time
+from collections.abc import Sequence
+from html import escape
+
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_block.table import escapedSplit, getLine, table
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from markdown_it.utils import EnvType, OptionsDict
+
+from evalsite.text.formulas import block_formula, inline_formula, render_formula
+from evalsite.text.highlighting import highlight
+
+MAX_MARKDOWN_CHARACTERS = 100_000
+MAX_CPU_SECONDS = 0.5
+MAX_NESTING = 30
+
+_WEB_ADDRESS = re.compile(r"https?://|mailto:", re.IGNORECASE)
+# The asterisks of 2*3*4 and x**2, and the backslashes of \\server and \(, are not markup.
+_LITERAL = re.compile(r"(?<=[A-Za-z0-9)])(?:\*(?=[A-Za-z0-9(])|\*\*(?=[0-9]))|\\[\\(){}\n]")
+
+
+class _TooComplex(Exception):
+    """The text cannot be formatted quickly and completely."""
+
+
+class _Parser(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        """Anything but a web address stays as it was typed, which also keeps `table[i](x)` whole."""
+        return bool(_WEB_ADDRESS.match(url))
+
+
+def render_markdown(text: str) -> str:
+    """Safe HTML for `text`. What is too long or too tangled to format is shown whole, as plain text."""
+    if len(text) > MAX_MARKDOWN_CHARACTERS:
+        return _plain(text)
+    try:
+        return _PARSER.render(text, {"deadline": time.thread_time() + MAX_CPU_SECONDS})
+    except _TooComplex:
+        return _plain(text)
+
+
+def _plain(text: str) -> str:
+    return f'<div class="plain" dir="auto">{escape(text)}</div>'
+
+
+def _check_time(env: EnvType) -> None:
+    if time.thread_time() > env["deadline"]:
+        raise _TooComplex
+
+
+def _guard_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    # The parser drops whatever lies past its nesting limit, and one list adds two levels.
+    if state.level >= MAX_NESTING - 2:
+        raise _TooComplex
+    _check_time(state.env)
+    return False
+
+
+def _literal(state: StateInline, silent: bool) -> bool:
+    _check_time(state.env)
+    match = _LITERAL.match(state.src, state.pos, state.posMax)
+    if not match:
+        return False
+    literal = match.group().rstrip("\n")
+    if not silent:
+        state.pending += literal
+    state.pos += len(literal)
+    return True
+
+
+def _line_break(state: StateInline, silent: bool) -> bool:
+    """Keep the break and the next line's indentation, which verse and unfenced code depend on."""
+    if state.src[state.pos] != "\n":
+        return False
+    if not silent:
+        state.push("hardbreak", "br", 0)
+    state.pos += 1
+    return True
+
+
+def _whole_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A table whose surplus cells join the last column, where the standard drops them."""
+    first = len(state.tokens)
+    if not table(state, start, end, silent):
+        return False
+    cells: list[Token] = []
+    for token in state.tokens[first:]:
+        if style := token.attrs.pop("style", None):
+            token.attrSet("class", str(style).replace("text-align:", "align-"))
+        if token.type == "inline":
+            cells.append(token)
+        elif token.type == "tr_close":
+            assert cells[-1].map is not None
+            typed = escapedSplit(getLine(state, cells[-1].map[0]).strip().removeprefix("|"))
+            if not typed[-1]:
+                typed.pop()
+            if len(typed) > len(cells):
+                cells[-1].content = "|".join(typed[len(cells) - 1 :]).strip()
+            cells = []
+    return True
+
+
+class _Renderer(RendererHTML):
+    """Each method draws the token of its name."""
+
+    def renderToken(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        token = tokens[idx]
+        # Outermost blocks only: a browser ignores children with their own `dir` when it picks a parent's.
+        if token.block and token.nesting == 1 and token.level == 0:
+            token.attrSet("dir", "auto")
+        if token.type == "list_item_open" and token.info:
+            token.attrSet("value", token.info)
+        return super().renderToken(tokens, idx, options, env)
+
+    def hardbreak(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        return "<br>"
+
+    def code_inline(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        return f'<code dir="ltr">{escape(tokens[idx].content)}</code>'
+
+    def fence(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        token = tokens[idx]
+        info = token.info.strip()
+        label = f'<div class="code-label" dir="ltr">{escape(info)}</div>' if info else ""
+        code = highlight(token.content, info.split()[0] if info else "", env["deadline"])
+        return f'{label}<pre dir="ltr" tabindex="0"><code>{code}</code></pre>\n'
+
+    def code_block(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        return self.fence(tokens, idx, options, env)
+
+    def formula(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        _check_time(env)
+        return render_formula(tokens[idx].content, tokens[idx].markup)
+
+    def link_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        token = tokens[idx]
+        env.setdefault("links", []).append(token)
+        address = escape(str(token.attrs["href"]))
+        return f'<a href="{address}" target="_blank" rel="noopener noreferrer nofollow">'
+
+    def link_close(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        link = env["links"].pop()
+        address = str(link.attrs["href"])
+        if "title" not in link.attrs and (link.markup == "autolink" or tokens[idx - 1].content == address):
+            return "</a>"
+        return "</a>" + _address(address, link)
+
+    def image(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        token = tokens[idx]
+        shown = f'<span class="unfetched">Image: {escape(token.content)}</span>'
+        return shown + _address(str(token.attrs["src"]), token)
+
+
+def _address(address: str, token: Token) -> str:
+    shown = f"{address} {token.attrs.get('title', '')}".strip()
+    return f' <span class="address" dir="ltr">({escape(shown)})</span>'
+
+
+def _build_parser() -> MarkdownIt:
+    parser = _Parser("js-default", {"html": False, "maxNesting": MAX_NESTING}, renderer_cls=_Renderer)
+    # Link definitions would vanish, and `&lt;` is what the author typed.
+    parser.disable(["reference", "entity"])
+    parser.block.ruler.before("table", "guard", _guard_block)
+    parser.block.ruler.after("guard", "formula", block_formula, {"alt": ["paragraph", "blockquote", "list"]})
+    parser.block.ruler.at("table", _whole_table, {"alt": ["paragraph"]})
+    parser.inline.ruler.at("newline", _line_break)
+    parser.inline.ruler.before("escape", "formula", inline_formula)
+    parser.inline.ruler.before("escape", "literal", _literal)
+    # Rule chains are compiled on first use, which is not safe between threads.
+    parser.render("*ready*", {"deadline": float("inf")})
+    return parser
+
+
+_PARSER = _build_parser()

@@ -1,0 +1,122 @@
+"""YAML that people write, checked against a pydantic model."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from evalsite.errors import Refusal
+
+MAX_YAML_CHARACTERS = 2_000_000
+MAX_YAML_VALUES = 200_000
+MAX_YAML_DEPTH = 50
+MAX_PROBLEMS_SHOWN = 5
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def parse_yaml(text: str, model: type[Model], what: str) -> Model:
+    """`text` as an instance of `model`, or a Refusal that calls the file a `what`, such as "rubric"."""
+    if len(text) > MAX_YAML_CHARACTERS:
+        raise Refusal(f"The {what} is longer than {MAX_YAML_CHARACTERS:,} characters.")
+    try:
+        data = yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        place = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        hint = " Put quotes around text that holds a colon." if "mapping values" in str(error.problem) else ""
+        raise Refusal(f"The {what} is not valid YAML{place}: {error.problem}.{hint}") from error
+    except (yaml.YAMLError, ValueError) as error:
+        raise Refusal(f"The {what} is not valid YAML: {error}") from error
+    if not isinstance(data, dict):
+        keys = ", ".join(model.model_fields)
+        raise Refusal(f"The {what} must be YAML made of 'key: value' lines. Its keys are: {keys}.")
+    return validate(data, model, what)
+
+
+def validate(data: Mapping[str, Any], model: type[Model], what: str) -> Model:
+    """The same check and messages for values that came from a form or from JSON."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        problems = [_describe(problem, data) for problem in error.errors()[:MAX_PROBLEMS_SHOWN]]
+        if error.error_count() > len(problems):
+            problems.append(f"and {error.error_count() - len(problems)} more")
+        raise Refusal(f"The {what} cannot be used: {'; '.join(problems)}.") from error
+
+
+def _describe(problem: Mapping[str, Any], data: Any) -> str:
+    steps = []
+    for step in problem["loc"]:
+        if isinstance(data, list) and isinstance(step, int):
+            data = data[step]
+            name = data.get("name") if isinstance(data, dict) else None
+            steps.append(repr(name) if name else f"entry {step + 1}")
+        else:
+            data = data.get(step) if isinstance(data, dict) else None
+            steps.append(str(step))
+    place = " > ".join(steps)
+    if problem["type"] == "missing":
+        return f"{place} is missing"
+    if problem["type"] == "extra_forbidden":
+        return f"{place} is not a known key"
+    message = problem["msg"].removeprefix("Value error, ").rstrip(".")
+    if problem["type"] == "string_type" and isinstance(problem["input"], bool | int | float):
+        message = "should be text, so put quotes around it"
+    return f"{place}: {message}" if place else message
+
+
+class _Loader(yaml.SafeLoader):
+    """Safe YAML that refuses repeated keys and runaway aliases, and keeps `No`, `12:30` and dates as text."""
+
+    depth = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self.depth += 1
+        if self.depth > MAX_YAML_DEPTH:
+            raise ValueError(f"it nests more than {MAX_YAML_DEPTH} levels deep.")
+        node = super().compose_node(parent, index)
+        self.depth -= 1
+        return node
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        tag = super().resolve(kind, value, implicit)
+        guess = tag.rpartition(":")[2]
+        is_text = (
+            guess in ("timestamp", "value")
+            or (guess == "bool" and value.lower() not in ("true", "false"))
+            or (guess in ("int", "float") and ":" in value)
+            or (guess == "int" and value.startswith("0") and value != "0")
+        )
+        return self.DEFAULT_SCALAR_TAG if is_text else tag
+
+    def construct_document(self, node: yaml.Node) -> Any:
+        waiting = [node]
+        count = 1
+        while waiting:
+            current = waiting.pop()
+            children = []
+            if isinstance(current, yaml.MappingNode):
+                _refuse_repeated_keys(current)
+                children = [child for pair in current.value for child in pair]
+            elif isinstance(current, yaml.SequenceNode):
+                children = current.value
+            elif any(char == "\0" or "\ud800" <= char <= "\udfff" for char in current.value):
+                problem = "an escape stands for a character that cannot be stored"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=current.start_mark)
+            count += len(children) or len(current.value) // 100
+            if count > MAX_YAML_VALUES:
+                raise ValueError(f"it expands to more than {MAX_YAML_VALUES:,} values.")
+            waiting.extend(children)
+        return super().construct_document(node)
+
+
+def _refuse_repeated_keys(mapping: yaml.MappingNode) -> None:
+    seen = set()
+    for key, _ in mapping.value:
+        if isinstance(key, yaml.ScalarNode):
+            if key.value in seen:
+                raise yaml.MarkedYAMLError(
+                    problem=f"{key.value!r} appears twice", problem_mark=key.start_mark
+                )
+            seen.add(key.value)
