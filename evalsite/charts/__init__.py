@@ -1,0 +1,25 @@
+"""Charts, described as data and drawn as SVG.
+
+A chart is shown through <img>, where its own style sheet follows light and dark and the page's content
+security policy has no inline style to refuse.
+"""
+
+from base64 import b64encode
+from functools import lru_cache
+
+from evalsite.charts.kinds import Bars, Boxes, Chart, Lines, Point, Points, Series
+
+__all__ = ["Bars", "Boxes", "Chart", "Lines", "Point", "Points", "Series", "data_url", "svg"]
+
+
+@lru_cache(maxsize=64)
+def svg(chart: Chart) -> str:
+    # matplotlib takes about a second to load, which commands and pages without a chart should not pay.
+    from evalsite.charts.drawing import draw
+
+    return draw(chart)
+
+
+def data_url(chart: Chart) -> str:
+    """The chart as the `src` of an <img>."""
+    return "data:image/svg+xml;base64," + b64encode(svg(chart).encode()).decode()

@@ -1,0 +1,1 @@
+"""Policy: the weights, budgets, bands and thresholds that turn evaluations into a decision."""

@@ -1,0 +1,35 @@
+"""Token budgets: how far an output ran over, and what that takes off its quality.
+
+Counts may be single numbers or arrays. A count that was not measured is None or NaN, and is never penalised.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grading.policy.spec import Budget
+
+Counts = float | NDArray[np.float64] | None
+
+
+def excess(budget: Budget, prompt: Counts, reasoning: Counts, final: Counts) -> Any:
+    """The largest overrun of the three caps, in tokens; 0 within budget."""
+    prompt, reasoning, final = (np.nan_to_num(np.asarray(n, dtype=float)) for n in (prompt, reasoning, final))
+    over_a_part = np.maximum(reasoning - budget.reasoning, final - budget.final)
+    return np.maximum(np.maximum(over_a_part, prompt + reasoning + final - budget.total), 0)
+
+
+def multiplier(budget: Budget, over: Any) -> Any:
+    """What quality is multiplied by, for an output that is `over` tokens past its budget."""
+    return (1 - budget.penalty * np.minimum(over, budget.total) / budget.total) * (over <= budget.total)
+
+
+def leaves_no_room(budget: Budget, estimated_prompt_tokens: int) -> bool:
+    """Whether the prompt alone would use up the budget, so that any answer overruns it."""
+    return estimated_prompt_tokens >= budget.total
+
+
+def generation_limit(budget: Budget, estimated_prompt_tokens: int) -> int:
+    """The most tokens to let a model generate, for a run that enforces the budget."""
+    return max(1, min(budget.reasoning + budget.final, budget.total - estimated_prompt_tokens))

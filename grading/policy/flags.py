@@ -1,0 +1,59 @@
+"""Flags: patterns in a model's figures that suggest an action, whatever the decision."""
+
+from dataclasses import dataclass
+
+from grading.policy.bands import settled
+from grading.policy.spec import FlagLimits
+
+SUGGESTIONS = {
+    "tune": "Tune the model for this domain.",
+    "scale": "Use faster hardware or a smaller model.",
+    "budget": "Set other token limits, or choose another model.",
+    "adversarial": "Train the model on adversarial examples.",
+    "reliability": "Read the error log.",
+}
+
+
+@dataclass(frozen=True)
+class Flag:
+    name: str
+    finding: str
+
+    @property
+    def suggestion(self) -> str:
+        return SUGGESTIONS[self.name]
+
+
+def raised_flags(
+    limits: FlagLimits,
+    *,
+    quality: float | None = None,
+    efficiency: float | None = None,
+    slow_percent: float | None = None,
+    low_multiplier_percent: float | None = None,
+    adversarial_band: int | None = None,
+    success_percent: float | None = None,
+) -> tuple[Flag, ...]:
+    """A figure that was not measured raises nothing."""
+    found = {}
+    if (
+        quality is not None
+        and efficiency is not None
+        and settled(quality) < limits.tune_quality_below
+        and settled(efficiency) >= limits.tune_efficiency_from
+    ):
+        found["tune"] = f"Quality is {quality:.2f} while efficiency is {efficiency:.2f}."
+    if slow_percent is not None and settled(slow_percent) > limits.slow_calls_percent:
+        found["scale"] = f"{slow_percent:.3g}% of calls took over {limits.slow_call_ms:,.0f} ms."
+    if (
+        low_multiplier_percent is not None
+        and settled(low_multiplier_percent) > limits.low_multipliers_percent
+    ):
+        found["budget"] = (
+            f"{low_multiplier_percent:.3g}% of outputs have a multiplier below {limits.low_multiplier:g}."
+        )
+    if adversarial_band is not None and adversarial_band < limits.adversarial_band_below:
+        found["adversarial"] = f"The drop on adversarial cases scores {adversarial_band} out of 5."
+    if success_percent is not None and settled(success_percent) < limits.success_percent_below:
+        found["reliability"] = f"{success_percent:.3g}% of calls gave a valid answer within budget."
+    return tuple(Flag(name, finding) for name, finding in found.items())

@@ -1,0 +1,144 @@
+"""What a policy says. It is data: the rules that read it are in the modules beside this one."""
+
+from functools import cache
+from importlib.resources import files
+from itertools import pairwise
+from typing import Annotated, Self
+
+import yaml
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+TOP_SCORE = 5
+PRESETS = ("standard", "hosted")
+
+
+def _rising(edges: list[float]) -> list[float]:
+    if any(first >= second for first, second in pairwise(edges)):
+        raise ValueError("lower is better here, so the five edges must rise")
+    return edges
+
+
+def _falling(edges: list[float]) -> list[float]:
+    if any(first <= second for first, second in pairwise(edges)):
+        raise ValueError("higher is better here, so the five edges must fall")
+    return edges
+
+
+Amount = Annotated[float, Field(ge=0, le=1e12)]
+Percent = Annotated[float, Field(ge=0, le=100)]
+Score = Annotated[float, Field(ge=0, le=TOP_SCORE)]
+Tokens = Annotated[int, Field(ge=0, le=10**9)]
+Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]+$")]
+RisingEdges = Annotated[list[Amount], Field(min_length=5, max_length=5), AfterValidator(_rising)]
+FallingEdges = Annotated[list[Percent], Field(min_length=5, max_length=5), AfterValidator(_falling)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+
+
+class Weights(Section):
+    """Each part's exponent in the composite. A part with weight 0 is shown, and plays no role in it."""
+
+    quality: Annotated[Amount, Field(gt=0)]
+    efficiency: Amount
+    reliability: Amount
+    criteria: dict[Name, Amount] = {}
+    """By criterion or code grader. One that is not named keeps its rubric's weight, or 1."""
+
+
+class TrafficMix(Section):
+    """How much each value of one tag counts in quality. With no shares, every case counts the same."""
+
+    tag: Name = "dimension"
+    shares: dict[Name, Amount] = {}
+
+    @model_validator(mode="after")
+    def _something_counts(self) -> Self:
+        if self.shares and not any(self.shares.values()):
+            raise ValueError("at least one share must be above 0")
+        return self
+
+
+class Budget(Section):
+    total: Annotated[Tokens, Field(gt=0)]
+    reasoning: Tokens
+    final: Tokens
+    penalty: Annotated[float, Field(ge=0, le=1)]
+
+
+class Bands(Section):
+    """The edges for scores 5, 4, 3, 2 and 1. Past the last edge the score is 0."""
+
+    reasoning_ratio: RisingEdges
+    latency_ms: RisingEdges
+    cpu_percent: RisingEdges
+    memory_gb: RisingEdges
+    success_percent: FallingEdges
+    stability: RisingEdges
+    recovery_percent: FallingEdges
+    adversarial_drop_percent: RisingEdges
+
+
+class Thresholds(Section):
+    adopt: Score
+    reject: Score
+    good_answer: Score = 4.0
+    """The adjusted quality from which one output counts as a passed task."""
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.reject > self.adopt:
+            raise ValueError("reject must not be above adopt")
+        return self
+
+
+class HardRequirements(Section):
+    pass_percent: Percent = 100
+    """The share of outputs that must pass each grader which the suite marks as hard."""
+    graders: dict[Name, Percent] = {}
+    """Another share for the graders named. Naming a scored grader makes it a hard requirement too."""
+    criteria: dict[Name, Score] = {}
+    """The lowest mean, from 0 to 5, that a model may have on each criterion named."""
+
+
+class FlagLimits(Section):
+    tune_quality_below: Score
+    tune_efficiency_from: Score
+    slow_call_ms: Amount
+    slow_calls_percent: Percent
+    low_multiplier: Annotated[float, Field(ge=0, le=1)]
+    low_multipliers_percent: Percent
+    adversarial_band_below: Score
+    success_percent_below: Percent
+
+
+class PolicySpec(Section):
+    name: Annotated[Name, Field(max_length=100)]
+    description: Annotated[str, Field(max_length=2000, pattern=r"^[^\x00]*$")] = ""
+    weights: Weights
+    traffic_mix: TrafficMix = TrafficMix()
+    budgets: dict[Name, Budget]
+    default_dimension: Name | None = None
+    """Whose budget holds for a case with no `dimension` tag. With none, such a case has no budget."""
+    bands: Bands
+    thresholds: Thresholds
+    hard_requirements: HardRequirements = HardRequirements()
+    flags: FlagLimits
+
+    @model_validator(mode="after")
+    def _default_has_a_budget(self) -> Self:
+        if self.default_dimension and not self.budget(self.default_dimension):
+            raise ValueError(f"default_dimension is {self.default_dimension}, which has no budget")
+        return self
+
+    def budget(self, dimension: str | None) -> Budget | None:
+        """The budget of a case whose `dimension` tag has this value, in any letter case."""
+        wanted = (dimension or self.default_dimension or "").casefold()
+        return next((budget for name, budget in self.budgets.items() if name.casefold() == wanted), None)
+
+
+@cache
+def preset(name: str = "standard") -> PolicySpec:
+    text = files("grading.policy").joinpath("presets", f"{name}.yaml").read_text(encoding="utf-8")
+    return PolicySpec.model_validate(yaml.safe_load(text))
