@@ -1,0 +1,63 @@
+"""Intervals from resampling whole cases."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from grading.stats.arrays import Floats
+from grading.stats.estimate import Estimate
+
+RESAMPLES = 1000
+CHUNK_CELLS = 2_000_000
+# One multinomial cell costs about as much as drawing this many cases one by one.
+MULTINOMIAL_COST = 8
+
+
+def case_counts(cases: int, resamples: int = RESAMPLES, seed: int = 0) -> Iterator[Floats]:
+    """For each resample, how often each case was drawn."""
+    rng = np.random.default_rng(seed)
+    for _ in range(resamples):
+        yield np.bincount(rng.integers(cases, size=cases), minlength=cases).astype(np.float64)
+
+
+def resampled_sums(per_case: Floats, resamples: int = RESAMPLES, seed: int = 0) -> Floats:
+    """The column sums of `per_case`, which has a row for each case, in every resample of its rows."""
+    cases, columns = per_case.shape
+    # Equal rows get equal keys, which finds them far sooner than sorting whole rows does.
+    keys = (per_case * np.random.default_rng(0).random(columns)).sum(axis=1)
+    _, first, repeats = np.unique(keys, return_index=True, return_counts=True)
+    if len(first) * MULTINOMIAL_COST > cases:
+        rows = per_case[np.argsort(keys)]
+        draws = case_counts(cases, resamples, seed)
+    else:
+        rows = per_case[first]
+        rng = np.random.default_rng(seed)
+        draws = (rng.multinomial(cases, repeats / cases).astype(np.float64) for _ in range(resamples))
+    chunk = max(1, CHUNK_CELLS // len(rows))
+    return np.concatenate(
+        [
+            np.stack([next(draws) for _ in range(min(chunk, resamples - start))]) @ rows
+            for start in range(0, resamples, chunk)
+        ]
+    )
+
+
+def percentile_interval(value: float, draws: Floats, cases: int) -> Estimate:
+    """`value` with the middle 95% of those of its resamples that are defined."""
+    if cases < 2:
+        return Estimate(float(value), reason="too few cases for an interval")
+    defined = draws[np.isfinite(draws)]
+    low, high = np.percentile(defined, [2.5, 97.5]) if len(defined) else (0.0, 0.0)
+    if high - low < 1e-9:
+        return Estimate(float(value), reason="no variation between cases")
+    return Estimate(float(value), float(low), float(high))
+
+
+def bootstrap(
+    per_case: Floats, statistic: Callable[[Floats], Floats], undefined: str, seed: int = 0
+) -> Estimate:
+    """A statistic of column sums, with its interval. `statistic` maps rows of sums to one value each."""
+    value = statistic(per_case.sum(axis=0, keepdims=True))[0]
+    if not np.isfinite(value):
+        return Estimate.undefined(undefined)
+    return percentile_interval(value, statistic(resampled_sums(per_case, seed=seed)), len(per_case))

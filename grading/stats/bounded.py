@@ -1,0 +1,32 @@
+"""The interval for a mean on a bounded scale, which stays honest on skewed and constant samples."""
+
+from grading.stats.estimate import Estimate
+from grading.stats.student import t_quantile
+from grading.stats.wilson import wilson_bounds
+
+
+def padded_variance(variance: float, cases: int, step: float = 1.0) -> float:
+    """The variance of a mean, plus an allowance for a value one step away that the sample missed."""
+    return variance + 0.5 * step**2 / cases**2
+
+
+def bounded_interval(
+    value: float,
+    variance: float,
+    cases: int,
+    low: float,
+    high: float,
+    *,
+    step: float = 1.0,
+    df: int | None = None,
+) -> Estimate:
+    """`value`, a mean with this variance on the scale from `low` to `high`, clipped to that scale."""
+    value = float(min(max(value, low), high))
+    df = cases - 1 if df is None else df
+    if df < 1:
+        return Estimate(value, reason="too few cases for an interval")
+    width = high - low
+    share = (value - low) / width
+    size = max(cases, share * (1 - share) * width**2 / padded_variance(variance, cases, step))
+    lower, upper = wilson_bounds(share, size, t_quantile(df))
+    return Estimate(value, min(value, low + lower * width), max(value, low + upper * width))

@@ -1,0 +1,87 @@
+"""The Bradley–Terry fit, with errors clustered by case."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse, special
+
+from grading.stats.arrays import Floats, Ints, codes
+
+PENALTY = 0.1
+"""For a graph that is not strongly connected, where some strengths would otherwise run to infinity."""
+MAX_STEPS = 100
+# Odds beyond e^20 to one mean that some column predicts votes perfectly and has no finite coefficient.
+SEPARATED = 20.0
+
+
+@dataclass(frozen=True)
+class Fit:
+    coefficients: Floats
+    """The models' strengths, which sum to zero, and then one coefficient for each control."""
+    covariance: Floats
+    cases: int
+    finite: bool
+
+
+def rating_points(strength: float) -> float:
+    """A strength on the familiar scale, where 400 points are odds of ten to one."""
+    return 1000 + 400 * strength / math.log(10)
+
+
+def length_column(first: Floats, second: Floats) -> Floats:
+    """How much longer the first output is, from -1 to 1; zero if both are empty."""
+    return (first - second) / np.maximum(first + second, 1)
+
+
+def identifiable(first: Ints, second: Ints, models: int, controls: Floats) -> bool:
+    """Whether the controls vary apart from each other and from which models met."""
+    x = _design(first, second, models, controls)
+    return bool(np.linalg.matrix_rank((x.T @ x).toarray(), rtol=1e-10, hermitian=True) == x.shape[1] - 1)
+
+
+def fit(
+    first: Ints,
+    second: Ints,
+    outcomes: Floats,
+    cases: Ints,
+    models: int,
+    *,
+    penalty: float = 0.0,
+    controls: Floats | None = None,
+) -> Fit:
+    """Fit one connected group of models, numbered from zero. An outcome is 1, 0.5 or 0 for the first."""
+    votes = np.arange(len(outcomes))
+    x = _design(first, second, models, controls)
+
+    def objective(beta: Floats) -> float:
+        odds = x @ beta
+        return float((outcomes * odds - np.logaddexp(0, odds)).sum() - penalty * (beta @ beta) / 2)
+
+    def inverse_hessian(p: Floats) -> Floats:
+        hessian = (x.T @ x.multiply((p * (1 - p))[:, None])).toarray() + penalty * np.eye(x.shape[1])
+        return np.linalg.pinv(hessian, rcond=1e-11, hermitian=True)
+
+    beta = np.zeros(x.shape[1])
+    for _ in range(MAX_STEPS):
+        p = special.expit(x @ beta)
+        step = inverse_hessian(p) @ (x.T @ (outcomes - p) - penalty * beta)
+        floor = objective(beta) - 1e-9
+        while objective(beta + step) < floor:
+            step /= 2
+        beta = beta + step
+        if np.abs(step).max() < 1e-9:
+            break
+    beta[:models] -= beta[:models].mean()
+    p = special.expit(x @ beta)
+    case, size = codes(cases)
+    scores = sparse.csr_array((outcomes - p, (case, votes)), (size, len(votes))) @ x
+    bread = inverse_hessian(p)
+    covariance = size / max(size - 1, 1) * bread @ (scores.T @ scores).toarray() @ bread
+    return Fit(beta, covariance, size, finite=bool(np.abs(x @ beta).max() < SEPARATED))
+
+
+def _design(first: Ints, second: Ints, models: int, controls: Floats | None) -> sparse.csr_array:
+    votes, ones, shape = np.arange(len(first)), np.ones(len(first)), (len(first), models)
+    x = sparse.csr_array((ones, (votes, first)), shape) - sparse.csr_array((ones, (votes, second)), shape)
+    return x if controls is None else sparse.hstack([x, sparse.csr_array(controls)], format="csr")

@@ -1,0 +1,56 @@
+"""The difference between two models on the cases that they share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from grading.stats.arrays import Numbers, floats
+from grading.stats.bounded import bounded_interval, padded_variance
+from grading.stats.estimate import Estimate, is_provisional
+from grading.stats.means import variance_of_mean
+from grading.stats.student import t_test
+
+
+@dataclass(frozen=True)
+class Difference:
+    estimate: Estimate
+    """The first minus the second."""
+    p_value: float | None
+    cases: int
+    excluded: int = 0
+    """Cases that only one of the two has."""
+    deviation: float | None = None
+    """The standard deviation of the per-case differences, which says how many cases a test needs."""
+
+    @property
+    def provisional(self) -> bool:
+        return is_provisional(self.cases)
+
+
+def sign_test(first_only: int, second_only: int) -> float:
+    """The exact two-sided p-value from the counts of cases that only one of two models passed."""
+    if first_only == second_only:
+        return 1.0
+    return min(1.0, 2 * float(special.bdtr(min(first_only, second_only), first_only + second_only, 0.5)))
+
+
+def paired_difference(
+    first: Numbers, second: Numbers, low: float, high: float, *, step: float = 1.0, binary: bool = False
+) -> Difference:
+    """Compare two arrays of case means, aligned by case. `binary` says that each is one pass or fail."""
+    a, b = floats(first), floats(second)
+    excluded = int((np.isnan(a) != np.isnan(b)).sum())
+    gaps = (a - b)[~np.isnan(a - b)]
+    cases = len(gaps)
+    if not cases:
+        return Difference(Estimate.undefined("no shared cases"), None, 0, excluded)
+    variance = variance_of_mean(gaps)
+    estimate = bounded_interval(gaps.mean(), variance, cases, low - high, high - low, step=step)
+    if cases < 2:
+        return Difference(estimate, None, cases, excluded)
+    if binary:
+        p_value = sign_test(int((gaps > 0).sum()), int((gaps < 0).sum()))
+    else:
+        p_value = t_test(float(gaps.mean()), padded_variance(variance, cases, step), cases - 1)
+    return Difference(estimate, p_value, cases, excluded, float(gaps.std(ddof=1)))

@@ -1,0 +1,73 @@
+"""Means with intervals that count cases, however many outputs each case has."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grading.stats.arrays import Floats, Labels, Numbers, codes, floats, group_means, sums
+from grading.stats.bounded import bounded_interval
+from grading.stats.estimate import Estimate, is_provisional
+from grading.stats.student import t_interval
+from grading.stats.wilson import wilson
+
+
+@dataclass(frozen=True)
+class Mean:
+    estimate: Estimate
+    cases: int
+
+    @property
+    def provisional(self) -> bool:
+        return is_provisional(self.cases)
+
+
+def case_means(values: Numbers, cases: Labels | None = None) -> Floats:
+    """The mean of each case that has a value, in the order of the sorted case labels."""
+    scores = floats(values)
+    if cases is not None:
+        case, size = codes(cases)
+        scores = group_means(case, scores, size)
+    return scores[~np.isnan(scores)]
+
+
+def variance_of_mean(per_case: Floats) -> float:
+    return float(per_case.var(ddof=1) / len(per_case)) if len(per_case) > 1 else 0.0
+
+
+def mean(values: Numbers, low: float, high: float, cases: Labels | None = None, *, step: float = 1.0) -> Mean:
+    """The mean of case means on a bounded scale. Without `cases`, each value is its own case."""
+    per_case = case_means(values, cases)
+    if not len(per_case):
+        return Mean(Estimate.undefined("no cases"), 0)
+    estimate = bounded_interval(
+        per_case.mean(), variance_of_mean(per_case), len(per_case), low, high, step=step
+    )
+    return Mean(estimate, len(per_case))
+
+
+def pass_rate(values: Numbers, cases: Labels | None = None) -> Mean:
+    """A mean from 0 to 1: by Wilson where each case has one binary result, else by the bounded interval."""
+    scores, per_case = case_means(values), case_means(values, cases)
+    if len(scores) == len(per_case) and np.isin(scores, (0, 1)).all():
+        return Mean(wilson(int(scores.sum()), len(scores)), len(scores))
+    return mean(per_case, 0, 1)
+
+
+def unbounded_mean(values: Numbers, cases: Labels | None = None) -> Mean:
+    """The mean of case means with Student's interval, for measures with no scale, such as latency."""
+    per_case = case_means(values, cases)
+    if not len(per_case):
+        return Mean(Estimate.undefined("no cases"), 0)
+    return Mean(t_interval(per_case.mean(), variance_of_mean(per_case), len(per_case) - 1), len(per_case))
+
+
+def unit_mean(values: Numbers, cases: Labels, low: float, high: float, *, step: float = 1.0) -> Estimate:
+    """The plain mean of all values, so that larger cases weigh more, with an interval clustered by case."""
+    scores = floats(values)
+    present = ~np.isnan(scores)
+    if not present.any():
+        return Estimate.undefined("no cases")
+    scores = scores[present]
+    case, size = codes(np.asarray(cases)[present])
+    influence = sums(case, scores - scores.mean()) * size / len(scores)
+    return bounded_interval(scores.mean(), variance_of_mean(influence), size, low, high, step=step)

@@ -1,0 +1,235 @@
+"""Models ranked from pairwise votes: strengths, win rates, records and rank ranges."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from grading.stats import bradley_terry
+from grading.stats.arrays import Floats, Ints, Labels, Numbers, codes, floats
+from grading.stats.differences import Difference
+from grading.stats.estimate import Estimate, is_provisional
+from grading.stats.graphs import components, strongly_connected
+from grading.stats.means import mean
+from grading.stats.rank_ranges import ModelGap, find_gap, model_gaps, rank_ranges
+from grading.stats.student import t_interval, t_test
+
+ONE_SIDED = "some models never lost, or never won, against the rest, so the size of the gaps is unknown"
+NO_CONTROL = "these votes cannot tell the models apart from length or side"
+
+
+@dataclass(frozen=True)
+class Record:
+    wins: int
+    ties: int
+    losses: int
+    cases: int
+    win_rate: Estimate
+    """The share of votes won, averaged within cases. A tie counts half."""
+
+    @property
+    def votes(self) -> int:
+        return self.wins + self.ties + self.losses
+
+
+@dataclass(frozen=True)
+class RankedModel:
+    model: str
+    strength: Estimate
+    """The centred natural logarithm."""
+    controlled: Estimate | None
+    """Strength at equal length and with no side favoured, if lengths or sides were given."""
+    record: Record
+    rank_best: int
+    rank_worst: int
+    group: int
+    """Its place in `Ranking.groups`. Strengths and ranks compare only within a group."""
+
+    @property
+    def win_rate(self) -> Estimate:
+        return self.record.win_rate
+
+    @property
+    def points(self) -> Estimate:
+        return self.strength.rescaled(bradley_terry.rating_points(1) - 1000, 1000)
+
+    @property
+    def provisional(self) -> bool:
+        return is_provisional(self.record.cases)
+
+
+@dataclass(frozen=True)
+class Group:
+    """Models that are linked by comparisons, strongest first."""
+
+    models: tuple[RankedModel, ...]
+    gaps: tuple[ModelGap, ...]
+    strongly_connected: bool
+    votes: int
+    cases: int
+    length_effect: Estimate | None
+    """The log-odds gained by being all of the two outputs' length. Positive favours the longer."""
+    side_effect: Estimate | None
+    """The log-odds gained by being shown first."""
+
+
+@dataclass(frozen=True)
+class Ranking:
+    groups: tuple[Group, ...]
+    """Largest first."""
+    head_to_head: dict[tuple[str, str], Record]
+    """The first model's record against the second, both ways round, for each two that met."""
+
+    @property
+    def models(self) -> tuple[RankedModel, ...]:
+        return tuple(model for group in self.groups for model in group.models)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Plain sentences on what these votes cannot show."""
+        notes = []
+        if len(self.groups) > 1:
+            notes.append(
+                f"The models form {len(self.groups)} groups that never met, so each is ranked apart."
+            )
+        if not all(group.strongly_connected for group in self.groups):
+            notes.append(f"{ONE_SIDED.capitalize()}. Read their records instead.")
+        return tuple(notes)
+
+    def gap(self, first: str, second: str) -> ModelGap | None:
+        return find_gap((gap for group in self.groups for gap in group.gaps), first, second)
+
+
+@dataclass(frozen=True)
+class _Votes:
+    first: Ints
+    second: Ints
+    outcomes: Floats
+    cases: Ints
+    controls: dict[str, Floats]
+
+    def among(self, members: Ints) -> "_Votes":
+        """The votes of one component, with its models numbered from zero."""
+        kept = np.isin(self.first, members)
+        first, second = (
+            np.searchsorted(members, self.first[kept]),
+            np.searchsorted(members, self.second[kept]),
+        )
+        controls = {name: column[kept] for name, column in self.controls.items()}
+        return _Votes(first, second, self.outcomes[kept], self.cases[kept], controls)
+
+
+def rank_models(
+    first: Labels,
+    second: Labels,
+    outcomes: Numbers,
+    cases: Labels,
+    *,
+    lengths: tuple[Numbers, Numbers] | None = None,
+    shown_first: Numbers | None = None,
+) -> Ranking:
+    """Rank models, given one entry per independent vote.
+
+    An outcome is 1 if `first` won, 0.5 for a tie and 0 if `second` won. `shown_first` is +1 where `first`
+    was displayed first and -1 where `second` was. A model's votes against itself are left out.
+    """
+    results = floats(outcomes)
+    if not len(results):
+        return Ranking((), {})
+    kept = ~np.isnan(results) & (np.asarray(first) != np.asarray(second))
+    labels, model = np.unique(
+        np.stack([np.asarray(first)[kept], np.asarray(second)[kept]]), return_inverse=True
+    )
+    a, b = model.reshape(2, -1)
+    controls = {}
+    if lengths is not None:
+        controls["length"] = bradley_terry.length_column(floats(lengths[0]), floats(lengths[1]))[kept]
+    if shown_first is not None:
+        controls["side"] = floats(shown_first)[kept]
+    votes = _Votes(a, b, results[kept], codes(np.asarray(cases)[kept])[0], controls)
+    component = components(a, b, len(labels))
+    members = sorted((np.flatnonzero(component == c) for c in np.unique(component)), key=lambda m: -len(m))
+    groups = tuple(_group(votes.among(m), labels[m].tolist(), number) for number, m in enumerate(members))
+    names = labels.tolist()
+    meetings = _records(np.concatenate([a * len(names) + b, b * len(names) + a]), votes)
+    return Ranking(groups, {(names[k // len(names)], names[k % len(names)]): r for k, r in meetings.items()})
+
+
+def _records(keys: Ints, votes: _Votes) -> dict[int, Record]:
+    """A record for each key. `keys` names each vote twice: from the first model's side, then the second's."""
+    order = np.argsort(keys, kind="stable")
+    distinct, starts = np.unique(keys[order], return_index=True)
+    outcomes, cases = np.concatenate([votes.outcomes, 1 - votes.outcomes]), np.tile(votes.cases, 2)
+    records = {}
+    for key, rows in zip(distinct.tolist(), np.split(order, starts[1:]), strict=False):
+        own = outcomes[rows]
+        rate = mean(own, 0, 1, cases[rows])
+        wins, ties, losses = int((own > 0.5).sum()), int((own == 0.5).sum()), int((own < 0.5).sum())
+        records[key] = Record(wins, ties, losses, rate.cases, rate.estimate)
+    return records
+
+
+def _group(votes: _Votes, names: list[str], number: int) -> Group:
+    size = len(names)
+    strong = strongly_connected(votes.first, votes.second, votes.outcomes, size)
+    penalty = 0.0 if strong else bradley_terry.PENALTY
+    fit = bradley_terry.fit(votes.first, votes.second, votes.outcomes, votes.cases, size, penalty=penalty)
+    records = _records(np.concatenate([votes.first, votes.second]), votes)
+    strengths = _estimates(fit, strong, records)
+    order = sorted(range(size), key=lambda i: -round(fit.coefficients[i], 9))
+    tested = [i for i in order if strengths[i].low is not None]
+    gaps = model_gaps({(names[i], names[j]): _difference(fit, i, j) for i, j in combinations(tested, 2)})
+    ranks = rank_ranges(names, gaps)
+    controlled, effects = _controlled(votes, size, strong, records)
+    models = tuple(
+        RankedModel(names[i], strengths[i], controlled.get(i), records[i], *ranks[names[i]], number)
+        for i in order
+    )
+    return Group(
+        models, gaps, strong, len(votes.outcomes), fit.cases, effects.get("length"), effects.get("side")
+    )
+
+
+def _estimates(fit: bradley_terry.Fit, strong: bool, records: dict[int, Record]) -> list[Estimate]:
+    if not strong:
+        return [Estimate(float(value), reason=ONE_SIDED) for value in fit.coefficients]
+    # The residuals of a model seen on one case sum to zero there, so its error would look far too small.
+    return [
+        t_interval(value, fit.covariance[i, i], 0 if i in records and records[i].cases < 2 else fit.cases - 1)
+        for i, value in enumerate(fit.coefficients)
+    ]
+
+
+def _difference(fit: bradley_terry.Fit, i: int, j: int) -> Difference:
+    value = float(fit.coefficients[i] - fit.coefficients[j])
+    variance = float(fit.covariance[i, i] + fit.covariance[j, j] - 2 * fit.covariance[i, j])
+    estimate = t_interval(value, variance, fit.cases - 1)
+    p_value = None if estimate.low is None else t_test(value, variance, fit.cases - 1)
+    return Difference(estimate, p_value, fit.cases)
+
+
+def _controlled(
+    votes: _Votes, size: int, strong: bool, records: dict[int, Record]
+) -> tuple[dict[int, Estimate], dict[str, Estimate]]:
+    """The strengths with controls, and the effect of each control that the votes can identify."""
+    if not votes.controls:
+        return {}, {}
+    usable: dict[str, Floats] = {}
+    for name, column in votes.controls.items():
+        if bradley_terry.identifiable(
+            votes.first, votes.second, size, np.column_stack([*usable.values(), column])
+        ):
+            usable[name] = column
+    unknown = Estimate.undefined(NO_CONTROL if strong else ONE_SIDED)
+    effects = dict.fromkeys(votes.controls, unknown)
+    if strong and usable:
+        columns = np.column_stack(list(usable.values()))
+        fit = bradley_terry.fit(
+            votes.first, votes.second, votes.outcomes, votes.cases, size, controls=columns
+        )
+        if fit.finite:
+            estimates = _estimates(fit, strong, records)
+            return dict(enumerate(estimates[:size])), effects | dict(
+                zip(usable, estimates[size:], strict=True)
+            )
+    return dict.fromkeys(range(size), unknown), effects

@@ -1,0 +1,34 @@
+"""Student's t distribution, from scipy.special: scipy.stats takes a second to import."""
+
+import math
+
+from scipy import special
+
+from grading.stats.estimate import Estimate
+
+Z = 1.959963984540054
+
+
+def t_quantile(df: float) -> float:
+    """The 0.975 quantile."""
+    return float(special.stdtrit(df, 0.975))
+
+
+def t_below(statistic: float, df: float) -> float:
+    return float(special.stdtr(df, statistic))
+
+
+def t_test(value: float, variance: float, df: float) -> float:
+    """The two-sided p-value of `value` against zero."""
+    if variance <= 0:
+        return 1.0 if value == 0 else 0.0
+    return 2 * t_below(-abs(value) / math.sqrt(variance), df)
+
+
+def t_interval(value: float, variance: float, df: float) -> Estimate:
+    if df < 1:
+        return Estimate(float(value), reason="too few cases for an interval")
+    if variance <= 1e-20:
+        return Estimate(float(value), reason="no variation between cases")
+    half = t_quantile(df) * math.sqrt(variance)
+    return Estimate(float(value), float(value - half), float(value + half))

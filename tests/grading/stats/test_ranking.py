@@ -1,0 +1,79 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy import special
+
+from grading.stats import bradley_terry
+from grading.stats.pair_sampling import sample_pairs
+from grading.stats.ranking import rank_models
+
+FIRST, SECOND = np.repeat([0, 1, 0], 4), np.repeat([1, 2, 2], 4)
+OUTCOMES = np.array([1, 1, 1, 0, 1, 1, 0.5, 0, 1, 1, 0.5, 0])
+CASES = np.arange(12) % 4
+
+
+def test_worked_fit():
+    fit = bradley_terry.fit(FIRST, SECOND, OUTCOMES, CASES, 3)
+    assert fit.coefficients == pytest.approx([0.5266, -0.1757, -0.3509], abs=5e-5)
+    assert np.diag(fit.covariance) ** 0.5 == pytest.approx([0.7427, 0.1786, 0.7219], abs=5e-5)
+
+
+def test_worked_fit_with_the_penalty():
+    fit = bradley_terry.fit(FIRST, SECOND, OUTCOMES, CASES, 3, penalty=0.1)
+    assert fit.coefficients == pytest.approx([0.5069, -0.1691, -0.3378], abs=5e-5)
+
+
+def test_records_points_and_head_to_head():
+    names = np.array(list("ABC"))
+    ranking = rank_models(names[FIRST], names[SECOND], OUTCOMES, CASES)
+    top = ranking.models[0]
+    assert (top.model, top.record.wins, top.record.ties, top.record.losses) == ("A", 5, 1, 2)
+    assert (top.win_rate.value, top.rank_best, top.rank_worst) == (5.5 / 8, 1, 3)
+    assert top.points.value == pytest.approx(1091.5, abs=0.05)
+    assert ranking.head_to_head["B", "A"].win_rate.value == 0.25
+
+
+def test_an_unbeaten_model_gets_a_record_and_no_interval():
+    ranking = rank_models(["a"] * 30, ["b"] * 30, [1] * 30, range(30), shown_first=[1, -1] * 15)
+    top = ranking.models[0]
+    assert (top.record.wins, top.strength.low, top.controlled.value) == (30, None, None)
+    assert "never lost" in ranking.notes[0]
+
+
+def test_models_that_never_met_are_ranked_apart():
+    ranking = rank_models(list("aaccc"), list("bbddd"), [1, 0, 1, 1, 0], range(5))
+    assert [[m.model for m in group.models] for group in ranking.groups] == [["a", "b"], ["c", "d"]]
+    assert ranking.gap("a", "c") is None
+    assert {m.rank_worst for m in ranking.models} == {2}
+
+
+def test_no_usable_votes():
+    assert rank_models([], [], [], []).models == ()
+    assert rank_models(["a", "a"], ["a", "b"], [1, None], [1, 2]).models == ()
+
+
+def test_control_removes_a_lead_that_is_only_length():
+    rng = np.random.default_rng(2)
+    long, short, side = rng.uniform(100, 900, 2000), rng.uniform(50, 400, 2000), rng.choice([-1, 1], 2000)
+    won = rng.random(2000) < special.expit(3 * (long - short) / (long + short) + 0.4 * side)
+    group = rank_models(
+        ["a"] * 2000, ["b"] * 2000, won, range(2000), lengths=(long, short), shown_first=side
+    ).groups[0]
+    assert (group.models[0].rank_worst, group.models[0].controlled.holds(0)) == (1, True)
+    assert group.length_effect.holds(3)
+    assert group.side_effect.holds(0.4)
+
+
+def test_a_side_that_never_changes_is_not_controlled_for():
+    group = rank_models(["a"] * 9, ["b"] * 9, [1, 1, 0] * 3, range(9), shown_first=[1] * 9).groups[0]
+    assert (group.side_effect.value, group.models[0].controlled.value) == (None, None)
+
+
+def test_sampled_pairs_are_balanced_and_connected():
+    chosen = sample_pairs([list("abcdef")] * 30, 0.2, seed=1)
+    counts = Counter(pair for pairs in chosen for pair in pairs)
+    assert len(counts) == 15
+    assert max(counts.values()) - min(counts.values()) <= 1
+    assert [len(pairs) for pairs in chosen] == [5] + [3] * 29
+    assert chosen == sample_pairs([list("abcdef")] * 30, 0.2, seed=1)
