@@ -1,0 +1,32 @@
+"""How large an imported file may be. docs/files.md states the same figures."""
+
+from pathlib import Path
+from zipfile import ZipFile
+
+from evalsite.errors import Refusal
+
+GB = 10**9
+FILE_BYTES = 20 * GB
+UNPACKED_BYTES = 4 * GB
+ROWS = 5_000_000
+COLUMNS = 2_000
+WORKSHEET_CELLS = 100_000_000
+ROW_CHARACTERS = 50_000_000
+CELL_CHARACTERS = 10_000_000
+NAME_CHARACTERS = 200
+NESTING = 64
+
+
+def check_file(path: Path, name: str) -> None:
+    if not path.is_file():
+        raise Refusal(f"{name} is a folder, not a file." if path.is_dir() else f"There is no file {name}.")
+    size = path.stat().st_size
+    if size > FILE_BYTES:
+        raise Refusal(f"{name} is larger than the limit of {FILE_BYTES // GB} GB. Split it.")
+    if not size:
+        raise Refusal(f"{name} is empty.")
+
+
+def check_archive(archive: ZipFile, name: str) -> None:
+    if sum(member.file_size for member in archive.infolist()) > UNPACKED_BYTES:
+        raise Refusal(f"{name} unpacks to more than the limit of {UNPACKED_BYTES // GB} GB. Split it.")

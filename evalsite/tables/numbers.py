@@ -1,0 +1,63 @@
+"""Numbers as people and spreadsheets write them."""
+
+import math
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+from evalsite.errors import Refusal
+from evalsite.tables.problems import quoted
+
+BLANKS = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"})
+PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?")
+EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
+GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([.,'’\s])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
+
+
+def decimal_mark(cells: Iterable[object]) -> str | None:
+    """The decimal mark that a column's unambiguous numbers agree on."""
+    texts = (cell.strip() for cell in cells if isinstance(cell, str) and len(cell) < 40)
+    clear = [text for text in texts if _is_number(text) and not EITHER_WAY.fullmatch(text)]
+    marks = {found[1] for text in clear if (found := re.search(r"([.,])\d+$", text))}
+    marks = {mark for mark in marks if any(text.count(mark) == 1 for text in clear)}
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _is_number(text: str) -> bool:
+    return bool(PLAIN.fullmatch(text) or GROUPED.fullmatch(text))
+
+
+def parse_number(cell: object, mark: str | None = None) -> float | None:
+    """None for a blank. `mark` settles whether 1,234 is a little over one or over a thousand."""
+    if cell is None:
+        return None
+    if isinstance(cell, str):
+        text = cell.strip().lower().replace("−", "-")
+        if text in BLANKS:
+            return None
+        number = _spelled(text, mark)
+    elif isinstance(cell, int | float | Decimal) and not isinstance(cell, bool):
+        number = float(Decimal(cell))
+    else:
+        raise Refusal(f"{quoted(cell)} is not a number.")
+    if math.isinf(number):
+        raise Refusal(f"{quoted(cell)} is too large.")
+    return None if math.isnan(number) else number
+
+
+def _spelled(text: str, mark: str | None) -> float:
+    if len(text) > 100:
+        raise Refusal(f"{quoted(text)} is not a number.")
+    if either := EITHER_WAY.fullmatch(text):
+        if mark is None and either[1] == ",":
+            raise Refusal(
+                f"{quoted(text)} could be {text.replace(',', '')} or {text.replace(',', '.')}. "
+                "Write it as one of those."
+            )
+        if mark not in (None, either[1]):
+            return float(text.replace(either[1], ""))
+    if PLAIN.fullmatch(text):
+        return float(text.replace(",", "."))
+    if grouped := GROUPED.fullmatch(text):
+        return float(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}")
+    raise Refusal(f"{quoted(text)} is not a number.")
