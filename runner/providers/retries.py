@@ -1,0 +1,53 @@
+"""When to try a failed call again, and the record of all its attempts."""
+
+import random
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from runner.providers.shapes import Attempt, Fault, Reply
+
+FIRST_WAIT_SECONDS = 0.5
+LONGEST_BACKOFF_SECONDS = 8
+LONGEST_HINT_SECONDS = 120
+# A rate limit says nothing about the call itself, so it is given more patience than a fault.
+RATE_LIMIT_PATIENCE = 3
+
+
+@dataclass(frozen=True)
+class Call:
+    """Every attempt at one request. The last one is the outcome."""
+
+    attempts: tuple[Attempt, ...]
+
+    @property
+    def last(self) -> Attempt:
+        return self.attempts[-1]
+
+    @property
+    def reply(self) -> Reply | None:
+        return self.last.reply
+
+
+def wait_before_retry(attempts: Sequence[Attempt], retries: int) -> float | None:
+    """The seconds to wait before another attempt, or None when there is to be no other."""
+    last = attempts[-1]
+    faults = [attempt.fault for attempt in attempts]
+    limited = faults.count(Fault.RATE_LIMITED)
+    spent = len(faults) - limited > retries or limited > retries * RATE_LIMIT_PATIENCE
+    if not last.retry or spent or faults.count(Fault.TIMEOUT) > 1:
+        return None
+    if last.retry_after is not None:
+        return last.retry_after if last.retry_after <= LONGEST_HINT_SECONDS else None
+    backoff = min(FIRST_WAIT_SECONDS * 2 ** (len(attempts) - 1), LONGEST_BACKOFF_SECONDS)
+    return backoff * random.uniform(0.75, 1)
+
+
+def with_retries(
+    attempt: Callable[[], Attempt], retries: int, wait: Callable[[float], bool | None] = time.sleep
+) -> Call:
+    """Make attempts until one settles the call. `wait` gives up on it by returning True."""
+    attempts = [attempt()]
+    while (seconds := wait_before_retry(attempts, retries)) is not None and not wait(seconds):
+        attempts.append(attempt())
+    return Call(tuple(attempts))
