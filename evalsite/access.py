@@ -1,0 +1,102 @@
+"""Who may reach what. Every page takes one of these guards, and declares through it who it is for."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+from django_htmx.middleware import HtmxDetails
+
+from evalsite.errors import NotFound, Refusal
+from evalsite.models.accounts import User
+from evalsite.models.projects import Membership, Project, Role
+
+Roles = frozenset[str]
+LEADS: Roles = frozenset({Role.LEAD})
+STAFF: Roles = frozenset({Role.LEAD, Role.ENGINEER})
+RATERS: Roles = frozenset({Role.LEAD, Role.EVALUATOR})
+MEMBERS: Roles = STAFF | RATERS
+
+View = Callable[..., HttpResponseBase]
+
+
+class PageRequest(HttpRequest):
+    """A request that has passed a guard. `project` and `role` are set on a project's pages."""
+
+    user: User
+    project: Project
+    role: str
+    htmx: HtmxDetails
+
+
+def enter_project(user: User, name: str, roles: Roles) -> tuple[Project, str]:
+    """The project and this person's role in it. The administrator counts as a lead of every project."""
+    if user.is_superuser:
+        for project in Project.objects.filter(name=name):
+            return project, Role.LEAD
+    for membership in Membership.objects.filter(user=user, project__name=name).select_related("project"):
+        if membership.role not in roles:
+            raise PermissionDenied(
+                f"This is for the project's {' and '.join(f'{r}s' for r in sorted(roles))}."
+            )
+        return membership.project, membership.role
+    raise Http404("There is no such project, or you are not in it.")
+
+
+def _show_refusal(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    back = request.headers.get("Referer", "")
+    if request.method == "POST" and url_has_allowed_host_and_scheme(back, {request.get_host()}):
+        messages.error(request, str(refusal))
+        return redirect(back)
+    return render(request, "refused.html", {"reason": str(refusal)}, status=400)
+
+
+def _guard(view: View, access: str | Roles, admit: Callable[[Any, dict[str, Any]], None]) -> View:
+    @wraps(view)
+    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        if access != "public" and not request.user.is_authenticated:
+            if request.headers.get("HX-Request"):
+                return HttpResponse("Sign in again.", status=401)
+            return redirect_to_login(request.get_full_path())
+        admit(request, arguments)
+        try:
+            return view(request, **arguments)
+        except NotFound as missing:
+            raise Http404(str(missing)) from missing
+        except Refusal as refusal:
+            return _show_refusal(request, refusal)
+
+    guarded.access = access  # type: ignore[attr-defined]
+    return guarded
+
+
+def public_page(view: View) -> View:
+    return _guard(view, "public", lambda request, arguments: None)
+
+
+def signed_in_page(view: View) -> View:
+    """For pages that show a person only what is their own."""
+    return _guard(view, "signed-in", lambda request, arguments: None)
+
+
+def administrator_page(view: View) -> View:
+    def admit(request: PageRequest, arguments: dict[str, Any]) -> None:
+        if not request.user.is_superuser:
+            raise PermissionDenied("This is for the site's administrator.")
+
+    return _guard(view, "administrator", admit)
+
+
+def project_page(roles: Roles) -> Callable[[View], View]:
+    """For routes with a `<project>`: the view gets the Project itself, once the person's role is checked."""
+
+    def admit(request: PageRequest, arguments: dict[str, Any]) -> None:
+        request.project, request.role = enter_project(request.user, arguments["project"], roles)
+        arguments["project"] = request.project
+
+    return lambda view: _guard(view, roles, admit)

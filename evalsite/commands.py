@@ -1,0 +1,46 @@
+"""What every command is built from."""
+
+import json
+from typing import Annotated, Any
+
+from django.core.management import CommandError
+from django_typer.management import TyperCommand
+from typer import Option
+
+from evalsite.database import set_up
+from evalsite.errors import Refusal
+from evalsite.jsonable import plain
+from evalsite.models.projects import Project
+from evalsite.names import checked_name
+from evalsite.printing import as_text
+
+ProjectOption = Annotated[str, Option("--project", help="The project, made on first use.")]
+JsonOption = Annotated[bool, Option("--json", help="Print one JSON object.")]
+
+
+def project_named(name: str) -> Project:
+    return Project.objects.get_or_create(name=checked_name(name, "project"))[0]
+
+
+class EvalsiteCommand(TyperCommand):
+    """Sets up an empty data folder, and turns a refusal into a message and a non-zero exit."""
+
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        "version", "verbosity", "settings", "pythonpath", "traceback", "no_color", "force_color", "skip_checks",
+        "show_locals", "hide_locals",
+    }  # fmt: skip
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            set_up()
+            return super().execute(*args, **options)
+        except Refusal as refusal:
+            raise CommandError(str(refusal)) from refusal
+
+    def show(self, result: Any, as_json: bool) -> None:
+        data = plain(result)
+        self.stdout.write(json.dumps(data, allow_nan=False) if as_json else as_text(data))
+
+    def warn(self, message: str) -> None:
+        self.stderr.write(as_text(message))

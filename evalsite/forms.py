@@ -1,0 +1,39 @@
+"""What every form page is built from."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from django import forms
+from django.core.paginator import Page, Paginator
+from django.forms.renderers import TemplatesSetting
+from django.http import HttpRequest
+
+from evalsite.errors import Refusal
+
+F = TypeVar("F", bound=forms.BaseForm)
+
+
+class Renderer(TemplatesSetting):
+    form_template_name = "forms/form.html"
+    field_template_name = "forms/field.html"
+
+
+def form_for(request: HttpRequest, form_class: type[F], **options: Any) -> F:
+    """The form, bound to what was posted, or blank on a GET."""
+    posted = {"data": request.POST, "files": request.FILES} if request.method == "POST" else {}
+    return form_class(label_suffix="", **posted, **options)  # type: ignore[arg-type]
+
+
+@contextmanager
+def refusals_on(form: forms.BaseForm) -> Iterator[None]:
+    """Show a refusal above the form, which keeps what was typed."""
+    try:
+        yield
+    except Refusal as refusal:
+        form.add_error(None, str(refusal))
+
+
+def page_of(request: HttpRequest, rows: Any, size: int = 50) -> Page:
+    """The page of a list that `?page=` asks for, for `parts/pager.html`."""
+    return Paginator(rows, size).get_page(request.GET.get("page"))

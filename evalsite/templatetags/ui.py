@@ -1,0 +1,131 @@
+"""Figures, bars and text, drawn the same way on every page."""
+
+from typing import Any
+
+from django import template
+from django.http import HttpRequest
+from django.urls import NoReverseMatch, reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString, mark_safe
+
+from evalsite.access import STAFF
+from evalsite.text.markdown import render_markdown
+
+register = template.Library()
+
+_STAFF_TABS = (
+    ("Suites", "suite-list"),
+    ("Runs", "run-list"),
+    ("Models", "model-list"),
+    ("Rubrics", "rubric-list"),
+    ("Queues", "queue-list"),
+    ("Calibration", "session-list"),
+    ("Judges", "judge-list"),
+    ("Reports", "report-list"),
+    ("Audit", "audit"),
+    ("People", "people"),
+)
+
+
+@register.simple_tag
+def project_tabs(request: HttpRequest) -> list[tuple[str, str, bool]]:
+    """Label, address and whether it is the current one, for each tab that this person may open."""
+    if getattr(request, "role", None) not in STAFF:
+        return []
+    tabs = []
+    for label, name in _STAFF_TABS:
+        try:
+            url = reverse(name, args=[request.project])  # type: ignore[attr-defined]
+        except NoReverseMatch:
+            continue
+        tabs.append((label, url, request.get_full_path().startswith(url)))
+    return tabs
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return format_html('<div class="prose">{}</div>', mark_safe(render_markdown(text)))
+
+
+@register.filter
+def number(value: float | None, digits: int = 2) -> str:
+    return "–" if value is None or value == "" else f"{value:z,.{digits}f}".replace("-", "−")
+
+
+@register.filter
+def percent(share: float | None, digits: int = 0) -> str:
+    if share is None or share == "":
+        return "–"
+    # Rounding must not turn "nearly all" into "all", or "a few" into "none".
+    least = 10**-digits
+    shown = min(max(100 * share, least), 100 - least) if 0 < share < 1 else 100 * share
+    return f"{number(shown, digits)}%"
+
+
+@register.filter
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "–"
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:,.0f} h"
+
+
+@register.filter
+def get(mapping: Any, key: Any) -> Any:
+    return mapping.get(key) if mapping else None
+
+
+def _with_interval(figure: Any, spell: Any) -> SafeString:
+    if not figure or figure.value is None:
+        return format_html('<span class="soft">{}</span>', getattr(figure, "reason", None) or "–")
+    if figure.low is None:
+        return format_html('<b>{}</b> <span class="soft">{}</span>', spell(figure.value), figure.reason or "")
+    return format_html(
+        '<span class="estimate"><b>{}</b> <span class="soft">{}{}{}</span></span>',
+        spell(figure.value),
+        spell(figure.low),
+        " to " if figure.low < 0 else "–",
+        spell(figure.high),
+    )
+
+
+@register.filter
+def estimate(figure: Any, digits: int = 2) -> SafeString:
+    """An Estimate as its value and interval, or the reason why there is none."""
+    return _with_interval(figure, lambda value: number(value, digits))
+
+
+@register.filter
+def estimate_percent(figure: Any, digits: int = 0) -> SafeString:
+    return _with_interval(figure, lambda value: percent(value, digits))
+
+
+@register.simple_tag
+def interval_bar(figure: Any, lowest: float, highest: float) -> str:
+    """An Estimate drawn on a scale. It repeats figures that stand beside it, so screen readers skip it."""
+    if not figure or figure.value is None or highest <= lowest:
+        return ""
+    ends = (figure.value, figure.value) if figure.low is None else (figure.low, figure.high)
+    low, high, value = (
+        f"{min(max((x - lowest) / (highest - lowest), 0), 1):.1%}" for x in (*ends, figure.value)
+    )
+    return format_html(
+        '<svg class="ci" aria-hidden="true"><line x2="100%" y1="7" y2="7"/>'
+        '<line class="span" x1="{}" x2="{}" y1="7" y2="7"/><circle cx="{}" cy="7" r="5"/></svg>',
+        low,
+        high,
+        value,
+    )
+
+
+@register.simple_tag
+def bar(total: float | None, **parts: float) -> SafeString:
+    """Parts of a total, side by side. Each name is a class: done, also, stuck or begun."""
+    drawn, start = [], 0.0
+    for name, size in parts.items():
+        share = size / total if total else 0
+        drawn.append((name, f"{start:.2%}", f"{share:.2%}"))
+        start += share
+    rectangles = format_html_join("", '<rect class="{}" x="{}" width="{}" height="100%"/>', drawn)
+    return format_html('<svg class="bar" aria-hidden="true">{}</svg>', rectangles)

@@ -1,0 +1,12 @@
+"""The URL root: every module under a package's `pages` and `api` brings its own `urlpatterns`."""
+
+from django.urls import URLPattern, include, path
+
+from evalsite.discovery import modules_in
+
+
+def routes_in(folder: str) -> list[URLPattern]:
+    return [route for module in modules_in(folder) for route in getattr(module, "urlpatterns", [])]
+
+
+urlpatterns = [*routes_in("pages"), path("api/v1/", include((routes_in("api"), "api")))]

@@ -1,0 +1,88 @@
+import django.db.models.deletion
+import django.utils.timezone
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    initial = True
+
+    dependencies = [
+        ('evalsite', '0001_initial'),
+        ('runner', '0001_initial'),
+        ('suites', '0001_initial'),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name='GraderVersion',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('code', 'Code'), ('judge', 'Judge'), ('human', 'Human'), ('imported', 'Imported')], max_length=16)),
+                ('name', models.CharField(max_length=255)),
+                ('fingerprint', models.CharField(max_length=64)),
+                ('config', models.JSONField(default=dict)),
+                ('pairwise', models.BooleanField(default=False)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='graders', to='evalsite.project')),
+                ('rubric', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='graders', to='suites.rubricversion')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Evaluation',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('status', models.CharField(choices=[('scored', 'Scored'), ('abstained', 'Abstained'), ('grader_error', 'Grader Error')], default='scored', max_length=16)),
+                ('current', models.BooleanField(default=True)),
+                ('scores', models.JSONField(default=dict)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('detail', models.JSONField(default=dict)),
+                ('output', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='evaluations', to='runner.output')),
+                ('pair', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='evaluations', to='runner.pair')),
+                ('grader', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='evaluations', to='grading.graderversion')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Sample',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('random', models.BooleanField(default=True)),
+                ('size', models.PositiveIntegerField(default=0)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('grader', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='sample', to='grading.graderversion')),
+                ('runs', models.ManyToManyField(related_name='samples', to='runner.run')),
+                ('version', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='samples', to='suites.suiteversion')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='SampleCase',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('position', models.PositiveIntegerField()),
+                ('unsettled', models.PositiveIntegerField(default=0)),
+                ('case', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='suites.case')),
+                ('sample', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='cases', to='grading.sample')),
+            ],
+        ),
+        migrations.AddConstraint(
+            model_name='graderversion',
+            constraint=models.UniqueConstraint(fields=('project', 'kind', 'name', 'fingerprint'), name='grader_version_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='evaluation',
+            constraint=models.CheckConstraint(condition=models.Q(models.Q(('output', None), ('pair__isnull', False)), models.Q(('output__isnull', False), ('pair', None)), _connector='OR'), name='evaluation_of_output_or_pair'),
+        ),
+        migrations.AddConstraint(
+            model_name='evaluation',
+            constraint=models.UniqueConstraint(condition=models.Q(('current', True)), fields=('grader', 'output'), name='one_current_for_output'),
+        ),
+        migrations.AddConstraint(
+            model_name='evaluation',
+            constraint=models.UniqueConstraint(condition=models.Q(('current', True)), fields=('grader', 'pair'), name='one_current_for_pair'),
+        ),
+        migrations.AddConstraint(
+            model_name='samplecase',
+            constraint=models.UniqueConstraint(fields=('sample', 'position'), name='one_case_per_position'),
+        ),
+    ]

@@ -1,0 +1,3 @@
+from evalsite.discovery import import_children
+
+import_children(__name__)

@@ -1,0 +1,74 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from evalsite.models.projects import Project
+from runner.models.pairs import Pair
+from runner.models.runs import Output
+from suites.models.rubrics import RubricVersion
+
+# A pair's one criterion: 1 when `pair.a` is better, 0 when `pair.b` is, and 0.5 for a tie.
+PREFERENCE = "preference"
+
+
+class GraderVersion(models.Model):
+    """Whatever gives scores, fixed in one configuration. A queue's people are one too, named after it."""
+
+    class Kind(models.TextChoices):
+        CODE = "code"
+        JUDGE = "judge"
+        HUMAN = "human"
+        # Another tool's own scores.
+        IMPORTED = "imported"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="graders")
+    kind = models.CharField(max_length=16, choices=Kind)
+    name = models.CharField(max_length=255)
+    fingerprint = models.CharField(max_length=64)
+    config = models.JSONField(default=dict)
+    rubric = models.ForeignKey(RubricVersion, models.RESTRICT, null=True, related_name="graders")
+    pairwise = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "kind", "name", "fingerprint"], name="grader_version_once"
+            )
+        ]
+
+
+class Evaluation(models.Model):
+    """One grader's scores for one output or pair. A regrade adds a row, and the old one stops being current."""
+
+    class Status(models.TextChoices):
+        SCORED = "scored"
+        ABSTAINED = "abstained"
+        GRADER_ERROR = "grader_error"
+
+    grader = models.ForeignKey(GraderVersion, models.CASCADE, related_name="evaluations")
+    output = models.ForeignKey(Output, models.CASCADE, null=True, related_name="evaluations")
+    pair = models.ForeignKey(Pair, models.CASCADE, null=True, related_name="evaluations")
+    status = models.CharField(max_length=16, choices=Status, default=Status.SCORED)
+    current = models.BooleanField(default=True)
+    # {criterion: number or null}. A code grader's one criterion has its own name, from 0 to 1.
+    scores = models.JSONField(default=dict)
+    created_at = models.DateTimeField(default=timezone.now)
+    # How the scores came about: a resolution, a grader's findings, a judge's reasons and raw reply.
+    detail = models.JSONField(default=dict)
+
+    ledger_fields = ("grader_id", "output_id", "pair_id", "status", "current", "scores", "detail")
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(output=None, pair__isnull=False) | Q(pair=None, output__isnull=False),
+                name="evaluation_of_output_or_pair",
+            ),
+            models.UniqueConstraint(
+                fields=["grader", "output"], condition=Q(current=True), name="one_current_for_output"
+            ),
+            models.UniqueConstraint(
+                fields=["grader", "pair"], condition=Q(current=True), name="one_current_for_pair"
+            ),
+        ]

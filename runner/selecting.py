@@ -1,0 +1,18 @@
+"""Which run stands for each model."""
+
+from collections.abc import Sequence
+
+from evalsite.errors import Refusal
+from runner.models.runs import Run
+from suites.models.cases import Suite
+
+
+def newest_runs(suite: Suite, models: Sequence[str] = ()) -> list[Run]:
+    """Each model's newest valid run on any version of the suite, in order of model name."""
+    newest = {run.model: run for run in Run.objects.usable().filter(version__suite=suite).order_by("pk")}
+    if missing := [name for name in models if name not in newest]:
+        known = ", ".join(sorted(newest)) or "none"
+        raise Refusal(
+            f"Suite {suite} has no valid run of {', '.join(missing)}. Models that have one: {known}."
+        )
+    return [newest[name] for name in sorted(set(models) or newest)]
