@@ -1,0 +1,1 @@
+"""Images, audio and PDFs attached to cases and outputs."""

@@ -1,0 +1,1 @@
+"""Keeping real cases private: redaction, allowed endpoints and erasure."""
