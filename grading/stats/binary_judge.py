@@ -1,0 +1,45 @@
+"""Error rates of a judge on a pass or fail criterion."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grading.stats.arrays import Labels, Numbers, floats
+from grading.stats.estimate import Estimate
+from grading.stats.means import unit_mean
+from grading.stats.wilson import wilson
+
+
+@dataclass(frozen=True)
+class BinaryRates:
+    true_positive: Estimate
+    true_negative: Estimate
+    positives: int
+    negatives: int
+
+    def corrected(self, judged_pass_rate: float) -> float | None:
+        """The pass rate after these errors, if they carry over to the model. None for a judge at chance."""
+        tpr, tnr = self.true_positive.value, self.true_negative.value
+        if tpr is None or tnr is None or tpr + tnr <= 1:
+            return None
+        return min(1.0, max(0.0, (judged_pass_rate + tnr - 1) / (tpr + tnr - 1)))
+
+
+def binary_rates(human: Numbers, judge: Numbers, cases: Labels) -> BinaryRates:
+    """Scores are 1 for a pass and 0 for a fail. A unit on which people are evenly split is left out."""
+    truth, passed, case = floats(human), floats(judge) > 0.5, np.asarray(cases)
+
+    def rate(members: np.ndarray, right: np.ndarray, name: str) -> Estimate:
+        if not members.any():
+            return Estimate.undefined(f"people {name} nothing")
+        if len(np.unique(case[members])) == members.sum():
+            return wilson(int(right[members].sum()), int(members.sum()))
+        return unit_mean(right[members], case[members], 0, 1)
+
+    positive, negative = truth > 0.5, truth < 0.5
+    return BinaryRates(
+        rate(positive, passed, "passed"),
+        rate(negative, ~passed, "failed"),
+        int(positive.sum()),
+        int(negative.sum()),
+    )

@@ -1,0 +1,37 @@
+"""How often a judge agrees with a reviewer, beside how often two reviewers agree, on the same units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grading.stats.arrays import Floats, codes, group_means, sums
+from grading.stats.bootstrap import bootstrap
+from grading.stats.estimate import Estimate
+from grading.stats.means import unit_mean
+from grading.stats.paired_scores import PairedScores
+
+
+@dataclass(frozen=True)
+class Baseline:
+    judge_to_reviewer: Estimate
+    reviewer_to_reviewer: Estimate
+    difference: Estimate
+    units: int
+
+
+def human_baseline(scores: PairedScores, within: float = 0) -> Baseline:
+    """Two scores agree when they are at most `within` points apart."""
+    own, other = scores.peers
+    if not len(own):
+        nothing = Estimate.undefined("no item has two ratings and the judge's")
+        return Baseline(nothing, nothing, nothing, 0)
+    unit, units = codes(scores.unit[own])
+    case = codes(scores.case[own][np.unique(unit, return_index=True)[1]])[0]
+
+    def agreement(values: Floats) -> Floats:
+        return group_means(unit, (np.abs(values[own] - scores.human[other]) <= within) * 1.0, units)
+
+    judge, human = agreement(scores.judge), agreement(scores.human)
+    per_case = sums(case, np.column_stack([judge - human, np.ones(units)]))
+    difference = bootstrap(per_case, lambda totals: totals[:, 0] / totals[:, 1], "no cases")
+    return Baseline(unit_mean(judge, case, 0, 1), unit_mean(human, case, 0, 1), difference, units)

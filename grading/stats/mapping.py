@@ -1,0 +1,61 @@
+"""A judge's scores carried onto the human scale."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+
+from grading.stats.arrays import Floats, Labels, Numbers, codes, floats, sums
+
+ISOTONIC_FROM = 100
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class ScaleMapping:
+    """A rising line through the points (`judge[i]`, `human[i]`), level beyond its ends and clipped."""
+
+    kind: Literal["linear", "isotonic"]
+    judge: tuple[float, ...]
+    human: tuple[float, ...]
+    low: float
+    high: float
+
+    def __call__(self, scores: Numbers) -> Floats:
+        return np.clip(np.interp(floats(scores), self.judge, self.human), self.low, self.high)
+
+
+def fit_mapping(
+    judge: Numbers, human: Numbers, cases: Labels, low: float, high: float
+) -> ScaleMapping | None:
+    """A straight line, or isotonic regression where there are cases enough and it predicts better."""
+    f, y = floats(judge), floats(human)
+    case, size = codes(cases)
+    if size < 2:
+        return None
+    best = linear_mapping
+    if size >= ISOTONIC_FROM:
+        fold = np.random.default_rng(0).permutation(size)[case] % FOLDS
+        errors = [
+            sum(
+                ((fit(f[fold != k], y[fold != k], low, high)(f[fold == k]) - y[fold == k]) ** 2).sum()
+                for k in range(FOLDS)
+            )
+            for fit in (linear_mapping, isotonic_mapping)
+        ]
+        if errors[1] < errors[0] - 1e-9:
+            best = isotonic_mapping
+    return best(f, y, low, high)
+
+
+def linear_mapping(judge: Floats, human: Floats, low: float, high: float) -> ScaleMapping:
+    slope = max(0.0, np.cov(judge, human, ddof=0)[0, 1] / judge.var()) if np.ptp(judge) else 0.0
+    ends = human.mean() + slope * (np.array([low, high]) - judge.mean())
+    return ScaleMapping("linear", (low, high), tuple(ends.tolist()), low, high)
+
+
+def isotonic_mapping(judge: Floats, human: Floats, low: float, high: float) -> ScaleMapping:
+    values, value, counts = np.unique(judge, return_inverse=True, return_counts=True)
+    fitted = isotonic_regression(sums(value, human) / counts, weights=counts).x
+    return ScaleMapping("isotonic", tuple(values.tolist()), tuple(fitted.tolist()), low, high)
