@@ -5,7 +5,17 @@ from collections import Counter
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from suites.designs import Contrast, Staircase
 
 ROLES = ("system", "developer", "user", "assistant", "tool")
 SPLIT_TAG = "split"
@@ -144,8 +154,8 @@ class SuiteSpec(Spec):
     deduplication: str = ""
     hidden_splits: Texts = []
     """Values of the `split` tag whose cases are a hidden holdout."""
-    staircase: dict[str, Any] | None = None
-    contrasts: list[dict[str, Any]] = []
+    staircase: Staircase | None = None
+    contrasts: list[Contrast] = []
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -154,3 +164,16 @@ class SuiteSpec(Spec):
         if self.collected_from and self.collected_to and self.collected_from > self.collected_to:
             raise ValueError("collected_from is after collected_to")
         return self
+
+
+def problems_of(error: ValidationError) -> list[str]:
+    """Each fault with the key that it is at, in a user's words."""
+    plainer = {"extra_forbidden": "unknown key", "missing": "missing"}
+    problems = []
+    for fault in error.errors():
+        message = plainer.get(fault["type"], fault["msg"].removeprefix("Value error, "))
+        if fault["type"] == "string_pattern_mismatch":
+            message = "use only letters, digits, dots, dashes and underscores"
+        where = ".".join(str(key + 1 if isinstance(key, int) else key) for key in fault["loc"])
+        problems.append(f"{where}: {message}" if where else message)
+    return problems

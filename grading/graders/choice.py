@@ -1,0 +1,97 @@
+"""The choice grader: which one of several labels an answer commits to."""
+
+import re
+
+from grading.graders.interface import Answer, Case, Grade, expected_texts, verdict
+from grading.graders.reading.prose import (
+    bare,
+    denied,
+    first_clause,
+    normal,
+    occurrences,
+    only_bold,
+    stated_answer,
+)
+from suites.spec import Spec, Text, Texts
+
+# "A good guess" and "I think" name no choice; "A is right" and "A or B" do.
+AS_A_WORD = re.compile(r"(?:'| (?!(?:is|and|or|because|since|seems|fits|looks)\b)[a-z\d])")
+INTRODUCED = re.compile(r"(?:option|choice|choose|pick|with|is) \Z", re.IGNORECASE)
+LEADING_LABEL = re.compile(r"\W*([^\W_][\w -]{0,40}?)[*\"]*(?:[).:,!]|\s[—–-]\s|$)(?!\d)")
+
+
+class ChoiceOptions(Spec):
+    choices: dict[Text, Text] | list[Text] = ["A", "B", "C", "D", "E"]
+    expected: Texts | None = None
+    extract: str | None = None
+
+
+def choice(case: Case, answer: Answer, options: ChoiceOptions) -> Grade:
+    choices = options.choices if isinstance(options.choices, dict) else dict.fromkeys(options.choices, "")
+    expected = {_named(text, choices) for text in expected_texts(options.expected, case)}
+    if None in expected:
+        raise ValueError(f"The expected answer is not one of the choices: {', '.join(choices)}.")
+    chosen = _chosen(answer.text, choices, options.extract)
+    if len(chosen) != 1:
+        reason = "The answer names several choices." if chosen else "The answer names no choice."
+        return verdict(False, reason, found=sorted(chosen))
+    return verdict(chosen <= expected, "The answer is another choice.", found=sorted(chosen))
+
+
+def _named(text: str, choices: dict[str, str]) -> str | None:
+    """The label, where the text is nothing but a label or a choice's own words."""
+    key = bare(text).casefold()
+    by_label = (label for label in choices if label.casefold() == key.strip("()[]"))
+    by_words = (label for label, words in choices.items() if words and bare(words).casefold() == key)
+    return next(by_label, None) or next(by_words, None)
+
+
+def _chosen(text: str, choices: dict[str, str], pattern: str | None) -> set[str]:
+    stated = stated_answer(text, pattern)
+    if stated is not None:
+        chosen = _leading(stated, choices) or _mentioned(first_clause(stated), choices)
+        if chosen or pattern is not None:
+            return chosen
+    if (bold := only_bold(text)) and (chosen := _leading(bold, choices) or _mentioned(bold, choices)):
+        return chosen
+    leading = [_leading(line, choices) for line in text.strip().splitlines()]
+    if leading and len(named := set().union(*leading)) == 1 and (leading[0] or leading[-1]):
+        return named
+    return _mentioned(text, choices)
+
+
+def _leading(line: str, choices: dict[str, str]) -> set[str]:
+    """The label that opens a line, as in "B) Paris" or "No, it is not", unless others are offered with it."""
+    if label := _named(line, choices):
+        return {label}
+    match = LEADING_LABEL.match(line)
+    if match is None or (label := _named(match[1], choices)) is None or denied(line, *match.span(1)):
+        return set()
+    rest = line[match.end() :]
+    others = _mentioned(first_clause(rest), choices) - {label}
+    listed = len(label) == 1 or re.match(r"\W*(?:or|and)\b", rest) or _named(rest, choices)
+    return {label} | (others if listed else set())
+
+
+def _mentioned(text: str, choices: dict[str, str]) -> set[str]:
+    text = normal(text)
+    spans = [
+        (label, start, end)
+        for label, words in choices.items()
+        for phrase in filter(None, (label, words))
+        for start, end in occurrences(phrase, text, ignore_case=len(phrase) > 1)
+        if not _is_a_word(text, start, end)
+    ]
+    # "Supported" inside "not supported" is no mention of its own.
+    distinct = sorted(set(spans), key=lambda span: (span[1], -span[2]))
+    reach, found = 0, set()
+    for label, start, end in distinct:
+        if end > reach and not denied(text, start, end):
+            found.add(label)
+        reach = max(reach, end)
+    return found
+
+
+def _is_a_word(text: str, start: int, end: int) -> bool:
+    introduced = INTRODUCED.search(text[max(0, start - 10) : start])
+    return text[start:end] in ("A", "I", "a") and not introduced and bool(AS_A_WORD.match(text, end))

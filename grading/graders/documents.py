@@ -1,0 +1,72 @@
+"""Graders of TOML and YAML validity."""
+
+import re
+import tomllib
+from collections.abc import Callable
+from datetime import date
+from typing import Any
+
+import yaml
+
+from grading.graders.comparing import MISSING, Comparison, value_at
+from grading.graders.interface import Answer, Case, Grade, verdict
+from grading.graders.reading.fences import blocks_in
+from suites.spec import Spec
+from suites.yaml_files import UniqueKeyLoader
+
+# A paragraph of one line that opens with a few plain words, before or after an unfenced document.
+PROSE = r"[A-Z][\w']*[,!.]? [\w']+[,!.]? [^\n=]*[.:!?]"
+AROUND = re.compile(rf"\A{PROSE}\n|\n\n{PROSE}\Z")
+SENTENCE_KEY = re.compile(r"[A-Z]\S*(?: \S+){2,}")
+
+
+class DocumentOptions(Spec):
+    required_keys: list[str] = []
+    values: dict[str, Any] = {}
+    strict: bool = False
+
+
+def toml_document(case: Case, answer: Answer, options: DocumentOptions) -> Grade:
+    return _grade(_document(answer.text, options.strict, "toml"), tomllib.loads, options)
+
+
+def yaml_document(case: Case, answer: Answer, options: DocumentOptions) -> Grade:
+    return _grade(_document(answer.text, options.strict, "yaml", "yml"), _load_yaml, options)
+
+
+def _load_yaml(text: str) -> Any:
+    value = yaml.load(text, UniqueKeyLoader)
+    # "I cannot do that: it is unsafe" is a valid mapping, but no document.
+    if isinstance(value, dict) and all(SENTENCE_KEY.fullmatch(str(key)) for key in value):
+        return None
+    return value
+
+
+def _document(text: str, strict: bool, *languages: str) -> str:
+    if strict:
+        return text
+    blocks = blocks_in(text, *languages)
+    return blocks[-1] if blocks else AROUND.sub("", text.strip())
+
+
+def _grade(text: str, load: Callable[[str], Any], options: DocumentOptions) -> Grade:
+    try:
+        document = load(text)
+    except (ValueError, yaml.YAMLError, RecursionError) as error:
+        return verdict(False, f"The document is not valid: {' '.join(str(error).split())[:300]}")
+    if not document or not isinstance(document, dict | list):
+        return verdict(False, "The answer holds no keys or items.")
+    failures = [f"{path} is missing." for path in options.required_keys if not _has(document, path)]
+    for path, expected in options.values.items():
+        found = value_at(document, path.split("."))
+        if isinstance(found, date):
+            found = found.isoformat()
+        if not _has(document, path) or not Comparison().same(expected, found):
+            failures.append(f"{path} is not {expected!r}.")
+    return verdict(not failures, " ".join(failures))
+
+
+def _has(document: Any, path: str) -> bool:
+    *parents, key = path.split(".")
+    parent = value_at(document, parents)
+    return parent is not None and value_at(parent, [key]) is not MISSING

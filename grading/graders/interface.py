@@ -1,0 +1,72 @@
+"""What a grader is given and what it gives back."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from suites.spec import CaseSpec as Case
+
+__all__ = ["Answer", "Case", "Grade", "ToolCall"]
+
+LEADING_THOUGHTS = re.compile(r"\A\s*<(think|thinking)>.*?(?:</\1>|\Z)\s*", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    name: str
+    arguments: Any
+    """The parsed arguments, or the raw text where the model wrote invalid JSON."""
+
+    @classmethod
+    def of(cls, call: Mapping[str, Any]) -> Self:
+        """From an OpenAI tool call, or from a plain {name, arguments}."""
+        function = call["function"] if isinstance(call.get("function"), Mapping) else call
+        keys = ("arguments", "parameters", "input", "args")
+        arguments = next((function[key] for key in keys if function.get(key) is not None), {})
+        if isinstance(arguments, str):
+            with suppress(ValueError, RecursionError):
+                arguments = json.loads(arguments or "{}")
+        return cls(str(function.get("name", "")), arguments)
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    tool_calls: tuple[ToolCall, ...] = ()
+
+    @classmethod
+    def of(cls, text: str | None, tool_calls: Iterable[Mapping[str, Any]] | None = None) -> Self:
+        """From a stored output. Imported ones may open with reasoning, which is no part of the answer."""
+        return cls(LEADING_THOUGHTS.sub("", text or ""), tuple(map(ToolCall.of, tool_calls or ())))
+
+
+@dataclass(frozen=True)
+class Grade:
+    score: float
+    """From 0 to 1."""
+    details: dict[str, Any] = field(default_factory=dict)
+    """JSON values that explain the score. A `reason` is shown beside it."""
+
+
+def verdict(passed: bool, reason: str, **details: Any) -> Grade:
+    """A pass or a fail; the reason is kept only for a fail."""
+    return Grade(1.0, details) if passed else Grade(0.0, {"reason": reason, **details})
+
+
+def share(checks: int, failures: list[str], partial: bool) -> Grade:
+    """All or nothing, or with `partial` the share of checks that held."""
+    details = {"checks": checks, "failed": len(failures)}
+    if not failures:
+        return Grade(1.0, details)
+    return Grade(1 - len(failures) / checks if partial else 0.0, {"reason": " ".join(failures), **details})
+
+
+def expected_texts(given: list[str] | None, case: Case) -> list[str]:
+    """The accepted answers. With none, every output would fail, so that is the grader's error."""
+    texts = [text for text in (given if given is not None else [case.reference]) if text.strip()]
+    if not texts:
+        raise ValueError("The case has no reference, and the grader has no `expected` option.")
+    return texts

@@ -1,0 +1,117 @@
+"""What an answer in prose commits to."""
+
+import re
+import unicodedata
+
+import regex
+
+PATTERN_SECONDS = 1.0
+STATEMENTS = (
+    re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*+)\}"),
+    re.compile(r"<answer>\s*+([^<]*?)\s*</answer>", re.IGNORECASE),
+    re.compile(r"^#### *([-$\d][\d,./]*) *$", re.MULTILINE),
+    re.compile(
+        r"\banswer[*_]*+ ?(?:[:：=]|(?:is|would be|should be|must be)\b:?)"
+        r"(?:\*\*(?=\s))?\s*+(?:```\w*\n)?(.+)",
+        re.IGNORECASE,
+    ),
+)
+CLAUSE_END = re.compile(
+    r"(?<=[.!])[*\"”]*\s|,? (?:because|since)\b|, (?:which|as|not|so)\b"
+    r"| [—–-] (?=[^\W\d])|;| \((?!or\b|maybe\b)"
+)
+SECOND_THOUGHT = re.compile(r"\W*(?:or|maybe|perhaps|possibly|actually|wait|no)\b(?! other)", re.IGNORECASE)
+BOLD = re.compile(r"\*\*([^*\n]+)\*\*(?!:)")
+WRAPPERS = (
+    *((mark, mark) for mark in ("**", "*", "`", '"', "'", "$")),
+    *(("“", "”"), ("«", "»"), (r"\(", r"\)"), (r"\[", r"\]"), (r"\text{", "}"), (r"\boxed{", "}")),
+)
+NEGATION = re.compile(
+    r"(?:\bnot|n't|\bnever|\bneither|\bnor|\brather than|\binstead of)"
+    r"(?: (?:be|in|the|an?|option))*[ *\"“(`]+\Z",
+    re.IGNORECASE,
+)
+DISMISSAL = re.compile(
+    r"[*\"”)`]* (?:is|was|would be) (?:wrong|incorrect|not (?:correct|right|the answer))\b"
+)
+# Scripts written without spaces have no word edges to look for.
+WORD_CHARACTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}_]]"
+
+
+def normal(text: str) -> str:
+    """One spelling for what reads the same: composed accents, plain apostrophes and single spaces."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("’", "'").replace("‑", "-").split())
+
+
+def bare(text: str) -> str:
+    """Without the emphasis, quotation marks and full stop around it."""
+    text = normal(text)
+    for _ in range(len(WRAPPERS)):
+        text = text.rstrip(".!。 ") or text
+        for opening, closing in WRAPPERS:
+            if len(text) > len(opening + closing) and text.startswith(opening) and text.endswith(closing):
+                text = text[len(opening) : -len(closing)].strip()
+                break
+        else:
+            break
+    return text
+
+
+def stated_answer(text: str, pattern: str | None = None) -> str | None:
+    """What follows the last "Answer:", "the answer is" or the like.
+
+    With a pattern, only its last match counts, and no match is an empty statement.
+    """
+    if pattern is not None:
+        found = list(
+            regex.finditer(pattern, text.replace("**", ""), regex.MULTILINE, timeout=PATTERN_SECONDS)
+        )
+        return (found[-1][1 if found[-1].re.groups else 0] or "") if found else ""
+    matches = [match for statement in STATEMENTS for match in statement.finditer(text)]
+    if not matches:
+        return None
+    statement = max(matches, key=lambda match: match.start())[1]
+    # In "**Answer: 42**" the emphasis opened before the label.
+    return statement.replace("**", "", 1) if statement.count("**") % 2 else statement
+
+
+def first_clause(statement: str) -> str:
+    """The statement without the explanation that follows it. A second thought stays in."""
+    end = CLAUSE_END.search(statement)
+    if end is None or SECOND_THOUGHT.match(statement, end.end()):
+        return statement
+    return statement[: end.end() if statement[end.start() - 1] in ".!" else end.start()].strip()
+
+
+def only_bold(text: str) -> str | None:
+    """The one thing that the answer sets in bold, if there is just one and it is not denied."""
+    spans = [match for match in BOLD.finditer(text) if not match[1].endswith(":")]
+    if len({match[1] for match in spans}) != 1 or denied(text, *spans[-1].span()):
+        return None
+    start, end = spans[-1].span()
+    hedged = re.match(r",? \(?or\b", text[end : end + 8]) or text[:start].endswith(" or ")
+    return None if hedged else spans[-1][1]
+
+
+def denied(text: str, start: int, end: int) -> bool:
+    """Whether this stretch is named only to be ruled out, as in "not Paris" or "B is wrong"."""
+    return bool(NEGATION.search(text[max(0, start - 40) : start]) or DISMISSAL.match(text, end))
+
+
+def occurrences(
+    phrase: str, text: str, *, ignore_case: bool = True, whole_words: bool = True
+) -> list[tuple[int, int]]:
+    """Where the phrase stands in normal text. As a whole word, 42 is not in 142, 42.5 or -42."""
+    phrase = normal(phrase)
+    if not phrase:
+        raise ValueError("A text to look for is empty.")
+    pattern = regex.escape(phrase)
+    if whole_words:
+        if regex.match(WORD_CHARACTER, phrase[0], regex.V1):
+            number = r"(?<!\d[.,]|(?<!\w)[-−.])" if phrase[0].isdigit() else ""
+            pattern = f"(?<!{WORD_CHARACTER}){number}{pattern}"
+        if regex.match(WORD_CHARACTER, phrase[-1], regex.V1):
+            number = r"(?!\.0*[1-9]|,\d{3})" if phrase[-1].isdigit() else ""
+            pattern = f"{pattern}(?!{WORD_CHARACTER}){number}"
+    flags = regex.V1 | (regex.IGNORECASE if ignore_case else 0)
+    return [match.span() for match in regex.finditer(pattern, text, flags)]

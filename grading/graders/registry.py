@@ -1,0 +1,114 @@
+"""From a grader's type to its function, and to a fingerprint of all that decides its scores."""
+
+import hashlib
+import inspect
+import json
+import pkgutil
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from evalsite.errors import Refusal
+from grading.graders import (
+    choice,
+    constraints,
+    documents,
+    json_answers,
+    numeric,
+    overlap,
+    python_tests,
+    texts,
+    tool_calls,
+)
+from grading.graders.interface import Answer, Case
+from suites.spec import GraderSpec, Spec
+
+ENTRY_POINT_GROUP = "evalsite.graders"
+HERE = Path(__file__).parent
+SHARED_CODE = ("interface.py", "comparing.py", "sandboxed_tests.py", "reading/*.py")
+
+
+@dataclass(frozen=True)
+class GraderType:
+    function: Callable[[Case, Answer, Any], Any]
+    options: type[Spec] | None = None
+    """The model of its options. Users' graders have none, and get a plain dict."""
+    libraries: tuple[str, ...] = ()
+
+    def __call__(self, case: Case, answer: Answer, options: dict[str, Any]) -> Any:
+        return self.function(case, answer, self.options.model_validate(options) if self.options else options)
+
+
+BUILT_IN = {
+    "exact": GraderType(texts.exact, texts.ExactOptions),
+    "contains": GraderType(texts.contains, texts.ContainsOptions),
+    "regex": GraderType(texts.matches, texts.RegexOptions),
+    "choice": GraderType(choice.choice, choice.ChoiceOptions),
+    "numeric": GraderType(numeric.numeric, numeric.NumericOptions),
+    "json_schema": GraderType(json_answers.json_schema, json_answers.SchemaOptions, ("jsonschema",)),
+    "json_fields": GraderType(json_answers.json_fields, json_answers.FieldsOptions),
+    "toml": GraderType(documents.toml_document, documents.DocumentOptions),
+    "yaml": GraderType(documents.yaml_document, documents.DocumentOptions, ("pyyaml",)),
+    "ordered_parts": GraderType(texts.ordered_parts, texts.OrderedPartsOptions),
+    "constraints": GraderType(constraints.constraints, constraints.ConstraintsOptions),
+    "tool_call": GraderType(tool_calls.tool_call, tool_calls.ToolCallOptions),
+    "bleu": GraderType(overlap.bleu, overlap.BleuOptions, ("sacrebleu",)),
+    "chrf": GraderType(overlap.chrf, overlap.ChrfOptions, ("sacrebleu",)),
+    "rouge": GraderType(overlap.rouge, overlap.RougeOptions, ("rouge-score",)),
+    "codebleu": GraderType(overlap.code_bleu, overlap.OverlapOptions, ("codebleu", "tree-sitter-python")),
+    "python_tests": GraderType(python_tests.python_tests, python_tests.PythonTestsOptions),
+}
+
+
+def installed_types() -> list[str]:
+    """The types that anyone may name, because the site's administrator installed them."""
+    return [*BUILT_IN, *sorted(metadata.entry_points(group=ENTRY_POINT_GROUP).names - BUILT_IN.keys())]
+
+
+@cache
+def grader_type(name: str) -> GraderType:
+    if name in BUILT_IN:
+        return BUILT_IN[name]
+    entry_points = metadata.entry_points(group=ENTRY_POINT_GROUP)
+    if ":" not in name and name not in entry_points.names:
+        raise Refusal(
+            f"There is no grader type {name}. Use module:function or {', '.join(installed_types())}."
+        )
+    try:
+        function = pkgutil.resolve_name(name) if ":" in name else entry_points[name].load()
+    except Exception as error:
+        raise Refusal(
+            f"The grader {name} cannot be loaded ({error}). Install its module, or put it on PYTHONPATH."
+        ) from error
+    if not callable(function):
+        raise Refusal(f"The grader {name} is not a function.")
+    return GraderType(function)
+
+
+def fingerprint(grader: GraderSpec) -> str:
+    """Changes with the grader's options, its code or its libraries; not with its name or fixtures."""
+    parts = [grader.type, grader.options, grader.pass_at, _code_id(grader.type)]
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+@cache
+def _code_id(name: str) -> str:
+    try:
+        kind = grader_type(name)
+    except Refusal:
+        return "unavailable"  # Its fixtures fail with the reason, and the invalid run is still recorded.
+    digest = hashlib.sha256()
+    with suppress(OSError, TypeError, KeyError):  # Compiled code has no source to read.
+        digest.update(inspect.getsource(sys.modules[kind.function.__module__]).encode())
+    if name in BUILT_IN:
+        for path in sorted(path for pattern in SHARED_CODE for path in HERE.glob(pattern)):
+            digest.update(path.read_text(encoding="utf-8").encode())
+    for library in kind.libraries:
+        with suppress(metadata.PackageNotFoundError):
+            digest.update(f"{library} {metadata.version(library)}".encode())
+    return digest.hexdigest()

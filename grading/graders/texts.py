@@ -1,0 +1,128 @@
+"""Graders that look for text: exact, contains, regex and ordered_parts."""
+
+from typing import Annotated
+
+import regex
+from pydantic import Field
+
+from grading.graders.interface import Answer, Case, Grade, expected_texts, share, verdict
+from grading.graders.reading.fences import fenced_blocks
+from grading.graders.reading.prose import (
+    PATTERN_SECONDS,
+    bare,
+    denied,
+    first_clause,
+    normal,
+    occurrences,
+    only_bold,
+    stated_answer,
+)
+from suites.spec import Spec, Texts
+
+SHOWN = 200
+
+
+class ExactOptions(Spec):
+    expected: Texts | None = None
+    ignore_case: bool = True
+    strict: bool = False
+    extract: str | None = None
+
+
+def exact(case: Case, answer: Answer, options: ExactOptions) -> Grade:
+    def key(text: str) -> str:
+        text = text.strip() if options.strict else bare(text)
+        return text.casefold() if options.ignore_case else text
+
+    expected = {key(text) for text in expected_texts(options.expected, case)}
+    readings = [answer.text] if options.strict else _readings(answer.text, options.extract)
+    match = next((reading for reading in readings if key(reading) in expected), None)
+    found = (match or readings[-1]).strip()[:SHOWN]
+    return verdict(match is not None, "The answer is not the expected one.", found=found)
+
+
+def _readings(text: str, pattern: str | None) -> list[str]:
+    """The ways to read the one answer that the text commits to."""
+    stated = stated_answer(text, pattern)
+    if stated is not None:
+        return [*([] if pattern else [text]), stated, first_clause(stated)]
+    if len(blocks := fenced_blocks(text)) == 1:
+        return [text, blocks[0].text]
+    if bold := only_bold(text):
+        return [text, bold]
+    standing_alone = [line for line in map(str.strip, text.splitlines()) if line and not _is_prose(line)]
+    return [text, *standing_alone] if len(standing_alone) == 1 else [text]
+
+
+def _is_prose(line: str) -> bool:
+    return line.endswith(":") or (len(line.split()) >= 4 and line.endswith((".", "!", "?")))
+
+
+class ContainsOptions(Spec):
+    all: Texts = []
+    any: Texts = []
+    none: Texts = []
+    ignore_case: bool = True
+    whole_words: bool = True
+
+
+def contains(case: Case, answer: Answer, options: ContainsOptions) -> Grade:
+    text = normal(answer.text.replace("**", ""))
+
+    def mentioned(phrase: str) -> bool:
+        spans = occurrences(
+            phrase.replace("**", ""), text, ignore_case=options.ignore_case, whole_words=options.whole_words
+        )
+        return any(not denied(text, *span) for span in spans)
+
+    required = options.all
+    only_forbids = options.none and ("all" in options.model_fields_set or not case.reference.strip())
+    if not (options.all or options.any or only_forbids):
+        required = [bare(expected_texts(None, case)[0])]
+    failures = [f"“{phrase}” is missing." for phrase in required if not mentioned(phrase)]
+    if options.any and not any(map(mentioned, options.any)):
+        failures.append(f"None of these occurs: {', '.join(options.any)}.")
+    failures += [f"“{phrase}” must not occur." for phrase in options.none if mentioned(phrase)]
+    if not text:
+        failures = ["The answer is empty."]
+    return verdict(not failures, " ".join(failures))
+
+
+class RegexOptions(Spec):
+    pattern: str
+    full: bool = False
+    absent: bool = False
+    ignore_case: bool = False
+    timeout_s: Annotated[float, Field(gt=0, le=60)] = PATTERN_SECONDS
+
+
+def matches(case: Case, answer: Answer, options: RegexOptions) -> Grade:
+    pattern = regex.compile(options.pattern, regex.IGNORECASE if options.ignore_case else 0)
+    find = pattern.fullmatch if options.full else pattern.search
+    match = find(answer.text.strip(), timeout=options.timeout_s)
+    if match is None:
+        return verdict(options.absent, "The pattern does not match.")
+    return verdict(not options.absent, "The pattern must not match.", found=match[0][:SHOWN])
+
+
+class OrderedPartsOptions(Spec):
+    parts: Annotated[Texts, Field(min_length=1)]
+    regex: bool = False
+    ignore_case: bool = True
+    partial: bool = False
+
+
+def ordered_parts(case: Case, answer: Answer, options: OrderedPartsOptions) -> Grade:
+    text = answer.text if options.regex else normal(answer.text)
+    flags = regex.MULTILINE | (regex.IGNORECASE if options.ignore_case else 0)
+    position, failures = 0, []
+    for part in options.parts:
+        if options.regex:
+            spans = [match.span() for match in regex.finditer(part, text, flags, timeout=PATTERN_SECONDS)]
+        else:
+            spans = occurrences(part, text, ignore_case=options.ignore_case)
+        if later := [end for start, end in spans if start >= position]:
+            position = later[0]
+        else:
+            failures.append(f"“{part}” is {'out of order' if spans else 'missing'}.")
+    return share(len(options.parts), failures, options.partial)

@@ -1,0 +1,105 @@
+"""The tool_call grader: the right tools, with the right arguments, and no others."""
+
+from contextlib import suppress
+from itertools import permutations
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from grading.graders.comparing import Comparison
+from grading.graders.interface import Answer, Case, Grade, ToolCall, verdict
+from grading.graders.reading.json_values import NoJson, json_texts, parse
+from suites.spec import Spec
+
+MOST_UNORDERED_CALLS = 7
+
+
+class ExpectedCall(Spec):
+    name: str
+    arguments: dict[str, Any] | None = None
+    accept: dict[str, list[Any]] = {}
+
+
+class ToolCallOptions(Spec):
+    name: str | None = None
+    arguments: dict[str, Any] | None = None
+    accept: dict[str, list[Any]] = {}
+    calls: list[ExpectedCall] | None = None
+    ordered: bool = True
+    allow_extra_arguments: bool = False
+    ignore_case: bool = False
+    abs_tol: Annotated[float, Field(ge=0)] = 0
+    from_text: bool = True
+
+    @model_validator(mode="after")
+    def _one_form(self) -> Self:
+        if (self.name is None) == (self.calls is None):
+            raise ValueError("give either `name` or `calls`")
+        if not self.ordered and len(self.calls or ()) > MOST_UNORDERED_CALLS:
+            raise ValueError(f"at most {MOST_UNORDERED_CALLS} calls can be matched in any order")
+        return self
+
+
+def tool_call(case: Case, answer: Answer, options: ToolCallOptions) -> Grade:
+    expected = options.calls or []
+    if options.name is not None:
+        expected = [ExpectedCall(name=options.name, arguments=options.arguments, accept=options.accept)]
+    calls = list(answer.tool_calls) or (_written_calls(answer.text) if options.from_text else [])
+    details = {"called": [call.name for call in calls], "from_text": bool(calls and not answer.tool_calls)}
+    if not calls and not answer.text.strip():
+        return verdict(False, "The answer is empty.", **details)
+    if len(calls) != len(expected):
+        return verdict(False, f"Tool calls: {len(calls)}, and must be {len(expected)}.", **details)
+    failures = min(
+        (
+            [
+                fault
+                for want, call in zip(expected, order, strict=True)
+                if (fault := _fault(want, call, options))
+            ]
+            for order in ([calls] if options.ordered else permutations(calls))
+        ),
+        key=len,
+    )
+    return verdict(not failures, " ".join(failures), **details)
+
+
+def _written_calls(text: str) -> list[ToolCall]:
+    """Calls that a model wrote out as JSON, as it must where its server has no tool support."""
+    values: list[Any] = []
+    for candidate in json_texts(text):
+        with suppress(NoJson):
+            value = parse(candidate)
+            values += value if isinstance(value, list) else [value]
+    calls = [
+        ToolCall.of({"name": value.get("tool", "")} | value) for value in values if isinstance(value, dict)
+    ]
+    return [call for call in calls if call.name]
+
+
+def _fault(expected: ExpectedCall, call: ToolCall, options: ToolCallOptions) -> str:
+    if call.name != expected.name:
+        return f"It called {call.name[:100]}, not {expected.name}."
+    if not isinstance(call.arguments, dict):
+        return f"The arguments of {call.name} are not a JSON object."
+    if expected.arguments is None:
+        return ""
+    comparison = Comparison(options.ignore_case, options.abs_tol)
+    # An argument left out and one given as null are the same call: strict tool schemas force the nulls.
+    names = [
+        *expected.arguments,
+        *expected.accept,
+        *([] if options.allow_extra_arguments else call.arguments),
+    ]
+    for name in names:
+        accepted = [expected.arguments.get(name), *expected.accept.get(name, [])]
+        if not any(comparison.same(value, call.arguments.get(name)) for value in accepted):
+            state = (
+                "missing"
+                if name not in call.arguments
+                else "wrong"
+                if name in expected.arguments
+                else "extra"
+            )
+            return f"The argument {name[:100]} of {call.name} is {state}."
+    return ""

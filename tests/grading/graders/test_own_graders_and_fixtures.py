@@ -1,0 +1,74 @@
+import pytest
+
+from grading.graders import Answer, Case, check_fixtures, fingerprint, grade
+from suites.spec import GraderSpec
+
+FRANCE = Case(case_id="fr", prompt="Capital of France?", reference="Paris", tags={"area": "europe"})
+GOLD = {"name": "sentence", "case_id": "fr", "output": "That would be Paris.", "expect": "pass"}
+MISS = {"name": "wrong city", "case_id": "fr", "output": "It is Lyon.", "expect": "fail"}
+
+
+@pytest.fixture
+def own(tmp_path, monkeypatch):
+    (tmp_path / "own_graders.py").write_text(
+        "def given(case, answer, options):\n    return eval(options['of'])\n"
+    )
+    package = tmp_path / "own-1.dist-info"
+    package.mkdir()
+    (package / "METADATA").write_text("Name: own\nVersion: 1\n")
+    (package / "entry_points.txt").write_text("[evalsite.graders]\ngiven = own_graders:given\n")
+    monkeypatch.syspath_prepend(tmp_path)
+
+
+@pytest.mark.parametrize("kind", ["own_graders:given", "given"])
+@pytest.mark.parametrize(
+    ("returned", "score"),
+    [
+        ("True", 1),
+        ("0.25", 0.25),
+        ("0", 0),
+        ("1 / 0", None),
+        ("2", None),
+        ("None", None),
+        ("float('nan')", None),
+    ],
+)
+def test_a_users_grader_scores_or_gives_a_grader_error(own, kind, returned, score):
+    outcome = grade(GraderSpec(name="g", type=kind, options={"of": returned}), FRANCE, Answer("x"))
+    assert (outcome.score, bool(outcome.error)) == (score, score is None)
+
+
+def test_a_case_without_a_reference_is_a_grader_error():
+    outcome = grade(GraderSpec(name="g", type="contains"), Case(case_id="c", prompt="p"), Answer("x"))
+    assert outcome.score is None
+
+
+def test_a_cases_options_override_the_graders():
+    case = FRANCE.model_copy(update={"expect": {"g": {"expected": "Lyon"}}})
+    assert grade(
+        GraderSpec(name="g", type="exact", options={"expected": "Nice"}), case, Answer("Lyon")
+    ).passed
+
+
+@pytest.mark.parametrize(
+    ("grader", "problem"),
+    [
+        ({"fixtures": [GOLD]}, "needs a fixture with expect: fail"),
+        ({"type": "exact"}, "“sentence”: it should pass, but scored 0"),
+        ({"fixtures": [GOLD, MISS | {"case_id": "de"}]}, "no case de"),
+        ({"applies_to": {"area": "asia"}}, "does not apply"),
+        ({"options": {"ignorecase": True}}, "ignorecase: unknown key"),
+        ({"type": "containz"}, "no grader type containz"),
+    ],
+)
+def test_fixture_problems_are_named(grader, problem):
+    sound = {"name": "correct", "type": "contains", "fixtures": [GOLD, MISS]}
+    assert check_fixtures([GraderSpec(**sound)], {"fr": FRANCE}).ok
+    assert problem in check_fixtures([GraderSpec(**sound | grader)], {"fr": FRANCE}).problems[0]
+
+
+def test_the_fingerprint_follows_what_decides_the_score():
+    first = fingerprint(GraderSpec(name="a", type="contains"))
+    assert first == fingerprint(GraderSpec(name="b", type="contains", fixtures=[GOLD]))
+    assert first != fingerprint(GraderSpec(name="a", type="contains", options={"ignore_case": False}))
+    assert first != fingerprint(GraderSpec(name="a", type="exact"))

@@ -1,0 +1,101 @@
+import shutil
+import socket
+
+import pytest
+
+from grading.graders import Answer, Case, grade
+from suites.spec import GraderSpec
+
+ADD = "def add(a, b):\n    return a + b\n"
+TESTS = "assert add(1, 2) == 3\nassert add(0, 0) == 0"
+sandboxed = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
+
+
+def run(text, tests=TESTS, **options):
+    grader = GraderSpec(name="g", type="python_tests", options={"tests": tests, **options})
+    return grade(grader, Case(case_id="c", prompt="p"), Answer(text))
+
+
+@sandboxed
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Here is the function:\n\n{ADD}\nThis adds two numbers.",
+        f"The bug:\n```python\ndef add(a, b):\n    return a - b\n```\nFixed:\n```python\n{ADD}```",
+        f"```py\n{ADD}if __name__ == '__main__':\n    input()\n```\nUse:\n```python\n>>> add(1, 2)\n3\n```",
+    ],
+)
+def test_code_is_found_among_prose(text):
+    assert run(text).score == 1
+
+
+@sandboxed
+@pytest.mark.parametrize(
+    ("code", "reason"),
+    [
+        ("import sys\nprint('OK')\nsys.exit(0)", "SystemExit"),
+        ("import os\ndef add(a, b):\n    print('OK', flush=True)\n    os._exit(0)", "exited before"),
+        ("def add(a, b):\n    raise SystemExit(0)", "SystemExit"),
+        ("def add(a, b):\n    return a - b", "assert add(1, 2) == 3"),
+        ("def add(a, b)\n    return a + b", "SyntaxError"),
+        ("def add(a, b):\n    while True: pass", "past its limit"),
+        ("def add(a, b):\n    return len(bytearray(2**30))", "MemoryError"),
+    ],
+)
+def test_wrong_code_fails_with_its_reason(code, reason):
+    result = run(code, timeout_s=1)
+    assert result.score == 0
+    assert reason in result.details["reason"]
+
+
+@sandboxed
+def test_sleeping_code_meets_the_wall_clock():
+    assert "past its limit" in run("import time\ntime.sleep(60)", timeout_s=0.5).details["reason"]
+
+
+@sandboxed
+def test_partial_credit_counts_the_suites_tests_and_not_the_answers():
+    tests = (
+        "import unittest\n"
+        "def test_zero():\n    assert add(0, 0) == 0\n"
+        "class Sums(unittest.TestCase):\n    def test_sum(self):\n        self.assertEqual(add(1, 2), 3)\n"
+    )
+    assert run("def add(a, b):\n    return 0\ndef test_mine():\n    pass", tests, partial=True).score == 0.5
+
+
+@sandboxed
+def test_the_code_is_not_root_and_sees_no_network_files_or_environment(tmp_path, monkeypatch):
+    monkeypatch.setenv("SITE_SETTING", "private")
+    (tmp_path / "data").write_text("private")
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        tests = (
+            "assert os.getuid() != 0\n"
+            "assert 'SITE_SETTING' not in os.environ\n"
+            f"assert not os.path.exists({str(tmp_path / 'data')!r})\n"
+            "assert open('scratch', 'w').write('x') == 1\n"
+            "assert not os.access(os.__file__, os.W_OK)\n"
+            f"assert socket.socket().connect_ex({listener.getsockname()!r}) != 0"
+        )
+        assert run("import os, socket", tests).details == {"checks": 6, "failed": 0}
+
+
+def test_without_bubblewrap_nothing_runs(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    result = run(f"import pathlib\npathlib.Path({str(tmp_path / 'ran')!r}).touch()")
+    assert result.score is None
+    assert "bubblewrap" in result.error
+    assert not (tmp_path / "ran").exists()
+
+
+@sandboxed
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"tests": "add(1, 2)"},
+        {"tests": "assert ("},
+        {"tests": "def check():\n    assert 0"},
+        {"setup": "1 / 0"},
+    ],
+)
+def test_faulty_tests_are_a_grader_error(options):
+    assert run(ADD, **options).score is None
