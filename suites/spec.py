@@ -11,7 +11,6 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    ValidationError,
     model_validator,
 )
 
@@ -164,16 +163,3 @@ class SuiteSpec(Spec):
         if self.collected_from and self.collected_to and self.collected_from > self.collected_to:
             raise ValueError("collected_from is after collected_to")
         return self
-
-
-def problems_of(error: ValidationError) -> list[str]:
-    """Each fault with the key that it is at, in a user's words."""
-    plainer = {"extra_forbidden": "unknown key", "missing": "missing"}
-    problems = []
-    for fault in error.errors():
-        message = plainer.get(fault["type"], fault["msg"].removeprefix("Value error, "))
-        if fault["type"] == "string_pattern_mismatch":
-            message = "use only letters, digits, dots, dashes and underscores"
-        where = ".".join(str(key + 1 if isinstance(key, int) else key) for key in fault["loc"])
-        problems.append(f"{where}: {message}" if where else message)
-    return problems

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from datetime import date
 from typing import Any
 
@@ -12,12 +12,21 @@ from grading.graders.comparing import MISSING, Comparison, value_at
 from grading.graders.interface import Answer, Case, Grade, verdict
 from grading.graders.reading.fences import blocks_in
 from suites.spec import Spec
-from suites.yaml_files import UniqueKeyLoader
 
 # A paragraph of one line that opens with a few plain words, before or after an unfenced document.
 PROSE = r"[A-Z][\w']*[,!.]? [\w']+[,!.]? [^\n=]*[.:!?]"
 AROUND = re.compile(rf"\A{PROSE}\n|\n\n{PROSE}\Z")
 SENTENCE_KEY = re.compile(r"[A-Z]\S*(?: \S+){2,}")
+
+
+class UniqueKeyLoader(yaml.SafeLoader):
+    """YAML forbids a key that stands twice, but PyYAML keeps the last without a word."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        keys = [key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
+        if len(set(keys)) < len(keys):
+            raise ValueError("a mapping has the same key twice")
+        return super().construct_mapping(node, deep)
 
 
 class DocumentOptions(Spec):
@@ -52,7 +61,7 @@ def _document(text: str, strict: bool, *languages: str) -> str:
 def _grade(text: str, load: Callable[[str], Any], options: DocumentOptions) -> Grade:
     try:
         document = load(text)
-    except (ValueError, yaml.YAMLError, RecursionError) as error:
+    except Exception as error:  # An ill-formed tagged value makes PyYAML raise almost anything.
         return verdict(False, f"The document is not valid: {' '.join(str(error).split())[:300]}")
     if not document or not isinstance(document, dict | list):
         return verdict(False, "The answer holds no keys or items.")

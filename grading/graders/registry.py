@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from evalsite.errors import Refusal
+from evalsite.yamlfiles import validate
 from grading.graders import (
     choice,
     constraints,
@@ -41,7 +42,8 @@ class GraderType:
     libraries: tuple[str, ...] = ()
 
     def __call__(self, case: Case, answer: Answer, options: dict[str, Any]) -> Any:
-        return self.function(case, answer, self.options.model_validate(options) if self.options else options)
+        checked = validate(options, self.options, "grader's options") if self.options else options
+        return self.function(case, answer, checked)
 
 
 BUILT_IN = {

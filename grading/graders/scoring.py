@@ -5,13 +5,11 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import ValidationError
-
 from evalsite.errors import Refusal
 from grading.graders.interface import Answer, Case, Grade
 from grading.graders.registry import BUILT_IN, grader_type
 from grading.graders.sandbox import SandboxUnavailable
-from suites.spec import GraderSpec, problems_of
+from suites.spec import GraderSpec
 
 
 @dataclass(frozen=True)
@@ -40,8 +38,6 @@ def grade(grader: GraderSpec, case: Case, answer: Answer) -> Outcome:
 
 
 def _described(error: BaseException) -> str:
-    if isinstance(error, ValidationError):
-        return f"Its options are not valid: {'; '.join(problems_of(error))}."
     if isinstance(error, TimeoutError):
         return "It ran past its time limit."
     if type(error) in (ValueError, Refusal, SandboxUnavailable):

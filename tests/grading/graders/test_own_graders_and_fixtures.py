@@ -57,7 +57,7 @@ def test_a_cases_options_override_the_graders():
         ({"type": "exact"}, "“sentence”: it should pass, but scored 0"),
         ({"fixtures": [GOLD, MISS | {"case_id": "de"}]}, "no case de"),
         ({"applies_to": {"area": "asia"}}, "does not apply"),
-        ({"options": {"ignorecase": True}}, "ignorecase: unknown key"),
+        ({"options": {"ignorecase": True}}, "ignorecase is not a known key"),
         ({"type": "containz"}, "no grader type containz"),
     ],
 )
