@@ -1,0 +1,92 @@
+"""Chatbot Arena battles: two conversations that share their opening, and a vote."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from evalsite.errors import Refusal
+from evalsite.tables import Column, Row
+from evalsite.tables.cells import as_text
+from evalsite.tables.columns import CASE_ID, PROMPT, RATER, fold
+from evalsite.tables.problems import quoted
+from runner.formats.chat import conversation, last_reply, reply_fields, user_message
+from runner.formats.records import CaseRecord, Json, OutputRecord, Record, Vote, content_id
+from runner.formats.source import Source
+from runner.formats.values import short_tags
+
+COLUMNS = [
+    replace(CASE_ID, synonyms=("question_id", "id")),
+    PROMPT,
+    RATER,
+    *(Column(f"model_{side}", required=True) for side in "ab"),
+    *(Column(f"conversation_{side}") for side in "ab"),
+    *(Column(f"response_{side}", (f"output_{side}", f"answer_{side}")) for side in "ab"),
+    *map(Column, ("winner", "winner_model_a", "winner_model_b", "winner_tie", "turn", "language", "anony")),
+]
+WINNERS = {
+    **dict.fromkeys(("a", "modela", "left"), "a"),
+    **dict.fromkeys(("b", "modelb", "right"), "b"),
+    **dict.fromkeys(("bothbad", "tiebothbad"), "both_bad"),
+    "tie": "tie",
+}
+
+
+def read(source: Source) -> Iterator[Record]:
+    table = source.open_table(COLUMNS)
+    if not table.doubts and not {"conversation_a", "response_a"} & set(table.headings):
+        raise table.refusal(
+            "It holds votes but no conversations. Import the outputs, then this with `queue import`."
+        )
+    return (record for record in table.read(lambda row: _battle(source, row)) if record)
+
+
+def _battle(source: Source, row: Row) -> Record | None:
+    models = [row.name(f"model_{side}", required=True) for side in "ab"]
+    if models[0] == models[1]:
+        source.count("Battles of a model against itself, left out")
+        return None
+    sides = [_conversation(row, side) for side in "ab"]
+    opening = next((at for at, message in enumerate(sides[0]) if message["role"] == "assistant"), 0)
+    if not opening or sides[0][:opening] != sides[1][:opening] or (last_reply(sides[1]) or 0) < opening:
+        raise Refusal("The two conversations do not open with the same question and a reply to it.")
+    outputs = []
+    for model, messages in zip(models, sides, strict=True):
+        end = last_reply(messages) or opening
+        outputs.append(OutputRecord(model, turns=messages[opening:end], **reply_fields(messages[end])))
+    case_id, turn = row.name("case_id") or content_id(models, sides), row.whole("turn") or 1
+    case = CaseRecord(
+        case_id if turn == 1 else f"{case_id}/turn{turn}",
+        sides[0][:opening],
+        tags=short_tags({"language": row.raw("language")}),
+    )
+    winner = _winner(row)
+    if winner and row.text("anony").lower() == "false":
+        source.count("Votes cast with the models' names in view, left out")
+        winner = ""
+    votes = [Vote(row.name("rater") or f"voter on line {row.line}", winner)] if winner else []
+    return Record(row.line, case, outputs, votes)
+
+
+def _conversation(row: Row, side: str) -> list[Json]:
+    if row.has(f"conversation_{side}"):
+        messages = row.cell(f"conversation_{side}", conversation)
+        # MT-Bench stores the whole conversation with a vote on each of its turns.
+        asked = [at for at, message in enumerate(messages) if message["role"] == "user"]
+        turn = row.whole("turn", minimum=1) or len(asked)
+        return messages[: asked[turn]] if turn < len(asked) else messages
+    prompts, replies = [row.text("prompt")], [row.text(f"response_{side}")]
+    if row.has("winner_model_a"):
+        # The Kaggle release holds each turn's text in a JSON list.
+        prompts, replies = row.entries("prompt"), row.entries(f"response_{side}")
+    return [
+        message
+        for prompt, reply in zip(prompts, replies, strict=False)
+        for message in (*user_message(as_text(prompt)), {"role": "assistant", "content": as_text(reply)})
+    ]
+
+
+def _winner(row: Row) -> str:
+    marked = [name for name in ("model_a", "model_b", "tie") if row.whole(f"winner_{name}")]
+    given = row.name("winner") or "".join(marked)
+    if given and fold(given) not in WINNERS:
+        raise Refusal(f"The winner {quoted(given)} is not model_a, model_b, tie or both_bad.")
+    return WINNERS.get(fold(given), "")

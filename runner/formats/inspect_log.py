@@ -1,0 +1,176 @@
+"""Inspect AI logs, as JSON or as an `.eval` archive."""
+
+import sys
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+from evalsite.errors import Refusal
+from evalsite.tables import limits
+from evalsite.tables.cells import as_name, plain
+from evalsite.tables.numbers import parse_number
+from runner.formats.chat import conversation, last_reply, reply_fields, user_message
+from runner.formats.records import CaseRecord, Json, OutputRecord, Record, Score
+from runner.formats.source import Entry, Source, load_object
+from runner.formats.values import (
+    count_at,
+    dig,
+    name_at,
+    number_at,
+    object_at,
+    objects_at,
+    short_tags,
+    text_at,
+    token_counts,
+)
+
+if sys.version_info >= (3, 14):
+    import zipfile
+
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError, zipfile
+
+HEADERS = ("header.json", "_journal/start.json")
+GRADES = {"c": 1.0, "p": 0.5, "i": 0.0, "n": 0.0, "yes": 1.0, "no": 0.0, "true": 1.0, "false": 0.0}
+
+
+def is_archive(source: Source) -> bool:
+    try:
+        with zipfile.ZipFile(source.path) as archive:
+            return any(name in HEADERS for name in archive.namelist())
+    except zipfile.BadZipFile:
+        return source.name.endswith(".eval")
+
+
+def read(source: Source) -> Iterator[Record]:
+    if not is_archive(source):
+        log = source.document()
+        samples = objects_at(log, "samples")
+        yield from _records(source, log, source.numbered("sample", samples, len(samples)))
+        return
+    try:
+        with zipfile.ZipFile(source.path) as archive:
+            limits.check_archive(archive, source.name)
+
+            def load(name: str) -> Json:
+                with archive.open(name) as member:
+                    return load_object(member, archive.getinfo(name).file_size, f"{name} in {source.name}")
+
+            # A retried sample is written again under the same name, and the last one counts.
+            names = dict.fromkeys(archive.namelist())
+            header = load(next(name for name in HEADERS if name in names))
+            members = sorted(name for name in names if name.startswith("samples/") and name.endswith(".json"))
+            yield from _records(source, header, source.numbered("sample", map(load, members), len(members)))
+    except (zipfile.BadZipFile, zlib.error, ZstdError, NotImplementedError, EOFError) as error:
+        raise Refusal(f"{source.name} is a damaged Inspect log ({error}).") from None
+
+
+def _records(source: Source, header: Json, samples: Iterator[Entry]) -> Iterator[Record]:
+    if (status := name_at(header, "status") or "started") != "success":
+        source.warn(
+            f"The log's status is {status!r}, not 'success'. Only the samples that it holds are read."
+        )
+    model = name_at(header, "eval", "model") or source.unnamed_model()
+    return source.parse_each(samples, lambda entry: _record(source, entry, model))
+
+
+def _record(source: Source, entry: Entry, model: str) -> Record:
+    kept = {key: entry.value.get(key) for key in ("input", "target", "messages", "output", "scores")}
+    sample = {**entry.value, **_resolved(plain(kept), object_at(entry.value, "attachments"))}
+    given = sample["input"]
+    asked = user_message(given) if isinstance(given, str) else _conversation(source, objects_at(given))
+    target = sample["target"]
+    case = CaseRecord(
+        name_at(sample, "id"),
+        asked,
+        context="\n".join(f"{chr(65 + at)}) {text_at(choice)}" for at, choice in enumerate(_choices(sample))),
+        reference="\n".join(map(text_at, target)) if isinstance(target, list) else text_at(target),
+        tags=short_tags(object_at(sample, "metadata")),
+    )
+    messages = _conversation(source, objects_at(sample, "messages"))
+    replies = [at for at, message in enumerate(messages) if message["role"] == "assistant"]
+    replies = replies[sum(message["role"] == "assistant" for message in asked) :]
+    sent = messages[: replies[0]] if replies else messages
+    choice = object_at(sample, "output", "choices", 0)
+    error = text_at(sample, "error", "message") or text_at(sample, "output", "error")
+    seconds = number_at(sample, "working_time") if replies[1:] else number_at(sample, "output", "time")
+    output = OutputRecord(
+        model,
+        repeat=count_at(sample, "epoch"),
+        **reply_fields(_flattened(source, object_at(choice, "message"))),
+        turns=messages[replies[0] : last_reply(messages)] if replies else [],
+        error=error or ("" if choice else "The sample has no output."),
+        finish_reason=name_at(choice, "stop_reason"),
+        answered_by=name_at(sample, "output", "model"),
+        latency_ms=None if seconds is None else seconds * 1000,
+        **_tokens(
+            object_at(sample, "model_usage", model) if replies[1:] else object_at(sample, "output", "usage")
+        ),
+        own_prompt=[] if sent == asked else sent,
+        scores=list(_scores(object_at(sample, "scores"))),
+    )
+    return Record(entry.line, case, [output])
+
+
+def _choices(sample: Json) -> list[Any]:
+    return sample["choices"] if isinstance(sample.get("choices"), list) else []
+
+
+def _tokens(usage: Json) -> Json:
+    prompt = count_at(usage, "input_tokens")
+    if prompt is not None:
+        prompt += sum(count_at(usage, f"input_tokens_cache_{way}") or 0 for way in ("read", "write"))
+    return token_counts(prompt, count_at(usage, "output_tokens"), count_at(usage, "reasoning_tokens"))
+
+
+def _resolved(value: Any, attachments: Json) -> Any:
+    if isinstance(value, str) and value.startswith("attachment://"):
+        return plain(attachments.get(value.removeprefix("attachment://"), value))
+    if isinstance(value, list):
+        return [_resolved(part, attachments) for part in value]
+    if isinstance(value, dict):
+        return {key: _resolved(part, attachments) for key, part in value.items()}
+    return value
+
+
+def _conversation(source: Source, messages: list[Json]) -> list[Json]:
+    return conversation([_flattened(source, message) for message in messages])
+
+
+def _flattened(source: Source, message: Json) -> Json:
+    """The message with its reasoning apart from its text."""
+    if not (parts := objects_at(message, "content")):
+        return message
+    kinds = [text_at(part, "type") for part in parts]
+    source.count(
+        "Parts of messages that are not text, left out", sum(k not in ("text", "reasoning") for k in kinds)
+    )
+    thoughts = [part.get("summary" if part.get("redacted") else "reasoning") for part in parts]
+    return {
+        **message,
+        "content": [part for part in parts if part.get("type") == "text"],
+        "reasoning": "\n\n".join(text_at(thought) for thought in thoughts if thought),
+    }
+
+
+def _scores(scores: Json) -> Iterator[Score]:
+    for scorer, score in scores.items():
+        value, explanation = dig(score, "value"), text_at(score, "explanation")
+        if isinstance(value, list):
+            value = dict(enumerate(value, 1))
+        parts = (
+            {f"{scorer}.{key}": part for key, part in value.items()}
+            if isinstance(value, dict)
+            else {scorer: value}
+        )
+        yield from (Score(as_name(name), _grade(part), explanation) for name, part in parts.items())
+
+
+def _grade(value: Any) -> float | None:
+    if not isinstance(value, str):
+        return number_at(value)
+    try:
+        return GRADES[value.lower()] if value.lower() in GRADES else parse_number(value)
+    except Refusal:
+        return None

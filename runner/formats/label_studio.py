@@ -1,0 +1,97 @@
+"""Label Studio's JSON export. A task's `data` is read like a row of a table, and its annotations as votes."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from evalsite.tables import Column, Row
+from evalsite.tables.columns import fold, match_columns
+from evalsite.tables.problems import quoted
+from runner.formats import sheet
+from runner.formats.arena import WINNERS
+from runner.formats.records import Json, OutputRecord, Record, Vote
+from runner.formats.source import Entry, Source
+from runner.formats.values import dig, list_at, name_at, object_at, objects_at, text_at
+
+STEMS = ("output", "response", "answer", "text", "completion")
+COLUMNS = [
+    *sheet.COLUMNS,
+    *(
+        Column(f"output_{side}", tuple(f"{stem}{end}" for stem in STEMS for end in (side, number)))
+        for side, number in ("a1", "b2")
+    ),
+    Column("model_a", ("model1",)),
+    Column("model_b", ("model2",)),
+]
+
+
+def read(source: Source) -> Iterator[Record]:
+    layouts: dict[tuple[str, ...], dict[str, str]] = {}
+
+    def parse(entry: Entry) -> Record:
+        task, data = entry.value, object_at(entry.value, "data")
+        if tuple(data) not in layouts:
+            layouts[tuple(data)] = _headings(source, entry.line, list(data))
+        row = Row(entry.line, data, layouts[tuple(data)], {})
+        case = sheet.case_of(row)
+        if row.has("output_a") and row.has("output_b"):
+            outputs = [
+                OutputRecord(
+                    row.name(f"model_{side}") or row.headings[f"output_{side}"], row.text(f"output_{side}")
+                )
+                for side in "ab"
+            ]
+        else:
+            outputs = [sheet.output_of(row, row.name("model") or source.unnamed_model())]
+        if not case.case_id and not (row.has("model") or source.options.model):
+            # With no model to tell them apart, two tasks that share a prompt must stay two cases.
+            case = replace(case, case_id=name_at(task, "id"))
+        source.count("Predictions, left out", len(list_at(task, "predictions")))
+        annotations = objects_at(task, "annotations") or objects_at(task, "completions")
+        votes = [_vote(source, annotation, paired=len(outputs) == 2) for annotation in annotations]
+        return Record(entry.line, case, outputs, [vote for vote in votes if vote])
+
+    return source.parse_each(source.entries(), parse)
+
+
+def _headings(source: Source, line: int, keys: list[str]) -> dict[str, str]:
+    match = match_columns(keys, COLUMNS, source.options.mapping)
+    source.keys = keys
+    found, doubts = set(match.headings), list(match.doubts)
+    if not doubts and "output" not in found and not {"output_a", "output_b"} <= found:
+        doubts.append("The task's data has no model output. Name it with --map output=KEY.")
+    if not doubts and not {"prompt", "messages", "case_id"} & found:
+        doubts.append("The task's data has no prompt. Name it with --map prompt=KEY.")
+    if doubts:
+        raise source.problems.fatal(line, f"{' '.join(doubts)} Its keys are {', '.join(map(quoted, keys))}.")
+    return match.headings
+
+
+def _vote(source: Source, annotation: Json, *, paired: bool) -> Vote | None:
+    if annotation.get("was_cancelled") or annotation.get("skipped"):
+        source.count("Skipped annotations, left out")
+        return None
+    winners, scores, comments = [], {}, []
+    for result in objects_at(annotation, "result"):
+        value = object_at(result, "value")
+        choices = list_at(value, "choices")
+        given = text_at(
+            choices[0]
+            if len(choices) == 1
+            else value.get("selected", value.get("rating", value.get("number")))
+        )
+        if result.get("type") == "textarea":
+            comments += map(text_at, list_at(value, "text"))
+        elif paired and fold(given) in WINNERS:
+            winners.append(WINNERS[fold(given)])
+        elif given and not paired:
+            scores[name_at(result, "from_name")] = given
+        else:
+            source.count("Annotation results that are neither a rating nor a preference, left out")
+    if len(winners) > 1:
+        source.count("Annotations with several preferences, left out")
+        return None
+    person = annotation.get("completed_by")
+    if isinstance(person, dict):
+        person = dig(person, "email") or dig(person, "id")
+    rater = name_at(person) if isinstance(person, str) else f"annotator {name_at(person) or 'unknown'}"
+    return Vote(rater, "".join(winners), scores, "\n".join(comments)) if winners or scores else None

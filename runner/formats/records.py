@@ -1,0 +1,83 @@
+"""What every reader yields."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class CaseRecord:
+    """A blank field is one that the file does not state. With no id, the content names the case."""
+
+    case_id: str = ""
+    messages: Sequence[Json] = ()
+    context: str = ""
+    reference: str = ""
+    notes: str = ""
+    tags: Mapping[str, str] = field(default_factory=dict)
+    tools: Sequence[Json] = ()
+    attachments: Sequence[Any] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """Another tool's own score of an output. None is a score that is not a number."""
+
+    name: str
+    value: float | None
+    explanation: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class OutputRecord:
+    model: str
+    text: str = ""
+    repeat: int | None = None
+    run: str = ""
+    """Tells apart two runs of one model in the same file."""
+    reasoning: str = ""
+    tool_calls: Sequence[Json] = ()
+    turns: Sequence[Json] = ()
+    """The messages between the case and the final reply."""
+    attachments: Sequence[Any] = ()
+    error: str = ""
+    """Why there is no reply. Blank for a reply, even an empty one."""
+    finish_reason: str = ""
+    answered_by: str = ""
+    latency_ms: float | None = None
+    prompt_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    final_tokens: int | None = None
+    cost: float | None = None
+    own_prompt: Sequence[Json] = ()
+    """What the tool really sent, where that differs from the case. Raters never see it."""
+    scores: Sequence[Score] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Vote:
+    """A person's rating of a record's one output, or their choice between its two."""
+
+    rater: str
+    winner: str = ""
+    scores: Mapping[str, str] = field(default_factory=dict)
+    """By criterion: a number or a label, as the file spells it."""
+    comment: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    line: int
+    case: CaseRecord
+    outputs: Sequence[OutputRecord]
+    votes: Sequence[Vote] = ()
+
+
+def content_id(*content: object) -> str:
+    """A case id for a file that gives none, the same whatever the order of its rows."""
+    text = json.dumps(content, sort_keys=True, default=str)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -1,0 +1,127 @@
+"""A file being read: its options, and what the reader has to say about it."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO, Any, NamedTuple, TypeVar
+
+from evalsite.errors import Refusal
+from evalsite.tables import Column, Problems, ReadOptions, Table, limits
+from evalsite.tables.cells import TOO_DEEP
+from evalsite.tables.text_files import TextFile
+from runner.formats.records import Json
+
+Parsed = TypeVar("Parsed")
+
+
+@dataclass(frozen=True)
+class SourceOptions(ReadOptions):
+    format: str = ""
+    """Blank to recognise it."""
+    model: str = ""
+    """The model's name, in place of any in the file."""
+    model_columns: Sequence[str] = ()
+    """In the wide layout, the headings that are models."""
+    companion: Path | None = None
+    """A batch's request file, or lm-evaluation-harness's results file."""
+
+
+class Entry(NamedTuple):
+    line: int
+    value: Json
+
+
+class Source:
+    def __init__(self, path: Path, options: SourceOptions | None = None, name: str = "") -> None:
+        self.path = path
+        self.options = options or SourceOptions()
+        self.name = name or path.name
+        limits.check_file(path, self.name)
+        self.problems = Problems(self.name)
+        self.table: Table | None = None
+        self.model_columns: list[str] = []
+        self.keys: list[str] = []
+        """The names that columns can be mapped to, in a file that is not a table."""
+        self.fraction_read: Callable[[], float] = lambda: 0.0
+        self._notes: dict[str, None] = {}
+        self._counts: Counter[str] = Counter()
+        self._repeats: Counter[tuple[str, ...]] = Counter()
+
+    def warn(self, note: str) -> None:
+        self._notes[note] = None
+
+    def count(self, what: str, times: int = 1) -> None:
+        """A warning that ends with how often it applied."""
+        self._counts[what] += times
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self._notes, *(f"{what}: {times:,}." for what, times in self._counts.items() if times)]
+
+    def next_repeat(self, case_id: str, model: str) -> int:
+        """For formats that may ask the same thing twice without numbering the answers."""
+        self._repeats[case_id, model] += 1
+        return self._repeats[case_id, model]
+
+    def unnamed_model(self) -> str:
+        """For formats that do not record the model."""
+        if self.options.model:
+            return self.options.model
+        name = Path(self.name).stem[: limits.NAME_CHARACTERS]
+        self.warn(f"The file names no model, so its outputs are under {name!r}. --model sets the name.")
+        return name
+
+    def open_table(self, columns: Sequence[Column]) -> Table:
+        table = self.table = Table(self.path, columns, self.options, self.name)
+        self.problems = table.problems
+        self.fraction_read = lambda: table.fraction_read
+        return table
+
+    def open_companion(self, path: Path) -> "Source":
+        return Source(path, replace(self.options, companion=None))
+
+    def entries(self) -> Iterator[Entry]:
+        """The objects of a JSON Lines file or a JSON array."""
+        text = TextFile(self.path, self.options.encoding, self.problems)
+        self.fraction_read = lambda: text.fraction_read
+        for line, value in text.json_values():
+            if isinstance(value, dict):
+                yield Entry(line, value)
+            else:
+                self.problems.add(line, "This is not a JSON object.")
+
+    def document(self) -> Json:
+        """A file that is one JSON object."""
+        with TextFile(self.path, self.options.encoding, self.problems).open() as file:
+            return load_object(file, self.path.stat().st_size, self.name)
+
+    def numbered(self, unit: str, values: Iterable[Json], total: int) -> Iterator[Entry]:
+        """Entries whose place in the file is a position, not a line."""
+        self.problems.unit, number = unit, 0
+        self.fraction_read = lambda: number / max(total, 1)
+        for number, value in enumerate(values, 1):
+            yield Entry(number, value)
+
+    def parse_each(
+        self, entries: Iterable[Entry], parse: Callable[[Entry], Parsed | None]
+    ) -> Iterator[Parsed]:
+        return (parsed for parsed in self.problems.parse_each(entries, parse) if parsed is not None)
+
+
+def load_object(file: IO[Any], size: int, name: str) -> Json:
+    if size > limits.DOCUMENT_BYTES:
+        raise Refusal(
+            f"{name} is a JSON object over the limit of {limits.DOCUMENT_BYTES // 10**6} MB. Split it."
+        )
+    text = file.read()
+    try:
+        value = json.loads(text)
+    except RecursionError:
+        raise Refusal(f"{name}: {TOO_DEEP}") from None
+    except ValueError as error:
+        raise Refusal(f"{name} is not valid JSON: {error}.") from None
+    if not isinstance(value, dict):
+        raise Refusal(f"{name} is not a JSON object.")
+    return value
