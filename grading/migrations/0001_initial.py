@@ -1,5 +1,6 @@
 import django.db.models.deletion
 import django.utils.timezone
+from django.conf import settings
 from django.db import migrations, models
 
 
@@ -11,9 +12,18 @@ class Migration(migrations.Migration):
         ('evalsite', '0001_initial'),
         ('runner', '0001_initial'),
         ('suites', '0001_initial'),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name='DefaultPolicy',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='evalsite.project')),
+            ],
+        ),
         migrations.CreateModel(
             name='GraderVersion',
             fields=[
@@ -40,6 +50,37 @@ class Migration(migrations.Migration):
                 ('output', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='evaluations', to='runner.output')),
                 ('pair', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='evaluations', to='runner.pair')),
                 ('grader', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='evaluations', to='grading.graderversion')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='PolicyVersion',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('version', models.PositiveIntegerField()),
+                ('content', models.JSONField()),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='policies', to='evalsite.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Decision',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('model', models.CharField(max_length=255)),
+                ('outcome', models.CharField(choices=[('adopt', 'Adopt'), ('review', 'Review'), ('reject', 'Reject')], max_length=16)),
+                ('review_on', models.DateField(null=True)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('reasoning', models.TextField()),
+                ('data_terms', models.TextField(blank=True)),
+                ('deployment', models.TextField(blank=True)),
+                ('vendor', models.TextField(blank=True)),
+                ('evaluations', models.JSONField()),
+                ('report', models.JSONField()),
+                ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('version', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='decisions', to='suites.suiteversion')),
+                ('policy', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='decisions', to='grading.policyversion')),
             ],
         ),
         migrations.CreateModel(
@@ -80,6 +121,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='evaluation',
             constraint=models.UniqueConstraint(condition=models.Q(('current', True)), fields=('grader', 'pair'), name='one_current_for_pair'),
+        ),
+        migrations.AddConstraint(
+            model_name='policyversion',
+            constraint=models.UniqueConstraint(fields=('project', 'name', 'version'), name='policy_version_once'),
         ),
         migrations.AddConstraint(
             model_name='samplecase',

@@ -95,7 +95,7 @@ class Thresholds(Section):
 
 class HardRequirements(Section):
     pass_percent: Percent = 100
-    """The share of outputs that must pass each grader which the suite marks as hard."""
+    """The share of outputs that must pass each hard grader, unless the suite requires its own."""
     graders: dict[Name, Percent] = {}
     """Another share for the graders named. Naming a scored grader makes it a hard requirement too."""
     criteria: dict[Name, Score] = {}

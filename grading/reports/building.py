@@ -1,0 +1,217 @@
+"""A report from facts and a policy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from grading.policy.bands import MEASURES, band, part_score, shared_measures
+from grading.policy.flags import raised_flags
+from grading.policy.outcomes import Evidence, Requirement, decide
+from grading.policy.spec import TOP_SCORE, PolicySpec
+from grading.reports import measuring
+from grading.reports.cautions import cautions
+from grading.reports.comparing import breakdowns, paired_gaps, reported
+from grading.reports.costs import cost_of, with_frontier
+from grading.reports.estimating import Estimator, traffic_shares
+from grading.reports.facts import Facts, RunFacts
+from grading.reports.recommending import listed, recommend
+from grading.reports.results import Figure, ModelReport, Quality, Reading, Report
+from grading.reports.scoring import ScoredRun, Scores, combined, criterion_weights, scale_step, score_run
+from grading.stats.estimate import Estimate
+from grading.stats.rank_ranges import rank_ranges
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """Facts read under one policy."""
+
+    facts: Facts
+    policy: PolicySpec
+    weights: Mapping[str, float]
+    estimator: Estimator
+
+    @classmethod
+    def of(cls, facts: Facts, policy: PolicySpec) -> "Scorer":
+        weights = criterion_weights(facts, policy)
+        shares = traffic_shares(facts, policy.traffic_mix)
+        return cls(facts, policy, weights, Estimator(facts, scale_step(facts, weights), shares))
+
+    def score(self, run: RunFacts) -> ScoredRun:
+        return score_run(self.facts, run, self.policy, self.weights)
+
+    def by_case(self, scored: ScoredRun) -> Scores:
+        """The adjusted quality of each case."""
+        return self.estimator.by_case(scored.facts, scored.adjusted)
+
+    def criterion(self, run: RunFacts, name: str) -> Figure:
+        estimator = replace(self.estimator, step=scale_step(self.facts, {name: 1}))
+        scores = estimator.by_case(run, combined(self.facts, run, {name: 1}))
+        # A criterion may apply to only some of the mix, so its cases all count the same.
+        return replace(estimator, shares=()).mean(scores)
+
+
+def build_report(facts: Facts, policy: PolicySpec, policy_version: int = 1, *, by_tag: bool = True) -> Report:
+    scorer = Scorer.of(facts, policy)
+    runs = {run.label.model: scorer.score(run) for run in facts.runs}
+    qualities = {name: _quality(scorer, scored) for name, scored in runs.items()}
+    order = sorted(runs, key=lambda name: _highest_first(qualities[name].adjusted))
+    readings = {name: measuring.readings(facts, runs[name], scorer.estimator) for name in order}
+    shared = shared_measures(_values(each) for each in readings.values())
+
+    scores = {
+        name: scorer.by_case(runs[name]) for name in order if qualities[name].adjusted.value is not None
+    }
+    gaps = paired_gaps(scorer.estimator, scores)
+    ranks = rank_ranges(list(scores), gaps)
+    models = with_frontier(
+        [
+            _model(scorer, runs[name], qualities[name], ranks.get(name), readings[name], shared)
+            for name in order
+        ]
+    )
+    reported_gaps = tuple(map(reported, gaps))
+    return Report(
+        provenance=facts.provenance,
+        policy=policy,
+        policy_version=policy_version,
+        weighting=_weighting(scorer),
+        recommendation=recommend(models, reported_gaps),
+        warnings=tuple(cautions(facts, policy, models, gaps, shared)),
+        models=tuple(models),
+        left_out=facts.left_out,
+        shared_measures=tuple(measure.name for measure in MEASURES if measure.name in shared),
+        gaps=reported_gaps,
+        breakdowns=breakdowns(facts, scorer.estimator, scores) if by_tag and scores else (),
+    )
+
+
+def _highest_first(estimate: Estimate) -> float:
+    return 1 if estimate.value is None else -estimate.value
+
+
+def _values(readings: Mapping[str, Reading]) -> dict[str, float | None]:
+    return {name: reading.estimate.value for name, reading in readings.items()}
+
+
+def _quality(scorer: Scorer, scored: ScoredRun) -> Quality:
+    run, estimator, passes = scored.facts, scorer.estimator, scorer.estimator.for_passes()
+    adjusted = estimator.mean(scorer.by_case(scored))
+    has = {
+        source: np.array([~np.isnan(scores[name]) for name in scores if name in scorer.weights])
+        .reshape(-1, len(run.case) or 1)
+        .any(axis=0)[: len(run.case)]
+        for source, scores in (("people", run.human), ("judge", run.judge), ("code", run.code))
+    }
+    # Where a rubric counts, an output that only code has graded still lacks part of its quality.
+    covered = (
+        has["people"] | has["judge"] if scorer.weights.keys() & scorer.facts.criteria.keys() else has["code"]
+    )
+    return Quality(
+        adjusted=adjusted.estimate,
+        raw=estimator.mean(estimator.by_case(run, scored.raw)).estimate,
+        cases=adjusted.cases,
+        human_cases=len(np.unique(run.case[has["people"]])),
+        judged_cases=len(np.unique(run.case[has["judge"]])),
+        coverage=float(covered.sum() / max(run.expected_outputs, len(run.case), 1)),
+        sources=tuple(source for source, outputs in has.items() if outputs.any()),
+        criteria={name: scorer.criterion(run, name) for name in scorer.weights},
+        pass_rate=passes.mean(passes.by_case(run, scored.passed)),
+    )
+
+
+def _requirements(scorer: Scorer, run: RunFacts) -> tuple[Requirement, ...]:
+    """A policy serves many suites, so it requires nothing of a grader or criterion that this one lacks."""
+    facts, hard = scorer.facts, scorer.policy.hard_requirements
+    graders = {name for other in facts.runs for name in other.passed} | facts.hard_graders.keys()
+    needed = {name: hard.pass_percent if own is None else own for name, own in facts.hard_graders.items()}
+    found = []
+    for name, percent in (needed | hard.graders).items():
+        if name in graders:
+            results = run.passed.get(name, np.array([]))
+            found.append(Requirement(name, percent, measuring.percent_where(results, results == 1)))
+    for name, lowest in hard.criteria.items():
+        if name in facts.criteria or name in graders:
+            found.append(
+                Requirement(name, lowest, scorer.criterion(run, name).estimate.value, f" of {TOP_SCORE}")
+            )
+    return tuple(found)
+
+
+def _model(
+    scorer: Scorer,
+    scored: ScoredRun,
+    quality: Quality,
+    rank: tuple[int, int] | None,
+    readings: Mapping[str, Reading],
+    shared: frozenset[str],
+) -> ModelReport:
+    policy, run, adjusted = scorer.policy, scored.facts, quality.adjusted
+    values = _values(readings)
+    bands = {
+        measure.name: band(policy.bands, measure, value)
+        for measure in MEASURES
+        if (value := values.get(measure.name)) is not None
+    }
+    compared = {name: values.get(name) for name in shared}
+    efficiency, reliability = (
+        part_score(policy.bands, part, compared) for part in ("efficiency", "reliability")
+    )
+    requirements = _requirements(scorer, run)
+    interval = None if adjusted.low is None or adjusted.high is None else (adjusted.low, adjusted.high)
+    ruling = decide(policy, Evidence(adjusted.value, efficiency, reliability, interval, requirements))
+    if ruling.composite_interval:
+        composite = Estimate(ruling.composite, *ruling.composite_interval)
+    else:
+        composite = Estimate(ruling.composite, reason=adjusted.reason or "a part was not measured")
+    factors = np.nan_to_num(scored.multiplier, nan=1)
+    return ModelReport(
+        run=run.label,
+        outputs=len(run.case),
+        quality=quality,
+        rank=rank,
+        readings={name: replace(reading, band=bands[name]) for name, reading in readings.items()},
+        efficiency=efficiency,
+        reliability=reliability,
+        composite=composite,
+        decision=ruling.outcome,
+        reason=ruling.reason,
+        flags=raised_flags(
+            policy.flags,
+            quality=adjusted.value,
+            efficiency=efficiency,
+            slow_percent=measuring.percent_where(run.latency_ms, run.latency_ms > policy.flags.slow_call_ms),
+            low_multiplier_percent=measuring.percent_where(factors, factors < policy.flags.low_multiplier),
+            adversarial_band=bands.get("adversarial_drop_percent"),
+            success_percent=values.get("success_percent"),
+        ),
+        requirements=requirements,
+        tokens=measuring.token_use(scorer.facts, scored),
+        mean_tokens=measuring.generated_tokens(run),
+        latency=measuring.latency(run),
+        cost=cost_of(run, quality.pass_rate.estimate),
+        failures=measuring.failures(run),
+    )
+
+
+def _weighting(scorer: Scorer) -> str:
+    weights, shares, mix = scorer.weights, scorer.estimator.shares, scorer.policy.traffic_mix
+    if not weights:
+        return "Nothing scores these outputs yet."
+    if len(set(weights.values())) > 1:
+        rule = "the weighted mean of " + ", ".join(f"{name} × {weight:g}" for name, weight in weights.items())
+    else:
+        rule = ("the mean of " if len(weights) > 1 else "the score on ") + listed(list(weights))
+    if shares:
+        cases = (
+            f"Cases are weighted by {mix.tag}: "
+            + ", ".join(f"{s.value} {s.weight:.0%}" for s in shares)
+            + "."
+        )
+        if not np.any([share.cases for share in shares], axis=0).all():
+            cases += " Other cases do not count."
+    elif mix.shares:
+        cases = f"No case's {mix.tag} tag is in the traffic mix, so every case counts the same."
+    else:
+        cases = "Every case counts the same."
+    return f"Quality is {rule}, from 0 to {TOP_SCORE}, less any penalty for tokens over budget. {cases}"

@@ -1,0 +1,152 @@
+"""What a report is computed from: measurements and scores as arrays, before any policy. NaN is unknown."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grading.stats.arrays import Floats, Ints, group_means
+
+Mask = NDArray[np.bool_]
+UNTAGGED = "(none)"
+
+
+class Strata(NamedTuple):
+    """The values that one tag takes, and which of them each case has."""
+
+    values: tuple[str, ...]
+    of_case: Ints
+
+
+@dataclass(frozen=True)
+class RunLabel:
+    """Which run a row of the report stands for."""
+
+    id: int
+    model: str
+    created: str = ""
+    imported: bool = False
+    pilot: bool = False
+    hardware: str = ""
+    answered_by: str = ""
+    configuration_id: str = ""
+    grader_id: str = ""
+    """Names the set of code grader versions that scored the run."""
+
+
+@dataclass(frozen=True, eq=False)
+class RunFacts:
+    """One run. Each array has an entry for each of its outputs, in the order in which they were stored."""
+
+    label: RunLabel
+    expected_outputs: int
+    output_ids: Ints
+    case: Ints
+    """Positions among the suite version's cases."""
+    status: NDArray[Any]
+    answered: Mask
+    harness_failed: Mask
+    """An output that is neither answered nor the harness's failure is the model's own failure."""
+    prompt_tokens: Floats
+    reasoning_tokens: Floats
+    final_tokens: Floats
+    tokens_estimated: Mask
+    latency_ms: Floats
+    cost: Floats
+    errored: Floats
+    """1 where some attempt at the call ended in an error."""
+    recovered: Mask
+    """Whether the last attempt ended without one."""
+    human: Mapping[str, Floats] = field(default_factory=dict)
+    judge: Mapping[str, Floats] = field(default_factory=dict)
+    code: Mapping[str, Floats] = field(default_factory=dict)
+    """Each of the three holds scores from 0 to 5, by criterion or by code grader."""
+    passed: Mapping[str, Floats] = field(default_factory=dict)
+    """By code grader, hard or scored: 1 for a pass and 0 for a fail."""
+    cpu_percent: float | None = None
+    memory_gb: float | None = None
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """A run that the report lists and does not rank."""
+
+    run: int
+    model: str
+    reasons: tuple[str, ...]
+    invalid: bool = True
+
+
+@dataclass(frozen=True)
+class Provenance:
+    suite: str
+    version: str
+    dataset_id: str
+    cases: int
+    queue: str | None = None
+    rubric: str | None = None
+    judges: tuple[str, ...] = ()
+    graders: tuple[str, ...] = ()
+    last_evaluation: int | None = None
+    """Evaluations are only ever appended, so this id says which of them the figures rest on."""
+
+
+@dataclass(frozen=True, eq=False)
+class Facts:
+    provenance: Provenance
+    tags: Mapping[str, Strata]
+    runs: tuple[RunFacts, ...]
+    left_out: tuple[LeftOut, ...] = ()
+    criteria: Mapping[str, float] = field(default_factory=dict)
+    """The rubric's criteria and weights. Empty where only code gives scores."""
+    rubric_step: float = 1.0
+    """One point of the rubric's scale, on the scale from 0 to 5."""
+    hard_graders: Mapping[str, float | None] = field(default_factory=dict)
+    """With the percentage that the suite requires, where it names one."""
+    random_sample: bool = True
+    """Whether the cases that people rated can speak for the others."""
+    judges_alone: bool = False
+    """Whether judges' scores count as they are, with no people's scores to correct them."""
+    notes: tuple[str, ...] = ()
+    """What the reader must know about where the scores came from."""
+
+    def strata(self, tag: str) -> Strata:
+        return self.tags.get(tag) or Strata((UNTAGGED,), np.zeros(self.provenance.cases, dtype=np.intp))
+
+    def per_case(self, run: RunFacts, values: Floats) -> Floats:
+        return group_means(run.case, values, self.provenance.cases)
+
+    @cached_property
+    def adversarial(self) -> Mask:
+        """The cases tagged `adversarial`, as a label of its own or as some tag's value."""
+        found = np.zeros(self.provenance.cases, dtype=bool)
+        for tag, (values, of_case) in self.tags.items():
+            found |= np.array([_is_adversarial(tag.casefold(), value.casefold()) for value in values])[
+                of_case
+            ]
+        return found
+
+
+def _is_adversarial(tag: str, value: str) -> bool:
+    return value == "adversarial" or (
+        tag == "adversarial" and value not in (UNTAGGED, "false", "no", "0", "none")
+    )
+
+
+def strata_by_tag(cases: Sequence[Mapping[str, str]]) -> dict[str, Strata]:
+    """Group the cases by each of their tags. A label with no value reads "yes"."""
+    found = {}
+    for tag in sorted({tag for tags in cases for tag in tags}):
+        labels = [(str(tags[tag]) or "yes") if tag in tags else UNTAGGED for tags in cases]
+        values = sorted(set(labels), key=lambda value: (value == UNTAGGED, _natural(value)))
+        position = {value: index for index, value in enumerate(values)}
+        found[tag] = Strata(tuple(values), np.array([position[label] for label in labels], dtype=np.intp))
+    return found
+
+
+def _natural(value: str) -> tuple[int, str]:
+    """Sorts 9 before 10."""
+    return (len(value) if value.isdecimal() else 1_000, value)

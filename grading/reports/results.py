@@ -1,0 +1,188 @@
+"""What a report says. It holds no case or output text.
+
+This is also the report's JSON, and what a saved decision stores: a new field needs a default.
+"""
+
+from dataclasses import dataclass
+
+from grading.policy.flags import Flag
+from grading.policy.outcomes import Outcome, Requirement
+from grading.policy.spec import PolicySpec
+from grading.reports.facts import LeftOut, Provenance, RunLabel
+from grading.stats.estimate import Estimate, is_provisional
+
+
+@dataclass(frozen=True)
+class Figure:
+    estimate: Estimate
+    cases: int
+
+    @property
+    def provisional(self) -> bool:
+        return self.estimate.low is not None and is_provisional(self.cases)
+
+
+@dataclass(frozen=True)
+class Quality:
+    adjusted: Estimate
+    """After token multipliers. Ranks and decisions use this one."""
+    raw: Estimate
+    cases: int
+    human_cases: int
+    judged_cases: int
+    coverage: float
+    sources: tuple[str, ...]
+    """Among "people", "judge" and "code"."""
+    criteria: dict[str, Figure]
+    pass_rate: Figure
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One banded measure of one model."""
+
+    estimate: Estimate
+    cases: int
+    band: int | None = None
+
+
+@dataclass(frozen=True)
+class TokenUse:
+    """Means over one dimension's outputs that have token counts."""
+
+    dimension: str
+    outputs: int
+    prompt: float | None
+    reasoning: float | None
+    final: float | None
+    estimated: bool
+    multiplier: Estimate
+    overrun_rate: Estimate
+
+
+@dataclass(frozen=True)
+class Latency:
+    calls: int
+    percentiles: dict[str, float]
+    """By "p5", "p25", "p50", "p75", "p90", "p95" and "p99"."""
+    timeline: tuple[tuple[int, float], ...]
+    """The median of each stretch of the run, beside the number of the call that ends it."""
+
+
+@dataclass(frozen=True)
+class Cost:
+    outputs: int
+    per_task: Estimate
+    per_passed_task: Estimate
+    on_frontier: bool = False
+
+
+@dataclass(frozen=True)
+class Failure:
+    status: str
+    outputs: int
+    counts_against_model: bool
+
+
+@dataclass(frozen=True)
+class ModelReport:
+    run: RunLabel
+    outputs: int
+    quality: Quality
+    rank: tuple[int, int] | None
+    """The best and worst rank by quality that the paired tests allow."""
+    readings: dict[str, Reading]
+    efficiency: float | None
+    reliability: float | None
+    composite: Estimate
+    decision: Outcome
+    reason: str
+    flags: tuple[Flag, ...]
+    requirements: tuple[Requirement, ...]
+    tokens: tuple[TokenUse, ...]
+    mean_tokens: float | None
+    """Reasoning and final tokens in an output."""
+    latency: Latency | None
+    cost: Cost | None
+    failures: tuple[Failure, ...]
+
+    @property
+    def model(self) -> str:
+        return self.run.model
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The first model's adjusted quality minus the second's, on the cases that they share."""
+
+    first: str
+    second: str
+    difference: Estimate
+    cases: int
+    excluded: int
+    adjusted_p: float | None
+    winner: str | None
+
+
+@dataclass(frozen=True)
+class Cell:
+    model: str
+    quality: Figure
+    rank: tuple[int, int] | None
+
+
+@dataclass(frozen=True)
+class Stratum:
+    value: str
+    cases: int
+    cells: tuple[Cell, ...]
+    """In the order of the report's models."""
+    leader: str | None
+    level_with: tuple[str, ...]
+    """The models that cannot be told apart from the leader here."""
+    upset: bool
+    """Whether the leader here is significantly better than the model that leads overall."""
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    tag: str
+    strata: tuple[Stratum, ...]
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    model: str | None
+    headline: str
+    certainty: str
+    cheapest: str | None
+    cheapest_reason: str
+
+
+@dataclass(frozen=True)
+class Caution:
+    kind: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Report:
+    provenance: Provenance
+    policy: PolicySpec
+    policy_version: int
+    weighting: str
+    recommendation: Recommendation
+    warnings: tuple[Caution, ...]
+    models: tuple[ModelReport, ...]
+    """From the highest adjusted quality to the lowest."""
+    left_out: tuple[LeftOut, ...]
+    shared_measures: tuple[str, ...]
+    gaps: tuple[Gap, ...]
+    breakdowns: tuple[Breakdown, ...]
+
+    def model(self, name: str | None) -> ModelReport | None:
+        return next((model for model in self.models if model.model == name), None)
+
+    def breakdown(self, *tags: str) -> Breakdown | None:
+        """The breakdown by the first of these tags that has one."""
+        return next((each for tag in tags for each in self.breakdowns if each.tag == tag), None)
