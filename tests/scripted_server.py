@@ -2,6 +2,7 @@
 
     with ScriptedServer(lambda asked: "Paris" if "France" in asked.prompt else Fail(500)) as server:
         server.base_url()             # or base_url("openai-responses"), base_url("anthropic")
+        server.candidate(project)     # a registered model that it answers for
         server.calls                  # what the script was asked; `requests` also holds the probes
 
 A script returns text, a `Say`, a `Fail` or a `Raw`. The server answers the runner's probes itself,
@@ -14,10 +15,11 @@ import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from runner.candidates import add_model
+from runner.probing import OPENING
 from tests import scripted_shapes
 
 APIS = {"/v1/chat/completions": "openai", "/v1/responses": "openai-responses", "/v1/messages": "anthropic"}
-PROBE_MARK = "This is a connection check."
 
 
 @dataclass
@@ -56,7 +58,7 @@ class Asked:
 
     @property
     def is_probe(self):
-        return self.prompt.startswith(PROBE_MARK)
+        return self.prompt.startswith(OPENING)
 
 
 def _text(content):
@@ -137,6 +139,14 @@ class ScriptedServer(ThreadingHTTPServer):
 
     def base_url(self, provider="openai"):
         return f"http://127.0.0.1:{self.server_port}{'' if provider == 'anthropic' else '/v1'}"
+
+    def candidate(self, project, name="m", provider="openai", **values):
+        """Register a model that this server answers for. `values` are any fields of it or of its endpoint."""
+        return add_model(
+            project,
+            name,
+            **{"provider": provider, "base_url": self.base_url(provider), "model": name} | values,
+        )
 
     @property
     def calls(self):

@@ -1,5 +1,7 @@
 from django.db import models
 
+from evalsite.models.jobs import Job
+from runner.models.candidates import Candidate
 from suites.models.cases import Case, SuiteVersion
 
 MAX_MODEL_NAME = 255
@@ -46,7 +48,48 @@ class Run(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
 
+    # The version whose code graders scored the outputs, and their fingerprints by name.
+    graded_with = models.ForeignKey(SuiteVersion, models.SET_NULL, null=True, related_name="+")
+    grader_ids = models.JSONField(default=dict)
+    # The job that makes, or last made, the outputs or their grades.
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+
+    # The rest is for executed runs.
+    candidate = models.ForeignKey(Candidate, models.SET_NULL, null=True, related_name="runs")
+    # The candidate's configuration when the run started.
+    configuration = models.JSONField(default=dict)
+    # See runner.options.RunOptions.
+    options = models.JSONField(default=dict)
+    pilot = models.BooleanField(default=False)
+    # False when the run is to cover only its PlannedCases: a pilot, or a staircase's rungs so far.
+    whole_suite = models.BooleanField(default=True)
+    pause_reason = models.TextField(blank=True)
+    # What a reader should know, though it leaves the run valid.
+    warnings = models.JSONField(default=list)
+    # Each runner.probing.Probe that was made, oldest first.
+    probes = models.JSONField(default=list)
+    model_answered = models.TextField(blank=True)
+    software = models.JSONField(default=dict)
+    hardware = models.TextField(blank=True)
+    # Of a local server's process. CPU is a share of the whole machine, averaged over `sampled_seconds`.
+    cpu_percent = models.FloatField(null=True)
+    peak_memory_gb = models.FloatField(null=True)
+    sampled_seconds = models.FloatField(default=0)
+
     objects = RunQuerySet.as_manager()
+
+    @property
+    def planned_cases(self) -> models.QuerySet[Case]:
+        """The cases that the run is meant to answer, which its coverage is measured against."""
+        return self.version.cases.all() if self.whole_suite else Case.objects.filter(plans__run=self)
+
+
+class PlannedCase(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="plan", db_index=False)
+    case = models.ForeignKey(Case, models.CASCADE, related_name="plans")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "case"], name="case_planned_once")]
 
 
 class Output(models.Model):
@@ -61,7 +104,14 @@ class Output(models.Model):
         TIMED_OUT = "timed_out"
         CONTEXT_FULL = "context_full"
         # The harness's or the server's failure, which only lowers coverage. There is nothing to rate.
+        # Only imports have it: an executed run keeps a FailedCall instead, which it can ask again.
         ERROR = "error"
+
+    class Phase(models.TextChoices):
+        WARM_UP = "warm_up"
+        STEADY = "steady"
+        # Dropped or failed at its own time, and asked again afterwards.
+        CATCH_UP = "catch_up"
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="outputs", db_index=False)
     case = models.ForeignKey(Case, models.CASCADE, related_name="outputs")
@@ -76,6 +126,14 @@ class Output(models.Model):
     latency_ms = models.FloatField(null=True)
     first_token_ms = models.FloatField(null=True)
     cost = models.FloatField(null=True)
+    # When the last attempt began, and how long that was after the call's planned arrival or first attempt.
+    started_at = models.DateTimeField(null=True)
+    waited_ms = models.FloatField(null=True)
+    phase = models.CharField(max_length=16, choices=Phase, blank=True)
+    # The output cap that was sent.
+    max_tokens = models.PositiveIntegerField(null=True)
+    # More than one means that a retry recovered the call, unless it then timed out.
+    attempt_count = models.PositiveIntegerField(null=True)
     finish_reason = models.TextField(blank=True)
     model_asked = models.TextField(blank=True)
     model_answered = models.TextField(blank=True)
@@ -84,6 +142,8 @@ class Output(models.Model):
     tool_calls = models.JSONField(default=list)
     # As Case.attachments.
     attachments = models.JSONField(default=list)
+    # See runner.providers.shapes.Attempt.record.
+    attempts = models.JSONField(null=True)
     # SQLite reads a row's columns in order, so the long ones come last.
     text = models.TextField(blank=True)
     reasoning = models.TextField(blank=True)
@@ -91,10 +151,25 @@ class Output(models.Model):
     ledger_fields = (
         "run_id", "case_id", "repeat", "status", "length", "prompt_tokens", "reasoning_tokens", "final_tokens",
         "tokens_estimated", "latency_ms", "first_token_ms", "cost", "finish_reason", "model_asked",
-        "model_answered", "error", "tool_calls", "attachments", "text", "reasoning",
+        "model_answered", "error", "tool_calls", "attachments", "text", "reasoning", "started_at", "waited_ms",
+        "phase", "max_tokens", "attempt_count", "attempts",
     )  # fmt: skip
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["run", "case", "repeat"], name="one_output_per_repeat")
         ]
+
+
+class FailedCall(models.Model):
+    """A call that brought no output, through no fault of the model's. It stays when a later call succeeds."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="failed_calls")
+    case = models.ForeignKey(Case, models.CASCADE, related_name="+")
+    repeat = models.PositiveIntegerField()
+    phase = models.CharField(max_length=16, choices=Output.Phase)
+    # A runner.providers.shapes.Fault.
+    fault = models.CharField(max_length=16)
+    error = models.TextField()
+    attempts = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)

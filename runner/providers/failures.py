@@ -24,7 +24,6 @@ SIGNS = {
 BY_STATUS = {
     401: Fault.KEY,
     402: Fault.QUOTA,
-    403: Fault.KEY,
     404: Fault.NOT_FOUND,
     408: Fault.UNAVAILABLE,
     409: Fault.UNAVAILABLE,

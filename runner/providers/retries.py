@@ -1,8 +1,7 @@
 """When to try a failed call again, and the record of all its attempts."""
 
 import random
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from runner.providers.shapes import Attempt, Fault, Reply
@@ -41,13 +40,3 @@ def wait_before_retry(attempts: Sequence[Attempt], retries: int) -> float | None
         return last.retry_after if last.retry_after <= LONGEST_HINT_SECONDS else None
     backoff = min(FIRST_WAIT_SECONDS * 2 ** (len(attempts) - 1), LONGEST_BACKOFF_SECONDS)
     return backoff * random.uniform(0.75, 1)
-
-
-def with_retries(
-    attempt: Callable[[], Attempt], retries: int, wait: Callable[[float], bool | None] = time.sleep
-) -> Call:
-    """Make attempts until one settles the call. `wait` gives up on it by returning True."""
-    attempts = [attempt()]
-    while (seconds := wait_before_retry(attempts, retries)) is not None and not wait(seconds):
-        attempts.append(attempt())
-    return Call(tuple(attempts))

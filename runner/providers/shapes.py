@@ -96,6 +96,8 @@ class Fault(StrEnum):
     FILTERED = "filtered"
     UNSUPPORTED = "unsupported"
     REJECTED = "rejected"
+    DROPPED = "dropped"
+    """Never sent: in an open-loop run, no slot came free in time."""
 
 
 class CallError(Exception):

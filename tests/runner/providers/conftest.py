@@ -1,6 +1,6 @@
 import pytest
 
-from runner.providers.retries import with_retries
+from runner.providers.retries import Call, wait_before_retry
 from runner.providers.sending import open_client, send
 from runner.providers.shapes import Address, Request
 from tests.scripted_server import ScriptedServer, in_turn
@@ -24,7 +24,11 @@ def ask(server):
         )
         request = Request(**{"messages": [{"role": "user", "content": "Capital of France?"}]} | settings)
         with open_client() as client:
-            return with_retries(lambda: send(client, where, request), 2, ask.waits.append)
+            attempts = [send(client, where, request)]
+            while (seconds := wait_before_retry(attempts, retries=2)) is not None:
+                ask.waits.append(seconds)
+                attempts.append(send(client, where, request))
+        return Call(tuple(attempts))
 
     ask.waits = []
     return ask

@@ -1,0 +1,44 @@
+"""What a batch of calls hands back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from evalsite.errors import Refusal
+from runner.calling.tokens import Tokens
+from runner.providers.retries import Call
+from runner.providers.shapes import Json, Reply
+
+Key = TypeVar("Key")
+
+
+@dataclass(frozen=True)
+class Answer(Generic[Key]):
+    """How one question ended: with a reply, or with a failure that outlasted its retries."""
+
+    key: Key
+    call: Call
+    tokens: Tokens = field(default_factory=Tokens)
+    cost: float | None = None
+    waited_ms: float = 0
+    """From the planned arrival, or else the first attempt, to the start of the last attempt."""
+
+    @property
+    def reply(self) -> Reply | None:
+        return self.call.reply
+
+    @property
+    def error(self) -> str:
+        return self.call.last.error
+
+    def attempt_records(self) -> list[Json]:
+        return [attempt.record() for attempt in self.call.attempts]
+
+
+class Paused(Refusal):
+    """A batch stopped before its end, for a reason that a person can mend. The rest can be asked later."""
+
+    def __init__(self, reason: str, unfinished: Sequence[Answer[Any]] = ()) -> None:
+        super().__init__(reason)
+        self.unfinished = unfinished
+        """Calls that had failed so far, and were not handed back because they deserve another try."""

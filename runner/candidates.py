@@ -1,0 +1,149 @@
+"""Registering and finding endpoints and candidates."""
+
+import math
+from typing import Any, TypeVar
+
+import httpx
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import ProtectedError, RestrictedError
+
+from evalsite.errors import NotFound, Refusal
+from evalsite.models.projects import Project
+from runner.calling.batches import with_settings
+from runner.models.candidates import Candidate, Endpoint
+from runner.models.runs import Run
+from runner.providers.sending import UNSTORABLE, request_body
+from runner.providers.shapes import CallError, Request
+
+Row = TypeVar("Row", Endpoint, Candidate)
+
+ENDPOINT_FIELDS = [field.name for field in Endpoint._meta.fields if field.name not in ("id", "project")]
+CANDIDATE_FIELDS = [f.name for f in Candidate._meta.fields if f.name not in ("id", "project", "created_at")]
+# The administrator chose the model, and the run chooses the rest.
+RESERVED_KEYS = {"model", "messages", "input", "system", "stream", "n", "response_format", "tools"}
+
+
+def candidate_named(project: Project, name: str) -> Candidate:
+    if candidate := project.candidates.select_related("endpoint").filter(name=name).first():
+        return candidate
+    known = ", ".join(project.candidates.order_by("name").values_list("name", flat=True)[:20]) or "none"
+    raise NotFound(f"Project {project} has no model named {name!r}. Its models: {known}.")
+
+
+def endpoint_named(project: Project, name: str) -> Endpoint:
+    if endpoint := project.endpoints.filter(name=name).first():
+        return endpoint
+    raise NotFound(f"Project {project} has no endpoint named {name!r}.")
+
+
+@transaction.atomic
+def add_model(project: Project, name: str, **values: Any) -> Candidate:
+    """Add a candidate: on the `endpoint` that is named, or else with a new endpoint of its own name."""
+    served = {key: values.pop(key) for key in ENDPOINT_FIELDS if key in values}
+    if project.candidates.filter(name=name).exists():
+        raise Refusal(
+            f"Project {project} already has a model named {name!r}. Change it, or use another name."
+        )
+    if shared := values.pop("endpoint", None):
+        if served:
+            raise Refusal(f"Endpoint {shared!r} already has its own {', '.join(served)}; leave that out.")
+        endpoint = endpoint_named(project, shared)
+    else:
+        endpoint = save_endpoint(Endpoint(project=project, name=name, **served))
+    return save_candidate(Candidate(project=project, name=name, endpoint=endpoint, **values))
+
+
+@transaction.atomic
+def change_model(candidate: Candidate, **values: Any) -> Candidate:
+    """Set these fields of the candidate and of its endpoint. Past runs keep the configuration that they had."""
+    if shared := values.pop("endpoint", None):
+        candidate.endpoint = endpoint_named(candidate.project, shared)
+    for key, value in values.items():
+        setattr(candidate if key in CANDIDATE_FIELDS else candidate.endpoint, key, value)
+    save_endpoint(candidate.endpoint)
+    return save_candidate(candidate)
+
+
+def save_endpoint(endpoint: Endpoint) -> Endpoint:
+    endpoint.base_url = _checked_url(endpoint.base_url)
+    _check(endpoint)
+    endpoint.save()
+    return endpoint
+
+
+def save_candidate(candidate: Candidate) -> Candidate:
+    candidate.extra = candidate.extra or {}
+    _check(candidate)
+    if candidate.template and "{prompt}" not in candidate.template:
+        raise Refusal("The template needs {prompt}, where each case's question goes.")
+    if not isinstance(candidate.extra, dict):
+        raise Refusal('The extra keys must be a JSON object, such as {"top_k": 40}.')
+    if reserved := sorted(RESERVED_KEYS & candidate.extra.keys()):
+        raise Refusal(f"The extra keys cannot set {', '.join(reserved)}.")
+    if (candidate.input_price is None) != (candidate.output_price is None):
+        raise Refusal("Give both an input and an output price, or neither.")
+    if candidate.seed is not None and candidate.endpoint.provider != Endpoint.Provider.OPENAI:
+        raise Refusal(f"The {candidate.endpoint.provider} API takes no seed.")
+    try:
+        request_body(candidate.endpoint.address, with_settings(candidate, Request([])))
+    except CallError as error:
+        raise Refusal(str(error)) from error
+    candidate.save()
+    return candidate
+
+
+@transaction.atomic
+def remove_model(candidate: Candidate) -> None:
+    """Remove the candidate and keep its runs."""
+    if candidate.runs.filter(state__in=(Run.State.QUEUED, Run.State.RUNNING)).exists():
+        raise Refusal(f"{candidate} has a run under way. Cancel it first.")
+    _delete(candidate)
+
+
+def remove_endpoint(endpoint: Endpoint) -> None:
+    _delete(endpoint)
+
+
+def _delete(row: Row) -> None:
+    try:
+        row.delete()
+    except (ProtectedError, RestrictedError) as error:
+        users = ", ".join(sorted({str(user) for user in error.args[1]}))
+        raise Refusal(f"{row} cannot be removed while it is used by {users}.") from error
+
+
+def _checked_url(text: str) -> str:
+    """The message never repeats the address, which may hold a password."""
+    try:
+        url = httpx.URL(text.strip())
+    except (httpx.InvalidURL, ValueError):
+        url = httpx.URL()
+    if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65_535:
+        raise Refusal("The base URL must start with http:// or https://, as in http://127.0.0.1:8080/v1.")
+    if url.userinfo or url.query or url.fragment:
+        raise Refusal("The base URL cannot hold a password or a query. Keys go in an environment variable.")
+    address = str(url).rstrip("/")
+    if route := next(filter(address.endswith, ("/chat/completions", "/responses", "/v1/messages")), None):
+        raise Refusal(f"Leave {route} off the base URL: it is added to each call.")
+    return address
+
+
+def _check(row: Row) -> None:
+    fields = {field.name: field for field in row._meta.fields}
+    for name, field in fields.items():
+        value = getattr(row, field.attname)
+        if isinstance(value, float) and not math.isfinite(value):
+            raise Refusal(f"The {field.verbose_name} must be a number.")
+        if isinstance(value, str) and UNSTORABLE.search(value):
+            raise Refusal(f"The {field.verbose_name} holds a character that cannot be stored.")
+        if name == "name" and (not value.isprintable() or "," in value or value != value.strip()):
+            raise Refusal("A name needs printable characters, with no comma and no space at either end.")
+    try:
+        row.clean_fields()
+    except ValidationError as error:
+        problems = (f"{fields[name].verbose_name}: {said[0]}" for name, said in error.message_dict.items())
+        raise Refusal(" ".join(problem[0].upper() + problem[1:] for problem in problems)) from error
+    if type(row).objects.filter(project=row.project, name=row.name).exclude(pk=row.pk).exists():
+        kind = "an endpoint" if isinstance(row, Endpoint) else "a model"
+        raise Refusal(f"Project {row.project} already has {kind} named {row.name!r}.")
