@@ -1,6 +1,7 @@
 """YAML that people write, checked against a pydantic model."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
@@ -14,6 +15,20 @@ MAX_YAML_DEPTH = 50
 MAX_PROBLEMS_SHOWN = 5
 
 Model = TypeVar("Model", bound=BaseModel)
+
+
+def read_text(path: Path) -> str:
+    """The text of a small UTF-8 file that a command was given."""
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_YAML_CHARACTERS + 1)
+    except OSError as error:
+        raise Refusal(f"{path} cannot be read: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise Refusal(f"{path} is not UTF-8 text. Save it again with that encoding.") from error
+    if len(text) > MAX_YAML_CHARACTERS:
+        raise Refusal(f"{path} is longer than {MAX_YAML_CHARACTERS:,} characters.")
+    return text
 
 
 def parse_yaml(text: str, model: type[Model], what: str) -> Model:

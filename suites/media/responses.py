@@ -4,7 +4,8 @@ import re
 
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 
-from suites.media.attachments import EXTENSIONS, Attachment, kind_of
+from evalsite.errors import NotFound
+from suites.media.attachments import EXTENSIONS, Attachment, from_file_name, kind_of
 from suites.media.store import open_attachment
 
 _RANGE = re.compile(r"bytes=(\d{1,15})-(\d{0,15})")
@@ -38,3 +39,14 @@ def attachment_response(request: HttpRequest, project_id: int, attachment: Attac
     response["X-Content-Type-Options"] = "nosniff"
     response["X-Frame-Options"] = "SAMEORIGIN"
     return response
+
+
+def staff_response(request: HttpRequest, project_id: int, name: str) -> HttpResponseBase:
+    """The attachment of that file name, or with `?original=1` the imported file, as a download only."""
+    attachment = from_file_name(name)
+    if attachment is None:
+        raise NotFound("There is no such attachment.")
+    if request.GET.get("original") not in ("1", "true"):
+        return attachment_response(request, project_id, attachment)
+    file = open_attachment(project_id, attachment, original=True)
+    return FileResponse(file, as_attachment=True, filename=name, content_type="application/octet-stream")

@@ -39,6 +39,14 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='AllowedEndpoints',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('names', models.JSONField()),
+                ('suite', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='suites.suite')),
+            ],
+        ),
+        migrations.CreateModel(
             name='SuiteVersion',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -49,6 +57,17 @@ class Migration(migrations.Migration):
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('frozen_at', models.DateTimeField(null=True)),
                 ('suite', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='versions', to='suites.suite')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Redaction',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('dataset_id_before', models.CharField(max_length=64)),
+                ('dataset_id_after', models.CharField(max_length=64)),
+                ('counts', models.JSONField()),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('version', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='redactions', to='suites.suiteversion')),
             ],
         ),
         migrations.CreateModel(

@@ -17,6 +17,8 @@ class RubricVersion(models.Model):
     content = models.JSONField()
     created_at = models.DateTimeField(auto_now_add=True)
 
+    ledger_fields = ("project_id", "name", "version", "fingerprint", "content")
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["project", "name", "version"], name="rubric_version_once")

@@ -21,7 +21,7 @@ RESERVED_COLUMNS = frozenset(
     repeat_a repeat_b""".split()  # noqa: SIM905
 )
 
-Description = Annotated[str, Field(max_length=4_000)]
+Description = Annotated[str, Field(max_length=4_000, pattern=r"^[^\x00]*$")]
 
 
 def column_key(name: str) -> str:

@@ -1,0 +1,20 @@
+from django.http import HttpResponseBase
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+
+from evalsite.apiviews import ProjectAPI
+from suites.media.responses import staff_response
+
+
+class AttachmentAPI(ProjectAPI):
+    @extend_schema(
+        parameters=[OpenApiParameter("original", bool)], responses={(200, "*/*"): OpenApiTypes.BINARY}
+    )
+    def get(self, request: Request, name: str) -> HttpResponseBase:
+        """An attachment, named by its hash and extension: without metadata, or as it was imported."""
+        return staff_response(request, self.project.pk, name)
+
+
+urlpatterns = [path("projects/<project>/attachments/<name>", AttachmentAPI.as_view(), name="attachment")]

@@ -1,0 +1,74 @@
+from django.urls import path
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, listing, shape, validated
+from evalsite.errors import Refusal
+from evalsite.yamlfiles import validate
+from suites.rubrics.spec import Rubric, parse_rubric
+from suites.rubrics.versions import (
+    RubricDetail,
+    RubricSummary,
+    add_rubric,
+    describe,
+    newest_rubrics,
+    rubric_named,
+    summarise,
+)
+
+
+class NewRubric(serializers.Serializer):
+    """Either `yaml`, or the keys of a rubric file."""
+
+    yaml = serializers.CharField(required=False, trim_whitespace=False)
+    name = serializers.CharField(required=False)
+    scale = serializers.DictField(required=False)
+    criteria = serializers.ListField(child=serializers.DictField(), required=False)
+
+
+class RubricsAPI(ProjectAPI):
+    @extend_schema(
+        operation_id="rubrics_list",
+        parameters=[*PAGING, OpenApiParameter("q", str)],
+        responses=shape(Listing[RubricSummary]),
+    )
+    def get(self, request: Request) -> Response:
+        """The newest version of each rubric."""
+        rubrics = newest_rubrics(self.project).filter(name__icontains=request.query_params.get("q", ""))
+        return listing(request, rubrics, summarise)
+
+    @extend_schema(request=NewRubric, responses={201: shape(RubricDetail)})
+    def post(self, request: Request) -> Response:
+        """Add a rubric or its next version. An unchanged rubric keeps its version."""
+        given = validated(NewRubric, request.data)
+        if "yaml" in given and len(given) > 1:
+            raise Refusal("Give the rubric as yaml or as name, scale and criteria, not both.")
+        rubric = parse_rubric(given["yaml"]) if "yaml" in given else validate(given, Rubric, "rubric")
+        return answer(describe(add_rubric(self.project, rubric, self.user)), status=201)
+
+
+class RubricAPI(ProjectAPI):
+    @extend_schema(responses=shape(RubricDetail))
+    def get(self, request: Request, name: str) -> Response:
+        """A rubric's newest version."""
+        return answer(describe(rubric_named(self.project, name)))
+
+
+class RubricVersionAPI(ProjectAPI):
+    @extend_schema(responses=shape(RubricDetail))
+    def get(self, request: Request, name: str, number: int) -> Response:
+        """One version of a rubric. They are numbered from 1, without gaps."""
+        return answer(describe(rubric_named(self.project, name, number)))
+
+
+urlpatterns = [
+    path("projects/<project>/rubrics/", RubricsAPI.as_view(), name="rubric-list"),
+    path("projects/<project>/rubrics/<name>/", RubricAPI.as_view(), name="rubric"),
+    path(
+        "projects/<project>/rubrics/<name>/versions/<int:number>/",
+        RubricVersionAPI.as_view(),
+        name="rubric-version",
+    ),
+]

@@ -1,0 +1,121 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.utils.http import content_disposition_header
+
+from evalsite.access import STAFF, PageRequest, project_page
+from evalsite.errors import NotFound, Refusal
+from evalsite.forms import form_for, page_of, refusals_on
+from evalsite.models.projects import Project
+from suites.models.rubrics import RubricVersion
+from suites.rubrics.changes import changes
+from suites.rubrics.drafts import RubricDraft
+from suites.rubrics.spec import MAX_CRITERIA, Rubric, parse_rubric
+from suites.rubrics.versions import STANDARD, add_rubric, newest_rubrics, rubric_named
+
+EXAMPLE = """name: support-replies
+scale: {min: 1, max: 5}
+criteria:
+  - name: accuracy
+    description: Agrees with the policy document.
+    levels: {1: Contradicts it, 3: Right in the main, 5: Right in every detail}
+  - name: tone"""
+
+
+class YamlForm(forms.Form):
+    yaml = forms.CharField(
+        label="YAML",
+        strip=False,
+        help_text="A name that the project already has makes that rubric's next version.",
+        widget=forms.Textarea({"class": "mono", "rows": 22, "spellcheck": "false", "placeholder": EXAMPLE}),
+    )
+
+
+def _asked_for(request: PageRequest, name: str) -> RubricVersion:
+    number = request.GET.get("version", "")
+    if number and not (number.isdecimal() and len(number) < 10):
+        raise NotFound(f"Rubric {name} has no such version.")
+    return rubric_named(request.project, name, int(number) if number else None)
+
+
+def _save(request: PageRequest, rubric: Rubric) -> HttpResponse:
+    before = request.project.rubrics.filter(name=rubric.name).count()
+    saved = add_rubric(request.project, rubric, request.user)
+    if saved.version == before:
+        messages.info(request, "Nothing had changed, so no version was added.")
+    else:
+        kept = " Queues and judges keep the version that they began with." if before else ""
+        messages.success(request, f"Saved as version {saved.version}.{kept}")
+    return redirect("rubric", request.project, saved.name)
+
+
+@project_page(STAFF)
+def rubric_list(request: PageRequest, project: Project) -> HttpResponse:
+    rubrics = newest_rubrics(project).filter(name__icontains=request.GET.get("q", ""))
+    return render(request, "rubrics/list.html", {"project": project, "page": page_of(request, rubrics)})
+
+
+@project_page(STAFF)
+def rubric_page(request: PageRequest, project: Project, name: str) -> HttpResponse:
+    rubric = _asked_for(request, name)
+    if request.GET.get("format") == "yaml":
+        response = HttpResponse(rubric.spec.to_yaml(), content_type="application/yaml; charset=utf-8")
+        response["Content-Disposition"] = content_disposition_header(True, f"{rubric.name}.yaml") or ""
+        return response
+    versions = list(project.rubrics.filter(name=name).order_by("-version"))
+    history = [
+        (version, changes(earlier.spec, version.spec) if earlier else ["First version"])
+        for version, earlier in zip(versions, [*versions[1:], None], strict=True)
+    ]
+    context = {"project": project, "rubric": rubric, "newest": versions[0], "history": history}
+    return render(request, "rubrics/rubric.html", context)
+
+
+@project_page(STAFF)
+def rubric_editor(request: PageRequest, project: Project, name: str | None = None) -> HttpResponse:
+    """Edits the named rubric, or makes a new one, perhaps as a copy of `?from=`."""
+    error, focus = "", None
+    source = name or request.GET.get("from")
+    original = _asked_for(request, source) if source else None
+    if request.method != "POST":
+        draft = RubricDraft.of(original.spec) if original else RubricDraft()
+        draft.name = name or ""
+    else:
+        draft = RubricDraft.posted(request.POST.dict())
+        draft.name = name or draft.name
+        action = request.POST.get("action", "")
+        if action == "save":
+            try:
+                if not name and (draft.name == STANDARD or project.rubrics.filter(name=draft.name).exists()):
+                    raise Refusal(f"There is already a rubric named {draft.name}. Choose another name.")
+                return _save(request, draft.to_rubric())
+            except Refusal as refusal:
+                error = str(refusal)
+        elif action:
+            focus = draft.rearrange(action)
+    context = {"project": project, "name": name, "draft": draft, "error": error, "focus": focus}
+    return render(request, "rubrics/editor.html", context | {"full": len(draft.criteria) >= MAX_CRITERIA})
+
+
+@project_page(STAFF)
+def rubric_yaml(request: PageRequest, project: Project) -> HttpResponse:
+    source = request.GET.get("from")
+    form = form_for(
+        request, YamlForm, initial={"yaml": _asked_for(request, source).spec.to_yaml() if source else ""}
+    )
+    if form.is_valid():
+        with refusals_on(form):
+            return _save(request, parse_rubric(form.cleaned_data["yaml"]))
+    back = reverse("rubric", args=[project, source]) if source else reverse("rubric-list", args=[project])
+    return render(request, "form.html", {"title": "Write a rubric as YAML", "form": form, "back": back})
+
+
+urlpatterns = [
+    path("p/<project>/rubrics/", rubric_list, name="rubric-list"),
+    path("p/<project>/rubrics/-/new/", rubric_editor, name="rubric-new"),
+    path("p/<project>/rubrics/-/yaml/", rubric_yaml, name="rubric-yaml"),
+    path("p/<project>/rubrics/<name>/", rubric_page, name="rubric"),
+    path("p/<project>/rubrics/<name>/edit/", rubric_editor, name="rubric-edit"),
+]

@@ -1,0 +1,106 @@
+"""Replacing what was found, with one placeholder for one value throughout a set of cases."""
+
+import json
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from suites.redaction.finding import Detail, Rules, find
+
+_NAMES = "|".join(detail.upper() for detail in Detail)
+PLACEHOLDER = re.compile(rf"\[({_NAMES})_(\d{{1,9}})\]")
+# Providers and schemas depend on these values, whatever words a list of terms holds.
+_STRUCTURE = frozenset({"role", "type", "id", "tool_call_id", "required", "$ref", "$schema"})
+_SURROUNDINGS = 50
+
+
+@dataclass(frozen=True)
+class Replacement:
+    detail: Detail
+    before: str
+    found: str
+    after: str
+    placeholder: str
+
+
+class Redactor:
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._placeholders: dict[tuple[Detail, str], str] = {}
+        self._highest: Counter[str] = Counter()
+        self._made: list[Replacement] = []
+
+    def reserve(self, text: str) -> None:
+        """Note the placeholders of an earlier redaction, so that none comes to stand for two values."""
+        for name, number in PLACEHOLDER.findall(text):
+            self._highest[name] = max(self._highest[name], int(number))
+
+    def take_replacements(self) -> list[Replacement]:
+        """Those made since the last call."""
+        made, self._made = self._made, []
+        return made
+
+    def text(self, text: str) -> str:
+        # Masked, so that a term such as "phone" is not found inside [PHONE_1].
+        masked = PLACEHOLDER.sub(lambda match: "[" * len(match[0]), text)
+        pieces, position = [], 0
+        for finding in find(masked, self._rules):
+            start, end = finding.start, finding.end
+            if PLACEHOLDER.fullmatch(text, start, end):
+                continue
+            placeholder = self._placeholder(finding.detail, finding.identity)
+            before, after = text[max(start - _SURROUNDINGS, 0) : start], text[end : end + _SURROUNDINGS]
+            self._made.append(Replacement(finding.detail, before, text[start:end], after, placeholder))
+            pieces += [text[position:start], placeholder]
+            position = end
+        return "".join(pieces) + text[position:]
+
+    def data(self, value: Any) -> Any:
+        """Every text and long number among the values of JSON data."""
+        if isinstance(value, str):
+            return self._json_or_text(value)
+        if isinstance(value, list):
+            return [self.data(inner) for inner in value]
+        if isinstance(value, dict):
+            return {key: self.data(inner) for key, inner in value.items()}
+        if isinstance(value, int) and (redacted := self.text(str(value))) != str(value):
+            return redacted
+        return value
+
+    def structure(self, value: Any, parent: str = "") -> Any:
+        """Chat messages, tools or a schema, without touching what holds them together."""
+        if isinstance(value, list):
+            return [self.structure(inner, parent) for inner in value]
+        if not isinstance(value, dict):
+            return self.data(value)
+        redacted = {}
+        for key, inner in value.items():
+            names_a_tool = key == "name" and (parent == "function" or value.get("role") == "tool")
+            if (key in _STRUCTURE or names_a_tool) and not isinstance(inner, dict):
+                redacted[key] = inner
+            elif key == "name" and "role" in value and isinstance(inner, str):
+                # Providers refuse brackets in a speaker's name.
+                redacted[key] = PLACEHOLDER.sub(r"\1_\2", self.text(inner))
+            else:
+                redacted[key] = self.structure(inner, key)
+        return redacted
+
+    def _json_or_text(self, text: str) -> str:
+        """Tool calls and their results are JSON in a string, whose escapes would hide or split a detail."""
+        if "\\" in text and text.lstrip().startswith(("{", "[")):
+            try:
+                data = json.loads(text)
+            except (ValueError, RecursionError):
+                return self.text(text)
+            redacted = self.data(data)
+            # The second pass finds what only its key gives away, such as a password.
+            return self.text(text if redacted == data else json.dumps(redacted, ensure_ascii=False))
+        return self.text(text)
+
+    def _placeholder(self, detail: Detail, identity: str) -> str:
+        if (detail, identity) not in self._placeholders:
+            name = detail.upper()
+            self._highest[name] += 1
+            self._placeholders[detail, identity] = f"[{name}_{self._highest[name]}]"
+        return self._placeholders[detail, identity]
