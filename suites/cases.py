@@ -1,10 +1,17 @@
 """Storing cases. An unchanged case is the same row in every version of its suite."""
 
+import unicodedata
 from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
 
 from evalsite import ledger
+from evalsite.batching import batched
 from evalsite.hashing import content_hash
-from suites.models.cases import Case, Suite
+from suites.models.cases import Case, Suite, SuiteVersion
+from suites.spec import CaseSpec, message_text
 
 
 def case_hash(case: Case) -> str:
@@ -12,13 +19,47 @@ def case_hash(case: Case) -> str:
     return content_hash({field: value for field in Case.CONTENT if (value := getattr(case, field))})
 
 
+def question_hash(case: Case) -> str:
+    """The same for two cases that ask the same thing, whatever their letter case and spacing."""
+    texts = [*map(message_text, case.messages), case.context]
+    words = unicodedata.normalize("NFKC", " ".join(texts)).casefold().split()
+    parts = [part for message in case.messages for part in _untexted(message)]
+    return content_hash([words, parts, case.attachments, case.tools])
+
+
+def _untexted(message: dict[str, Any]) -> list[Any]:
+    content = message.get("content")
+    media = [part for part in content if "text" not in part] if isinstance(content, list) else []
+    return [*media, *(message.get("tool_calls") or ())]
+
+
+def unsaved_case(spec: CaseSpec) -> Case:
+    return Case(key=spec.case_id, **{field: getattr(spec, field) for field in Case.CONTENT if field != "key"})
+
+
+def cases_in(version: SuiteVersion) -> QuerySet[Case]:
+    """The version's cases, in order."""
+    return Case.objects.filter(entries__version=version).order_by("entries__position")
+
+
 def store_cases(suite: Suite, cases: Sequence[Case]) -> list[int]:
     """The row ids for a batch of unsaved cases, in order, saving those that are new. Call it in a transaction."""
     for case in cases:
         case.suite, case.content_hash = suite, case_hash(case)
+        case.question_hash = question_hash(case)
     by_hash = {case.content_hash: case for case in cases}
     ids = dict(suite.cases.filter(content_hash__in=by_hash).values_list("content_hash", "pk"))
     if new := Case.objects.bulk_create(case for digest, case in by_hash.items() if digest not in ids):
         ledger.record(suite.project_id, "cases.added", new)
         ids.update((case.content_hash, case.pk) for case in new)
     return [ids[case.content_hash] for case in cases]
+
+
+def drop_unused(suite: Suite, case_ids: Sequence[int]) -> None:
+    """Delete those of the cases that no version holds any more, so that removed text does not linger."""
+    for batch in batched(case_ids):
+        with transaction.atomic():
+            unused = suite.cases.filter(pk__in=batch, entries=None).only("pk")
+            if gone := list(unused):
+                ledger.record(suite.project_id, "cases.removed", removed=gone)
+                unused.delete()

@@ -23,3 +23,30 @@ def newest_frozen(suite: Suite) -> SuiteVersion:
     if version := suite.versions.filter(state=SuiteVersion.State.FROZEN).order_by("frozen_at", "pk").last():
         return version
     raise Refusal(f"Suite {suite} has no frozen version. Freeze it first.")
+
+
+def versions_of(suite: Suite) -> QuerySet[SuiteVersion]:
+    """Drafts and frozen versions, oldest first."""
+    return suite.versions.exclude(state=SuiteVersion.State.IMPORTING).order_by("created_at", "pk")
+
+
+def newest_draft(suite: Suite) -> SuiteVersion | None:
+    return versions_of(suite).filter(state=SuiteVersion.State.DRAFT).last()
+
+
+def version_named(suite: Suite, name: str | None = None) -> SuiteVersion:
+    """The version of that name or, with no name, the one being worked on: a draft, else the newest frozen."""
+    if not name:
+        return newest_draft(suite) or newest_frozen(suite)
+    if version := versions_of(suite).filter(version=name).first():
+        return version
+    known = ", ".join(versions_of(suite).values_list("version", flat=True))
+    raise NotFound(f"Suite {suite} has no version {name!r}. It has: {known}.")
+
+
+def version_before(version: SuiteVersion) -> SuiteVersion | None:
+    """The frozen version that this one follows."""
+    earlier = version.suite.versions.filter(state=SuiteVersion.State.FROZEN)
+    if version.frozen_at:
+        earlier = earlier.filter(frozen_at__lt=version.frozen_at)
+    return earlier.order_by("frozen_at", "pk").last()

@@ -3,9 +3,12 @@
 import hashlib
 from collections.abc import Iterable
 
+from django.db import transaction
 from django.utils import timezone
 
-from suites.models.cases import SuiteVersion
+from evalsite import ledger
+from evalsite.models.accounts import User
+from suites.models.cases import Manifest, SuiteVersion
 
 
 def dataset_id(case_hashes: Iterable[str]) -> str:
@@ -13,9 +16,21 @@ def dataset_id(case_hashes: Iterable[str]) -> str:
     return hashlib.sha256("\n".join(sorted(case_hashes)).encode()).hexdigest()
 
 
-def freeze(version: SuiteVersion) -> SuiteVersion:
-    if version.state != SuiteVersion.State.FROZEN:
-        version.dataset_id = dataset_id(version.cases.values_list("content_hash", flat=True))
-        version.state, version.frozen_at = SuiteVersion.State.FROZEN, timezone.now()
-        version.save()
+def hashes_of(version: SuiteVersion) -> dict[str, str]:
+    """The stored content hashes, by case id."""
+    return dict(version.entries.order_by("position").values_list("case__key", "case__content_hash"))
+
+
+@transaction.atomic
+def freeze(version: SuiteVersion, by: User | None = None) -> SuiteVersion:
+    # The lock keeps an edit of the draft from slipping in after its cases have been read.
+    if SuiteVersion.objects.select_for_update().get(pk=version.pk).frozen:
+        version.refresh_from_db()
+        return version
+    hashes = hashes_of(version)
+    version.dataset_id = dataset_id(hashes.values())
+    version.state, version.frozen_at = SuiteVersion.State.FROZEN, timezone.now()
+    version.save()
+    manifest = Manifest.objects.create(version=version, dataset_id=version.dataset_id, cases=hashes)
+    ledger.record(version.suite.project_id, "suite.frozen", [manifest], actor_id=by.pk if by else None)
     return version

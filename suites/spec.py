@@ -14,10 +14,13 @@ from pydantic import (
     model_validator,
 )
 
+from evalsite.errors import Refusal
+from evalsite.names import checked_name
 from suites.designs import Contrast, Staircase
 
 ROLES = ("system", "developer", "user", "assistant", "tool")
 SPLIT_TAG = "split"
+MAX_CASE_ID = 255
 
 
 def _as_text(value: Any) -> Any:
@@ -29,11 +32,20 @@ def _as_text(value: Any) -> Any:
     return json.dumps(value, ensure_ascii=False, default=str)
 
 
+def _name(name: str) -> str:
+    try:
+        return checked_name(name, "suite, version or grader")
+    except Refusal as refusal:
+        raise ValueError(str(refusal)) from None
+
+
 def _chat_message(message: dict[str, Any]) -> dict[str, Any]:
     if message.get("role") not in ROLES:
         raise ValueError(f"a message's role must be one of {', '.join(ROLES)}")
     if not isinstance(message.get("content"), str | list) and not message.get("tool_calls"):
         raise ValueError("a message needs content or tool_calls")
+    if isinstance(parts := message.get("content"), list) and not all(isinstance(p, dict) for p in parts):
+        raise ValueError('content is text, or a list of parts such as {"type": "text", "text": ...}')
     return message
 
 
@@ -47,7 +59,7 @@ def _function_tool(tool: dict[str, Any]) -> dict[str, Any]:
 
 
 Text = Annotated[str, BeforeValidator(_as_text)]
-Name = Annotated[Text, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$", max_length=100)]
+Name = Annotated[Text, AfterValidator(_name)]
 Texts = Annotated[list[Text], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
 
 
@@ -60,7 +72,7 @@ class Spec(BaseModel):
 class CaseSpec(Spec):
     """One thing to ask. `prompt: TEXT` is accepted as short for one user message."""
 
-    case_id: Annotated[Text, Field(min_length=1, max_length=200)]
+    case_id: Annotated[Text, Field(min_length=1, max_length=MAX_CASE_ID)]
     messages: Annotated[list[Annotated[dict[str, Any], AfterValidator(_chat_message)]], Field(min_length=1)]
     context: Text = ""
     reference: Text = ""
@@ -137,16 +149,16 @@ class GraderSpec(Spec):
 
 class SuiteSpec(Spec):
     name: Name
-    version: Annotated[Text, Field(min_length=1, max_length=50)] = "1"
+    version: Name = "1"
     description: str = ""
-    cases: str | list[CaseSpec] = []
-    """A table file's path, relative to the suite file, or the cases themselves."""
+    cases: Any = None
+    """Paths relative to the suite file, the cases themselves, or a generator. See `suites.reading`."""
     rubric: str = ""
     graders: list[GraderSpec] = []
     constrained_decoding: bool = False
     """Whether a run must prove that the endpoint enforces response schemas."""
-    allowed_endpoints: list[str] = []
-    """The only endpoints that may be sent these cases. Empty allows all."""
+    allowed_endpoints: Texts | None = None
+    """The only endpoints that may be sent these cases. None leaves the suite's list as it is."""
     source: str = ""
     collected_from: date | None = None
     collected_to: date | None = None
@@ -163,3 +175,11 @@ class SuiteSpec(Spec):
         if self.collected_from and self.collected_to and self.collected_from > self.collected_to:
             raise ValueError("collected_from is after collected_to")
         return self
+
+    def hides(self, tags: dict[str, str]) -> bool:
+        return tags.get(SPLIT_TAG) in self.hidden_splits
+
+    def stored(self) -> dict[str, Any]:
+        """What `SuiteVersion.spec` keeps: all that is not held in rows of its own."""
+        apart = {"name", "version", "cases", "allowed_endpoints"}
+        return self.model_dump(mode="json", exclude=apart, exclude_defaults=True)

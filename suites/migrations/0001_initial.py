@@ -26,6 +26,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('key', models.CharField(max_length=255)),
                 ('content_hash', models.CharField(max_length=64)),
+                ('question_hash', models.CharField(max_length=64)),
                 ('tags', models.JSONField(default=dict)),
                 ('messages', models.JSONField()),
                 ('context', models.TextField(blank=True)),
@@ -54,6 +55,8 @@ class Migration(migrations.Migration):
                 ('state', models.CharField(choices=[('importing', 'Importing'), ('draft', 'Draft'), ('frozen', 'Frozen')], default='draft', max_length=16)),
                 ('dataset_id', models.CharField(blank=True, max_length=64)),
                 ('spec', models.JSONField(default=dict)),
+                ('origin', models.JSONField(default=None, null=True)),
+                ('edited', models.BooleanField(default=False)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('frozen_at', models.DateTimeField(null=True)),
                 ('suite', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='versions', to='suites.suite')),
@@ -68,6 +71,15 @@ class Migration(migrations.Migration):
                 ('counts', models.JSONField()),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('version', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='redactions', to='suites.suiteversion')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Manifest',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('dataset_id', models.CharField(max_length=64)),
+                ('cases', models.JSONField()),
+                ('version', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='manifest', to='suites.suiteversion')),
             ],
         ),
         migrations.CreateModel(
@@ -106,6 +118,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='case',
             constraint=models.UniqueConstraint(fields=('suite', 'content_hash'), name='one_row_per_case_content'),
+        ),
+        migrations.AddIndex(
+            model_name='versioncase',
+            index=models.Index(fields=['version', 'position'], name='cases_in_order'),
         ),
         migrations.AddConstraint(
             model_name='versioncase',

@@ -2,8 +2,7 @@ from django.db import models
 
 from evalsite.models.projects import Project
 from evalsite.names import MAX_NAME
-
-MAX_CASE_ID = 255
+from suites.spec import MAX_CASE_ID, CaseSpec, SuiteSpec
 
 
 class Suite(models.Model):
@@ -24,6 +23,8 @@ class Case(models.Model):
     suite = models.ForeignKey(Suite, models.CASCADE, related_name="cases", db_index=False)
     key = models.CharField(max_length=MAX_CASE_ID)
     content_hash = models.CharField(max_length=64)
+    # Of what is asked and nothing else, so it outlasts a new id, tag, split or suite.
+    question_hash = models.CharField(max_length=64)
     tags = models.JSONField(default=dict)
     # Chat messages, in the shape of OpenAI's Chat Completions.
     messages = models.JSONField()
@@ -48,6 +49,11 @@ class Case(models.Model):
             models.UniqueConstraint(fields=["suite", "content_hash"], name="one_row_per_case_content")
         ]
 
+    def spec(self) -> CaseSpec:
+        """The case as graders take it."""
+        content = {field: getattr(self, field) for field in self.CONTENT if field != "key"}
+        return CaseSpec.model_construct(case_id=self.key, **content)
+
 
 class SuiteVersion(models.Model):
     class State(models.TextChoices):
@@ -62,6 +68,10 @@ class SuiteVersion(models.Model):
     dataset_id = models.CharField(max_length=64, blank=True)
     # The suite's YAML apart from its cases: graders, fixtures, provenance and so on.
     spec = models.JSONField(default=dict)
+    # Where `suite add` found the files and how it read them; see `suites.reading.Origin`.
+    origin = models.JSONField(null=True, default=None)
+    # Whether the draft holds changes that were made here and are in no file.
+    edited = models.BooleanField(default=False)
     cases: "models.ManyToManyField[Case, VersionCase]" = models.ManyToManyField(
         Case, through="VersionCase", related_name="versions"
     )
@@ -71,6 +81,14 @@ class SuiteVersion(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["suite", "version"], name="version_name_in_suite")]
 
+    @property
+    def frozen(self) -> bool:
+        return self.state == self.State.FROZEN
+
+    def settings(self) -> SuiteSpec:
+        """The suite file without its cases and allowed endpoints."""
+        return SuiteSpec(**self.spec, name=self.suite.name, version=self.version)
+
 
 class VersionCase(models.Model):
     version = models.ForeignKey(SuiteVersion, models.CASCADE, related_name="entries", db_index=False)
@@ -79,3 +97,15 @@ class VersionCase(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["version", "case"], name="case_once_in_a_version")]
+        indexes = [models.Index(fields=["version", "position"], name="cases_in_order")]
+
+
+class Manifest(models.Model):
+    """What a version held when it was frozen, kept apart so that drift can name a case that has gone."""
+
+    version = models.OneToOneField(SuiteVersion, models.CASCADE, related_name="manifest")
+    dataset_id = models.CharField(max_length=64)
+    # Content hashes by case id.
+    cases = models.JSONField()
+
+    ledger_fields = ("version_id", "dataset_id", "cases")

@@ -1,0 +1,1 @@
+"""What suites need from graders: vetting their types when added, and the dry run."""

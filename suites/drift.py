@@ -1,0 +1,53 @@
+"""Whether a version's cases are still what they were, in the database and in its files."""
+
+from evalsite.errors import Refusal
+from suites.cases import case_hash, unsaved_case
+from suites.changes import compare_hashes
+from suites.freezing import dataset_id, hashes_of
+from suites.models.cases import Manifest, SuiteVersion
+from suites.reading import MissingFile, Origin, SuiteFiles, open_suite, read_settings
+
+
+def find_drift(version: SuiteVersion) -> list[str]:
+    """One sentence for each place that has drifted, naming the cases. Empty when nothing has."""
+    return [*database_drift(version), *file_drift(version)]
+
+
+def database_drift(version: SuiteVersion) -> list[str]:
+    if not version.frozen:
+        return []
+    where = f"Suite {version.suite} version {version.version} has drifted in the database"
+    manifest = Manifest.objects.filter(version=version).first()
+    if manifest is None or dataset_id(manifest.cases.values()) != version.dataset_id:
+        return [f"{where}: its record of the frozen cases no longer gives its dataset id."]
+    now: dict[str, str] = {}
+    for case in version.cases.iterator(chunk_size=500):
+        now[case.key] = "twice" if case.key in now else case_hash(case)
+    if changes := compare_hashes(manifest.cases, now).sentence():
+        return [f"{where} since it was frozen ({changes}). Restore a backup, or add a new version."]
+    return []
+
+
+def file_drift(version: SuiteVersion) -> list[str]:
+    """Files that are gone, or that have moved on to another version, have not drifted."""
+    if not version.origin or not (origin := Origin(**version.origin)).path.is_file():
+        return []
+    where = f"Suite {version.suite} version {version.version} has drifted in its files"
+    try:
+        settings = read_settings(origin.path)
+        if (settings.name, settings.version) != (version.suite.name, version.version):
+            return []
+        with open_suite(settings, origin, version.suite.project_id) as files:
+            changes = compare_hashes(hashes_of(version), file_hashes(files)).sentence()
+    except MissingFile:
+        return []
+    except Refusal as refusal:
+        return [f"{where}, which can no longer be read. {refusal}"]
+    if not changes:
+        return []
+    remedy = "Undo the change, or give the file a new version and add it" if version.frozen else "Add it again"
+    return [f"{where} ({changes}). {remedy}."]
+
+
+def file_hashes(files: SuiteFiles) -> dict[str, str]:
+    return {key: case_hash(unsaved_case(case)) for key, case in files.cases.items()}
