@@ -53,6 +53,16 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='JudgeVersion',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('tuned_on', models.JSONField(default=list)),
+                ('fixtures', models.JSONField(default=list)),
+                ('grader', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='judge', to='grading.graderversion')),
+            ],
+        ),
+        migrations.CreateModel(
             name='PolicyVersion',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -94,6 +104,22 @@ class Migration(migrations.Migration):
                 ('grader', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='sample', to='grading.graderversion')),
                 ('runs', models.ManyToManyField(related_name='samples', to='runner.run')),
                 ('version', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='samples', to='suites.suiteversion')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='JudgeCalibration',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('split', models.CharField(choices=[('test', 'Test'), ('dev', 'Dev'), ('all', 'All')], max_length=8)),
+                ('verdict', models.CharField(max_length=64)),
+                ('held_out', models.BooleanField()),
+                ('trusted', models.JSONField(default=dict)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('dev_cases', models.JSONField(default=list)),
+                ('result', models.JSONField()),
+                ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('judge', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='calibrations', to='grading.judgeversion')),
+                ('sample', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='calibrations', to='grading.sample')),
             ],
         ),
         migrations.CreateModel(

@@ -1,0 +1,1 @@
+"""Models as judges: their versions, prompts, verdicts, fixtures and runs."""

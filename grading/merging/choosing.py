@@ -1,0 +1,78 @@
+"""Which sample and which judges a report reads."""
+
+from collections.abc import Sequence
+
+from django.db.models import Count, Exists, OuterRef
+
+from evalsite.errors import NotFound, Refusal
+from grading.judges.versions import judge_named, judge_versions
+from grading.merging.units import evaluations_on
+from grading.models.evaluations import Evaluation
+from grading.models.judges import JudgeVersion
+from grading.models.samples import Sample
+from runner.models.runs import Run
+from suites.models.cases import Suite
+from suites.models.rubrics import RubricVersion
+
+NEARLY_ALL = 0.9
+
+
+def sample_named(suite: Suite, name: str) -> Sample:
+    samples = Sample.objects.filter(version__suite=suite).select_related("grader__rubric")
+    if sample := samples.filter(name=name).first():
+        return sample
+    known = ", ".join(samples.order_by("name").values_list("name", flat=True)) or "none"
+    raise NotFound(f"Suite {suite} has no queue named {name!r}. Its queues: {known}.")
+
+
+def newest_sample(suite: Suite, *, pairwise: bool | None = None) -> Sample | None:
+    """The suite's newest sample with settled items."""
+    settled = Evaluation.objects.filter(grader=OuterRef("grader"), current=True)
+    samples = Sample.objects.filter(Exists(settled), version__suite=suite).select_related("grader__rubric")
+    return (samples if pairwise is None else samples.filter(grader__pairwise=pairwise)).order_by("pk").last()
+
+
+def judges_with_scores(runs: Sequence[Run], rubric: RubricVersion | None) -> dict[JudgeVersion, int]:
+    """The versions that have scored these runs by this rubric, or in pairs, and how many units each has."""
+    if not runs:
+        return {}
+    versions = judge_versions(runs[0].version.suite.project_id).filter(grader__rubric=rubric)
+    evaluations = evaluations_on(runs, rubric is None).filter(grader__in=[v.grader_id for v in versions])
+    counts = dict(evaluations.values_list("grader_id").annotate(Count("pk")))
+    return {version: counts[version.grader_id] for version in versions if version.grader_id in counts}
+
+
+def default_panel(runs: Sequence[Run], rubric: RubricVersion | None) -> list[JudgeVersion]:
+    """Of each judge, the newest version that has scored nearly as much as any. Results play no part."""
+    counts = judges_with_scores(runs, rubric)
+    panel: dict[str, JudgeVersion] = {}
+    for version, count in counts.items():
+        if count >= NEARLY_ALL * max(counts.values()):
+            panel.setdefault(version.name, version)
+    return list(panel.values())
+
+
+def named_panel(
+    runs: Sequence[Run], rubric: RubricVersion | None, names: Sequence[str]
+) -> list[JudgeVersion]:
+    """Of each named judge, the newest version that has scored these runs."""
+    scored = judges_with_scores(runs, rubric) if names else {}
+    panel = []
+    for name in dict.fromkeys(names):
+        version = next((version for version in scored if version.name == name), None)
+        if version is None:
+            suite = runs[0].version.suite
+            judge_named(suite.project, name)
+            how = f"by rubric {rubric}" if rubric else "in pairs"
+            raise Refusal(f"Judge {name} has not scored these outputs {how}. Run it on suite {suite} first.")
+        panel.append(version)
+    return panel
+
+
+def newest_judged_rubric(runs: Sequence[Run]) -> RubricVersion | None:
+    """The rubric of the newest judge that has scored these runs, for a suite that no one has rated."""
+    if not runs:
+        return None
+    scored = evaluations_on(runs, False).filter(grader=OuterRef("grader"))
+    judge = judge_versions(runs[0].version.suite.project_id).filter(Exists(scored)).order_by("pk").last()
+    return judge.grader.rubric if judge else None

@@ -1,0 +1,104 @@
+"""The things that get scores, outputs or pairs, and a grader's scores for them, as arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from django.db.models import QuerySet
+from numpy.typing import NDArray
+
+from grading.models.evaluations import PREFERENCE, Evaluation, GraderVersion
+from grading.stats.arrays import Floats, Ints
+from runner.models.pairs import Pair
+from runner.models.runs import Output, Run
+from suites.models.rubrics import RubricVersion
+
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Criteria:
+    """What a rubric, or a pairwise question, scores and on what scale."""
+
+    names: tuple[str, ...]
+    weights: tuple[float, ...]
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, rubric: RubricVersion | None) -> "Criteria":
+        if rubric is None:
+            return cls((PREFERENCE,), (1.0,), 0, 1)
+        criteria, scale = rubric.spec.criteria, rubric.spec.scale
+        return cls(tuple(c.name for c in criteria), tuple(c.weight for c in criteria), scale.min, scale.max)
+
+    def overall(self, scores: Floats) -> Floats:
+        """Each row's weighted mean over the criteria that it has."""
+        weights = ~np.isnan(scores) @ np.array(self.weights)
+        return np.nan_to_num(scores) @ np.array(self.weights) / np.where(weights > 0, weights, np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    """The outputs of some runs, or the pairs among them, in order of id."""
+
+    runs: tuple[Run, ...]
+    pairwise: bool
+    ids: Ints
+    case_ids: Ints
+    run_ids: Ints
+    """A column for an output; two for a pair."""
+    lengths: Ints
+    """As `run_ids`."""
+
+    def rows(self, ids: Sequence[int] | Ints) -> tuple[Ints, Mask]:
+        """The rows of those of `ids` that are here, and which of `ids` those are."""
+        here = np.isin(ids, self.ids)
+        return np.searchsorted(self.ids, np.asarray(ids, dtype=np.intp)[here]), here
+
+    @property
+    def field(self) -> str:
+        """The column by which an evaluation names one of these."""
+        return "pair_id" if self.pairwise else "output_id"
+
+
+def load_units(runs: Sequence[Run], pairwise: bool) -> Units:
+    rows: QuerySet
+    if pairwise:
+        columns = ["pk", "a__case_id", "a__run_id", "b__run_id", "a__length", "b__length"]
+        rows = Pair.objects.filter(a__run__in=runs, b__run__in=runs)
+    else:
+        columns = ["pk", "case_id", "run_id", "length"]
+        rows = Output.objects.filter(run__in=runs)
+    table = np.array(list(rows.order_by("pk").values_list(*columns)), dtype=np.intp).reshape(-1, len(columns))
+    return Units(tuple(runs), pairwise, table[:, 0], table[:, 1], *np.split(table[:, 2:], 2, axis=1))
+
+
+def evaluations_on(runs: Sequence[Run], pairwise: bool) -> QuerySet[Evaluation]:
+    current = Evaluation.objects.filter(current=True)
+    if pairwise:
+        return current.filter(pair__a__run__in=runs, pair__b__run__in=runs)
+    return current.filter(output__run__in=runs)
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreTable:
+    """One grader's current scores: a row for each unit and a column for each criterion."""
+
+    scores: Floats
+    """NaN where there is none."""
+    asked: Mask
+    """Where the grader was asked for a score, whether or not it gave one."""
+
+
+def load_scores(grader: GraderVersion, units: Units, criteria: Sequence[str]) -> ScoreTable:
+    found = list(
+        evaluations_on(units.runs, units.pairwise).filter(grader=grader).values_list(units.field, "scores")
+    )
+    rows, here = units.rows([unit for unit, _ in found])
+    scores = np.full((len(units.ids), len(criteria)), np.nan)
+    asked = np.zeros(scores.shape, dtype=bool)
+    for column, name in enumerate(criteria):
+        scores[rows, column] = np.array([given.get(name) for _, given in found], dtype=np.float64)[here]
+        asked[rows, column] = np.array([name in given for _, given in found], dtype=bool)[here]
+    return ScoreTable(scores, asked)
