@@ -13,7 +13,12 @@ def data_folder() -> Path:
 
 
 def secret(name: str) -> str:
-    """The secret of that name, made on first use and readable by the folder's owner alone."""
+    """The secret of that name, made on first use and readable by the folder's owner alone.
+
+    Machines that share a database share their secrets through the environment.
+    """
+    if given := os.environ.get(f"EVALSITE_{name.upper().replace('-', '_')}_KEY"):
+        return given
     folder = data_folder() / "secrets"
     path = folder / name
     if not path.exists():
@@ -22,8 +27,21 @@ def secret(name: str) -> str:
         # Two commands can start on an empty folder at once, and must end up with the same secret.
         with FileLock(folder / "lock"):
             if not path.exists():
-                draft = path.with_suffix(".new")
-                draft.touch(mode=0o600)
-                draft.write_text(secrets.token_urlsafe(50))
-                draft.rename(path)
-    return path.read_text()
+                keep_secret(name, secrets.token_urlsafe(50))
+    return path.read_text().strip()
+
+
+def keep_secret(name: str, value: str) -> None:
+    path = data_folder() / "secrets" / name
+    draft = path.with_suffix(".new")
+    draft.touch(mode=0o600)
+    with draft.open("w") as file:
+        file.write(value)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.rename(path)
+
+
+def secret_names() -> list[str]:
+    kept = {path.name for path in (data_folder() / "secrets").glob("*") if not path.suffix}
+    return sorted((kept | {"django", "ledger"}) - {"lock"})

@@ -10,3 +10,8 @@ def routes_in(folder: str) -> list[URLPattern]:
 
 
 urlpatterns = [*routes_in("pages"), path("api/v1/", include((routes_in("api"), "api")))]
+
+handler400 = "evalsite.pages.errors.bad_request"
+handler403 = "evalsite.pages.errors.forbidden"
+handler404 = "evalsite.pages.errors.not_found"
+handler500 = "evalsite.pages.errors.server_error"

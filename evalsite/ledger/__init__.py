@@ -1,5 +1,5 @@
 """The tamper-evident record of what was written."""
 
-from evalsite.ledger.recording import record
+from evalsite.ledger.recording import record, record_tombstone
 
-__all__ = ["record"]
+__all__ = ["record", "record_tombstone"]

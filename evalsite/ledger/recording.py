@@ -1,15 +1,22 @@
 """Writing events. A model is covered when it lists the columns to hash in `ledger_fields`."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from evalsite.hashing import content_hash
+from evalsite.ledger.signing import Keyring, event_digest
 from evalsite.models.ledger import Event
+
+TOMBSTONE = "project.deleted"
+
+
+def values_hash(values: Sequence[Any]) -> str:
+    return content_hash(values)[:32]
 
 
 def row_hash(row: Any) -> str:
-    return content_hash([getattr(row, field) for field in row.ledger_fields])[:32]
+    return values_hash([getattr(row, field) for field in row.ledger_fields])
 
 
 def record(
@@ -26,4 +33,11 @@ def record(
         hashes[row._meta.label_lower][str(row.pk)] = row_hash(row)
     for row in removed:
         hashes[row._meta.label_lower][str(row.pk)] = None
-    Event.objects.create(project_id=project_id, actor_id=actor_id, action=action, rows=hashes)
+    event = Event(project_id=project_id, actor_id=actor_id, action=action, rows=hashes)
+    event.signature = Keyring().sign(event_digest(event))
+    event.save()
+
+
+def record_tombstone(project_id: int, *, actor_id: int | None = None) -> None:
+    """Say that every row recorded for the project is gone, in the transaction that deletes the project."""
+    record(project_id, TOMBSTONE, actor_id=actor_id)

@@ -5,6 +5,11 @@ from django.db import models
 class User(AbstractUser):
     """A person. `is_superuser` marks the site's administrator."""
 
+    @property
+    def is_invited(self) -> bool:
+        """Has an account, and has not yet come in."""
+        return self.last_login is None
+
 
 class ApiToken(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
@@ -12,3 +17,20 @@ class ApiToken(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
     revoked_at = models.DateTimeField(null=True)
+
+
+class Link(models.Model):
+    """An address that lets its holder in. As with a token, only the hash of its secret is stored."""
+
+    class Purpose(models.TextChoices):
+        # Creates the administrator, so it has no user.
+        SETUP = "setup"
+        # An invitation, or a password reset.
+        PASSWORD = "password"
+        SIGN_IN = "sign_in"
+
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="links")
+    purpose = models.CharField(max_length=16, choices=Purpose)
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+    reusable = models.BooleanField(default=False)

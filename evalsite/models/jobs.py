@@ -27,6 +27,8 @@ class Job(models.Model):
     cancel_requested = models.BooleanField(default=False)
     done = models.BigIntegerField(default=0)
     total = models.BigIntegerField(null=True)
+    # What `done` was when this attempt began, so that a resumed job's speed is its own.
+    done_at_start = models.BigIntegerField(default=0)
     note = models.TextField(blank=True)
     result = models.JSONField(null=True)
     error = models.TextField(blank=True)
@@ -40,3 +42,18 @@ class Job(models.Model):
     @property
     def finished(self) -> bool:
         return self.state not in (self.State.QUEUED, self.State.RUNNING)
+
+    @property
+    def seconds_left(self) -> float | None:
+        """At the speed so far; None until there is one."""
+        gained = self.done - self.done_at_start
+        if self.state != self.State.RUNNING or not self.started_at or not self.total or gained <= 0:
+            return None
+        return (timezone.now() - self.started_at).total_seconds() * max(self.total - self.done, 0) / gained
+
+
+class Worker(models.Model):
+    """A worker's sign of life, so that a waiting job can say whether anything will come for it."""
+
+    name = models.CharField(max_length=300, primary_key=True)
+    seen_at = models.DateTimeField()

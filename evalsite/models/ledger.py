@@ -1,5 +1,21 @@
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
+
+
+class Seal(models.Model):
+    """One link of the chain: a signed digest of a batch of events and of the seal before it."""
+
+    # Counted from 1. Being the key, it lets only one of two racing sealers add the next link.
+    number = models.BigIntegerField(primary_key=True)
+    digest = models.CharField(max_length=64)
+    signature = models.CharField(max_length=64)
+    events = models.PositiveIntegerField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    @property
+    def head(self) -> str:
+        return f"{self.number}:{self.digest}"
 
 
 class Event(models.Model):
@@ -8,6 +24,15 @@ class Event(models.Model):
     project_id = models.BigIntegerField(null=True)
     actor_id = models.BigIntegerField(null=True)
     action = models.CharField(max_length=64)
+    created_at = models.DateTimeField(default=timezone.now)
+    signature = models.CharField(max_length=64)
+    # The seal's number; null marks an event as waiting, since ids can commit out of order.
+    seal = models.BigIntegerField(null=True)
     # {model label: {row id: hash, or null for a row that was removed}}
     rows = models.JSONField()
-    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["id"], condition=Q(seal=None), name="events_unsealed"),
+            models.Index(fields=["project_id", "id"], name="events_of_project"),
+        ]

@@ -1,0 +1,43 @@
+from django.urls import path
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, listing, shape
+from evalsite.jobqueue import cancel
+from evalsite.jobstatus import JobStatus, describe_job, find_job, jobs_in
+from evalsite.models.jobs import Job
+
+
+class Jobs(ProjectAPI):
+    @extend_schema(
+        operation_id="jobs_list",
+        parameters=[*PAGING, OpenApiParameter("q"), OpenApiParameter("state", enum=Job.State.values)],
+        responses=shape(Listing[JobStatus]),
+    )
+    def get(self, request: Request) -> Response:
+        """The project's background work, newest first."""
+        found = jobs_in(self.project, request.GET.get("q", ""), request.GET.get("state", ""))
+        return listing(request, found, describe_job)
+
+
+class OneJob(ProjectAPI):
+    @extend_schema(responses=shape(JobStatus))
+    def get(self, request: Request, job_id: int) -> Response:
+        """A job's progress, and its result or error once it has ended."""
+        return answer(describe_job(find_job(self.project, job_id)))
+
+
+class CancelJob(ProjectAPI):
+    @extend_schema(request=None, responses={202: shape(JobStatus)})
+    def post(self, request: Request, job_id: int) -> Response:
+        """Ask a job to stop."""
+        cancel(find_job(self.project, job_id))
+        return answer(describe_job(find_job(self.project, job_id)), 202)
+
+
+urlpatterns = [
+    path("projects/<project>/jobs/", Jobs.as_view(), name="job-list"),
+    path("projects/<project>/jobs/<int:job_id>/", OneJob.as_view(), name="job"),
+    path("projects/<project>/jobs/<int:job_id>/cancel/", CancelJob.as_view(), name="job-cancel"),
+]

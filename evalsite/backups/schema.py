@@ -1,0 +1,37 @@
+"""The tables as the applied migrations left them, which before an upgrade is not as the code has them."""
+
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import Model
+
+from evalsite.errors import Refusal
+
+Migration = tuple[str, str]
+
+
+def applied_migrations() -> list[Migration]:
+    """Those of installed apps: the tables of a switched-off extra are not part of the site."""
+    loader = MigrationLoader(connection)
+    return sorted(key for key in loader.applied_migrations if key[0] in loader.migrated_apps)
+
+
+def models_after(migrations: list[Migration]) -> list[type[Model]]:
+    loader = MigrationLoader(connection)
+    if unknown := [".".join(key) for key in migrations if key not in loader.graph.nodes]:
+        raise Refusal(
+            "This data comes from a newer Evalsite, or from a site with OpenID Connect switched on: "
+            f"migration {unknown[0]} is unknown here. Install the same version, with the same settings."
+        )
+    apps = loader.project_state(migrations).apps
+    return [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
+
+
+def rebuild_empty(migrations: list[Migration]) -> None:
+    """Drop the site's tables, and make them again as these migrations define them."""
+    tables = [model._meta.db_table for model in models_after(applied_migrations())]
+    with connection.schema_editor() as editor:
+        for table in [*tables, MigrationRecorder.Migration._meta.db_table]:
+            editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
+    MigrationExecutor(connection).migrate(migrations)

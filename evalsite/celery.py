@@ -1,0 +1,41 @@
+"""The Celery app. Its one task carries a job's id; the job's row is the truth."""
+
+import logging
+
+from celery import Celery
+from django.conf import settings
+from django.db import Error, connection
+
+from evalsite.jobqueue import run_job
+
+log = logging.getLogger(__name__)
+
+app = Celery("evalsite", broker=settings.BROKER_URL)
+app.conf.update(
+    task_default_queue="evalsite",
+    task_ignore_result=True,
+    # A worker then takes no more messages than it has threads, and leaves the rest to others.
+    task_acks_late=True,
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    broker_connection_max_retries=None,
+    broker_connection_retry_on_startup=True,
+)
+if settings.BROKER_URL.startswith("memory:"):
+    # With a prefetch limit, this transport waits two seconds before it notices a free thread.
+    app.conf.update(broker_transport_options={"polling_interval": 0.02}, worker_prefetch_multiplier=0)
+
+running: set[int] = set()
+
+
+@app.task(name="evalsite.run_job")
+def run_job_task(job_id: int) -> None:
+    running.add(job_id)
+    try:
+        run_job(job_id)
+    except Error as fault:
+        log.warning("Job %s lost the database, and will be taken up again: %s", job_id, fault)
+    finally:
+        running.discard(job_id)
+        connection.close()

@@ -1,0 +1,43 @@
+"""Jobs as their project's people see them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.db.models import QuerySet
+
+from evalsite.errors import NotFound
+from evalsite.models.jobs import Job
+from evalsite.models.projects import Project
+
+
+@dataclass(frozen=True)
+class JobStatus:
+    id: int
+    kind: str
+    title: str
+    state: str
+    done: int
+    total: int | None
+    seconds_left: float | None
+    note: str
+    cancel_requested: bool
+    result: Any
+    error: str
+    created_at: datetime
+    finished_at: datetime | None
+
+
+def describe_job(job: Job) -> JobStatus:
+    return JobStatus(**{name: getattr(job, name) for name in JobStatus.__dataclass_fields__})
+
+
+def jobs_in(project: Project, search: str = "", state: str = "") -> QuerySet[Job]:
+    found = project.jobs.filter(title__icontains=search.strip()).defer("arguments").order_by("-pk")
+    return found.filter(state=state) if state else found
+
+
+def find_job(project: Project, job_id: int) -> Job:
+    for job in project.jobs.filter(pk=job_id):
+        return job
+    raise NotFound(f"There is no job {job_id} in {project}.")

@@ -1,0 +1,35 @@
+"""Check that nothing was changed behind Evalsite's back."""
+
+from typing import Annotated
+
+from django.core.management import CommandError
+from django_typer.management import command
+from typer import Option
+
+from evalsite.commands import EvalsiteCommand, JsonOption
+from evalsite.ledger.sealing import chain_head
+from evalsite.ledger.verifying import verify
+
+AnyProject = Annotated[str, Option("--project", help="Accepted and unused: one chain covers every project.")]
+
+
+class Command(EvalsiteCommand):
+    help = __doc__
+
+    @command()
+    def verify(
+        self,
+        head: Annotated[str, Option(help="A head saved earlier, which must still be in the chain.")] = "",
+        project: AnyProject = "",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Hash every covered row again and check the chain. Exits 1 on any problem."""
+        result = verify(head)
+        self.show(result, as_json)
+        if not result.ok:
+            raise CommandError(f"The ledger does not verify. {result.problems[0].message}")
+
+    @command()
+    def head(self, project: AnyProject = "", as_json: JsonOption = False) -> None:
+        """Print the chain's head. Keep it elsewhere, to prove later that the chain was not cut."""
+        self.show({"head": chain_head()}, as_json)

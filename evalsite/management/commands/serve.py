@@ -1,0 +1,22 @@
+"""Serve the pages and the API, and run a worker."""
+
+from typing import Annotated
+
+from typer import Option
+
+from evalsite.commands import EvalsiteCommand
+from evalsite.serving.site import serve
+
+
+class Command(EvalsiteCommand):
+    help = __doc__
+    outdated_ok = True
+
+    def handle(
+        self,
+        host: Annotated[str, Option(help="The address to listen on; 0.0.0.0 for all.")] = "127.0.0.1",
+        port: Annotated[int, Option(min=0, max=65535)] = 8000,
+        processes: Annotated[int, Option(min=1, max=64, help="How many web processes.")] = 1,
+        worker: Annotated[bool, Option(help="Run a worker too.")] = True,
+    ) -> None:
+        serve(host, port, processes=processes, with_worker=worker)

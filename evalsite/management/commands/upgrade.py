@@ -1,0 +1,13 @@
+"""Bring the database up to this version, after a backup."""
+
+from evalsite.commands import EvalsiteCommand, JsonOption
+from evalsite.database import upgrade
+
+
+class Command(EvalsiteCommand):
+    help = __doc__
+    outdated_ok = True
+
+    def handle(self, as_json: JsonOption = False) -> None:
+        backup = upgrade()
+        self.show({"upgraded": backup is not None, "backup": backup}, as_json)

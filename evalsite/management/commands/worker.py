@@ -1,0 +1,18 @@
+"""Run imports, runs, judges and schedules, without serving pages."""
+
+from typing import Annotated
+
+from typer import Option
+
+from evalsite.commands import EvalsiteCommand
+from evalsite.serving.worker import THREADS, work
+
+
+class Command(EvalsiteCommand):
+    help = __doc__
+
+    def handle(
+        self, jobs: Annotated[int, Option(min=1, max=256, help="How many jobs at once.")] = THREADS
+    ) -> None:
+        if status := work(jobs):
+            raise SystemExit(status)

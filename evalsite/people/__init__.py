@@ -1,0 +1,1 @@
+"""Accounts, their roles in projects, and the links that let them in."""
