@@ -82,7 +82,8 @@ def hidden_version(suite: Suite) -> Iterator[SuiteVersion]:
 
 def add_entries(version: SuiteVersion, case_ids: Iterable[int], start: int) -> None:
     VersionCase.objects.bulk_create(
-        VersionCase(version=version, case_id=pk, position=position) for position, pk in enumerate(case_ids, start)
+        VersionCase(version=version, case_id=pk, position=position)
+        for position, pk in enumerate(case_ids, start)
     )
 
 
@@ -111,7 +112,9 @@ def _make_room(suite: Suite, name: str, replace: bool) -> list[int]:
     return delete_version(existing) if existing else []
 
 
-def _describe(version: SuiteVersion, settings: SuiteSpec, origin: Origin | None, by: User | None) -> SuiteVersion:
+def _describe(
+    version: SuiteVersion, settings: SuiteSpec, origin: Origin | None, by: User | None
+) -> SuiteVersion:
     if origin:
         version.origin = origin.model_dump(mode="json")
     if settings.allowed_endpoints is not None:

@@ -32,7 +32,9 @@ def some_of(names: Sequence[str]) -> str:
 def compare_hashes(old: Mapping[str, str], new: Mapping[str, str]) -> CaseChanges:
     changed = [key for key in new if key in old and old[key] != new[key]]
     added = [key for key in new if key not in old]
-    return CaseChanges(added, [key for key in old if key not in new], changed, len(new) - len(added) - len(changed))
+    return CaseChanges(
+        added, [key for key in old if key not in new], changed, len(new) - len(added) - len(changed)
+    )
 
 
 @dataclass(frozen=True)
@@ -58,11 +60,20 @@ def diff_versions(old: SuiteVersion, new: SuiteVersion) -> VersionDiff:
     changes = compare_hashes(hashes_of(old), hashes_of(new))
     changed = []
     for keys in batched(changes.changed):
-        before, after = ({case.key: case for case in version.cases.filter(key__in=keys)} for version in (old, new))
+        before, after = (
+            {case.key: case for case in version.cases.filter(key__in=keys)} for version in (old, new)
+        )
         changed += [ChangedCase(key, changed_fields(before[key], after[key])) for key in keys]
     settings = sorted(key for key in old.spec | new.spec if old.spec.get(key) != new.spec.get(key))
     return VersionDiff(
-        new.suite.name, old.version, new.version, changes.added, changes.removed, changed, changes.unchanged, settings
+        new.suite.name,
+        old.version,
+        new.version,
+        changes.added,
+        changes.removed,
+        changed,
+        changes.unchanged,
+        settings,
     )
 
 

@@ -45,7 +45,9 @@ def file_drift(version: SuiteVersion) -> list[str]:
         return [f"{where}, which can no longer be read. {refusal}"]
     if not changes:
         return []
-    remedy = "Undo the change, or give the file a new version and add it" if version.frozen else "Add it again"
+    remedy = (
+        "Undo the change, or give the file a new version and add it" if version.frozen else "Add it again"
+    )
     return [f"{where} ({changes}). {remedy}."]
 
 

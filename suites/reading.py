@@ -76,7 +76,9 @@ def open_suite(
             suite.media.append(stack.enter_context(open_media(root, project_id)))
             return suite.media[-1]
 
-        listed = [settings.cases] if isinstance(settings.cases, str) else settings.cases or list(uploads or ())
+        listed = (
+            [settings.cases] if isinstance(settings.cases, str) else settings.cases or list(uploads or ())
+        )
         if isinstance(listed, dict):
             listed = _generated(validate(listed, Generator, "suite's generator"), trusted=uploads is None)
         if not isinstance(listed, list):

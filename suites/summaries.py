@@ -22,7 +22,9 @@ class VersionSummary:
 def summarise(version: SuiteVersion) -> VersionSummary:
     identity = version.dataset_id or dataset_id(hashes_of(version).values())
     count = version.entries.count()
-    return VersionSummary(version.suite.name, version.version, version.state, count, identity, version.frozen_at)
+    return VersionSummary(
+        version.suite.name, version.version, version.state, count, identity, version.frozen_at
+    )
 
 
 def tag_counts(version: SuiteVersion) -> dict[str, dict[str, int]]:

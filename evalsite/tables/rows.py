@@ -32,11 +32,11 @@ class Row:
 
     def text(self, column: str) -> str:
         """Exactly as in the file."""
-        return self.cell(column, cells.as_text)
+        return self.cell(column, cells.as_text) if column in self.headings else ""
 
     def name(self, column: str, *, required: bool = False) -> str:
         """An id or a name, trimmed."""
-        name = self.cell(column, cells.as_name)
+        name = self.cell(column, cells.as_name) if column in self.headings else ""
         if required and not name:
             raise Refusal(f"{self.headings.get(column, column)} is blank.")
         return name

@@ -102,7 +102,7 @@ def _record(source: Source, entry: Entry, model: str) -> Record:
         turns=messages[replies[0] : last_reply(messages)] if replies else [],
         error=error or ("" if choice else "The sample has no output."),
         finish_reason=name_at(choice, "stop_reason"),
-        answered_by=name_at(sample, "output", "model"),
+        model_answered=name_at(sample, "output", "model"),
         latency_ms=None if seconds is None else seconds * 1000,
         **_tokens(
             object_at(sample, "model_usage", model) if replies[1:] else object_at(sample, "output", "usage")

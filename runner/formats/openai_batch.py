@@ -51,7 +51,7 @@ def _outputs(result: Json, model: str) -> list[OutputRecord]:
     # One usage object covers every choice, so it is only known for a single one.
     usage = _usage(object_at(body, "usage")) if len(replies) == 1 else {}
     return [
-        OutputRecord(model, repeat=repeat, answered_by=name_at(body, "model"), **reply, **usage)
+        OutputRecord(model, repeat=repeat, model_answered=name_at(body, "model"), **reply, **usage)
         for repeat, reply in enumerate(replies, 1)
     ]
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 Json = dict[str, Any]
+STATUSES = ("ok", "empty", "cut", "refused", "timed_out", "context_full", "error")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +22,7 @@ class CaseRecord:
     tags: Mapping[str, str] = field(default_factory=dict)
     tools: Sequence[Json] = ()
     attachments: Sequence[Any] = ()
+    """File names, as a list or as the text of a cell."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,11 +46,15 @@ class OutputRecord:
     turns: Sequence[Json] = ()
     """The messages between the case and the final reply."""
     attachments: Sequence[Any] = ()
+    status: str = ""
+    """One of `STATUSES`, or blank to have it follow from the other fields."""
     error: str = ""
     """Why there is no reply. Blank for a reply, even an empty one."""
     finish_reason: str = ""
-    answered_by: str = ""
+    model_answered: str = ""
     latency_ms: float | None = None
+    first_token_ms: float | None = None
+    tokens_estimated: bool = False
     prompt_tokens: int | None = None
     reasoning_tokens: int | None = None
     final_tokens: int | None = None

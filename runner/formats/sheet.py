@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from typing import Any
 
 from evalsite.errors import Refusal
 from evalsite.tables import Column, Row, Table
@@ -20,7 +20,7 @@ from evalsite.tables.columns import (
 )
 from evalsite.tables.problems import quoted
 from runner.formats.chat import conversation, tool_call, tools_of, user_message
-from runner.formats.records import CaseRecord, OutputRecord, Record
+from runner.formats.records import STATUSES, CaseRecord, OutputRecord, Record
 from runner.formats.source import Source
 from runner.formats.values import objects_at
 
@@ -54,10 +54,8 @@ COLUMNS = [
     Column("cost", ("cost_usd",)),
     ATTACHMENTS,
     Column("output_attachments", ("output_attachment",)),
-    *map(
-        Column,
-        ("run", "reasoning", "tool_calls", "turns", "finish_reason", "failure", "grading_notes", "tools"),
-    ),
+    *map(Column, ("grading_notes", "tools", "run", "reasoning", "tool_calls", "turns", "status", "error")),
+    *map(Column, ("finish_reason", "model_answered", "first_token_ms", "tokens_estimated")),
 ]
 LIKE_A_MODEL = re.compile(
     r"gpt|claude|gemini|gemma|llama|mi[sx]tral|qwen|deepseek|grok|sonnet|opus|haiku|bard|vicuna|baseline"
@@ -120,6 +118,10 @@ def _model_columns(source: Source, table: Table) -> list[str]:
     return rest
 
 
+def _files(row: Row, column: str) -> Any:
+    return row.json(column) if isinstance(row.raw(column), list) else row.text(column).strip() or ()
+
+
 def case_of(row: Row) -> CaseRecord:
     messages = row.cell("messages", conversation) if row.has("messages") else []
     if not messages and isinstance(row.raw("prompt"), list):
@@ -137,32 +139,35 @@ def case_of(row: Row) -> CaseRecord:
         row.text("grading_notes"),
         row.tags(),
         tools_of({"tools": row.json("tools")}) if row.has("tools") else (),
-        row.entries("attachments"),
+        _files(row, "attachments"),
     )
-    if case.attachments and not messages:
-        return replace(case, messages=user_message(""))
-    if not case.case_id and not messages:
+    if not (case.case_id or messages or case.attachments):
         raise Refusal("The row has neither a prompt nor a case id.")
     return case
 
 
 def output_of(row: Row, model: str) -> OutputRecord:
-    if not (
-        row.has("output") or row.has("output_attachments") or row.has("failure") or row.has("tool_calls")
-    ):
+    if not any(map(row.has, ("output", "output_attachments", "error", "tool_calls"))):
         raise Refusal(
             "The row has no output cell. If text above it holds a line break, put quotes around it."
         )
+    text, status, error = row.text("output"), row.text("status").strip().lower(), row.text("error")
+    # People's sheets also use these two headings for their own remarks on an output.
+    status = status if status in STATUSES and (status != "error" or error or not text) else ""
     return OutputRecord(
         model,
-        row.text("output"),
+        text,
         repeat=row.whole("repeat", minimum=0),
         run=row.name("run"),
         reasoning=row.text("reasoning"),
         tool_calls=[tool_call(call) for call in objects_at(row.entries("tool_calls"))],
         turns=row.cell("turns", conversation) if row.has("turns") else (),
-        attachments=row.entries("output_attachments"),
-        error=row.text("failure"),
+        attachments=_files(row, "output_attachments"),
+        status=status,
+        error=error if status or not text else "",
+        model_answered=row.text("model_answered"),
+        first_token_ms=row.decimal("first_token_ms", minimum=0),
+        tokens_estimated=row.raw("tokens_estimated") in (True, "true", "TRUE", "True"),
         finish_reason=row.name("finish_reason"),
         latency_ms=row.decimal("latency_ms", minimum=0),
         prompt_tokens=row.whole("prompt_tokens", minimum=0),

@@ -1,0 +1,1 @@
+"""Importing a file of outputs with the scores and votes that it holds."""

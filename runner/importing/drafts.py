@@ -1,0 +1,141 @@
+"""The hidden suite version that an import writes into, and which keeps other imports out of the suite."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from itertools import count
+from typing import Any
+
+from django.db import DatabaseError, IntegrityError, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from evalsite import ledger
+from evalsite.errors import Conflict
+from evalsite.jobqueue import Progress
+from evalsite.models.projects import Project
+from runner.models.runs import Output, Run
+from suites.freezing import dataset_id
+from suites.models.cases import Case, Suite, SuiteVersion
+
+# A draft's `created_at` is renewed as its import works. After this long, the import's process has died.
+ABANDONED_AFTER = timedelta(seconds=90)
+IMPORTING, DISCARDING = "(importing)", "(discarding)"
+
+
+class Draft:
+    def __init__(self, version: SuiteVersion, progress: Progress) -> None:
+        self.version = version
+        self.suite = version.suite
+        self._progress = progress
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """One short transaction, which fails if the draft has been given up for dead."""
+        with transaction.atomic():
+            held = SuiteVersion.objects.filter(pk=self.version.pk, version=IMPORTING)
+            if not held.update(created_at=timezone.now()):
+                raise Conflict("The import stalled and was discarded. Start it again.")
+            yield
+
+    def report(self, percent: float, note: str) -> None:
+        self._progress(int(percent), 100, note)
+        if timezone.now() - self.version.created_at > ABANDONED_AFTER / 10:
+            with self.writing():
+                self.version.created_at = timezone.now()
+
+    def publish(self, onto: SuiteVersion | None) -> SuiteVersion:
+        """Show the draft's runs, as runs of `onto` or else of the draft itself, now frozen."""
+        version = onto or self.version
+        if not onto:
+            hashes = version.cases.values_list("content_hash", flat=True).iterator()
+            version.dataset_id = dataset_id(hashes)
+        with self.writing():
+            now, runs = timezone.now(), list(self.version.runs.all())
+            for run in runs:
+                run.version, run.state, run.finished_at = version, Run.State.DONE, now
+            Run.objects.bulk_update(runs, ["version", "state", "finished_at"], batch_size=100)
+            if onto:
+                self.version.delete()
+            else:
+                taken = set(self.suite.versions.values_list("version", flat=True))
+                version.version = next(str(n) for n in count(len(taken)) if str(n) not in taken)
+                version.state, version.frozen_at = SuiteVersion.State.FROZEN, now
+                version.save()
+            if rows := [row for row in (*runs, *([] if onto else [version])) if _in_ledger(row)]:
+                ledger.record(self.suite.project_id, "outputs.imported", rows)
+        return version
+
+
+@contextmanager
+def open_draft(project: Project, suite_name: str, progress: Progress) -> Iterator[Draft]:
+    """Whatever is not published by the end is removed."""
+    version = _take_turn(project, suite_name, progress)
+    pk = version.pk
+    try:
+        yield Draft(version, progress)
+    except BaseException:
+        # If the database itself is the trouble, the draft stays hidden and is swept up later.
+        with suppress(DatabaseError):
+            _discard(SuiteVersion.objects.filter(pk=pk, version=IMPORTING))
+        raise
+
+
+def _take_turn(project: Project, suite_name: str, progress: Progress) -> SuiteVersion:
+    while True:
+        discard_abandoned(project)
+        # Version names are unique in a suite, so only one import at a time gets this row.
+        with suppress(IntegrityError), transaction.atomic():
+            suite, _ = Suite.objects.get_or_create(project=project, name=suite_name)
+            return SuiteVersion.objects.create(
+                suite=suite, version=IMPORTING, state=SuiteVersion.State.IMPORTING
+            )
+        progress(50, 100, "Waiting for another import into this suite")
+        time.sleep(0.5)
+
+
+def discard_abandoned(project: Project | None = None) -> None:
+    drafts = SuiteVersion.objects.filter(
+        version__in=(IMPORTING, DISCARDING), created_at__lt=timezone.now() - ABANDONED_AFTER
+    )
+    _discard(drafts.filter(suite__project=project) if project else drafts)
+
+
+def _discard(drafts: QuerySet[SuiteVersion]) -> None:
+    for version in drafts.filter(state=SuiteVersion.State.IMPORTING).select_related("suite"):
+        # The row count says whether its import, or another sweep, got there first.
+        if drafts.filter(pk=version.pk).update(version=DISCARDING, created_at=timezone.now()):
+            _remove(version)
+
+
+def _remove(version: SuiteVersion) -> None:
+    suite, held = version.suite, SuiteVersion.objects.filter(pk=version.pk)
+    while outputs := list(Output.objects.filter(run__version=version).only("pk")[:500]):
+        with transaction.atomic():
+            held.update(created_at=timezone.now())
+            _delete(suite, Output.objects.filter(pk__in=[output.pk for output in outputs]))
+    while ids := list(version.entries.values_list("case_id", flat=True)[:500]):
+        with transaction.atomic():
+            held.update(created_at=timezone.now())
+            version.entries.filter(case_id__in=ids).delete()
+            _delete(suite, Case.objects.filter(pk__in=ids, entries=None, outputs=None))
+    with transaction.atomic():
+        held.delete()
+        Suite.objects.filter(pk=suite.pk, versions=None).delete()
+
+
+def _delete(suite: Suite, rows: QuerySet[Any]) -> None:
+    """Delete rows, telling the ledger of them and of those that go with them, such as their evaluations."""
+    removed = list(rows.only("pk"))
+    ids = [row.pk for row in removed]
+    for relation in rows.model._meta.related_objects:
+        if _in_ledger(relation.related_model):
+            removed += relation.related_model.objects.filter(**{f"{relation.field.name}__in": ids}).only("pk")
+    if removed:
+        ledger.record(suite.project_id, "import.discarded", removed=removed)
+        rows.model.objects.filter(pk__in=ids).only("pk").delete()
+
+
+def _in_ledger(row: object) -> bool:
+    return hasattr(row, "ledger_fields")

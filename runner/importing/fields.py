@@ -1,0 +1,92 @@
+"""Records as the fields of cases and outputs, and when two statements of a case are the same case."""
+
+import hashlib
+import json
+from dataclasses import fields
+from typing import Any
+
+from runner.formats.records import CaseRecord, Json, OutputRecord
+from runner.models.runs import Output
+from suites.media.sources import MediaSource
+
+ASKED = ("messages", "context", "attachments", "tools")
+"""The fields of a case that a model is given."""
+DESCRIBED = ("reference", "notes", "tags")
+MEASURED = tuple(f.name for f in fields(OutputRecord) if f.name not in ("model", "run", "repeat", "scores"))
+STATUS_BY_FINISH = {
+    **dict.fromkeys(("length", "max_tokens", "max_output_tokens"), Output.Status.CUT),
+    **dict.fromkeys(("refusal", "content_filter"), Output.Status.REFUSED),
+    "model_length": Output.Status.CONTEXT_FULL,
+}
+
+
+def case_fields(case: CaseRecord, media: MediaSource) -> Json:
+    """Only the fields that the file states."""
+    stated = {name: value for name in (*ASKED, *DESCRIBED) if (value := getattr(case, name))}
+    if case.attachments:
+        stated["attachments"] = media.attach(case.attachments)
+    return {name: value for name, value in stated.items() if value}
+
+
+def output_fields(output: OutputRecord, media: MediaSource) -> Json:
+    """Only the fields that are known."""
+    known = {name: value for name in MEASURED if _is_known(value := getattr(output, name))}
+    if output.attachments and (attachments := media.attach(known.pop("attachments"))):
+        known["attachments"] = attachments
+    known["status"] = output.status or _status(known).value
+    return known
+
+
+def _is_known(value: Any) -> bool:
+    return bool(value) or (value == 0 and value is not False)
+
+
+def _status(known: Json) -> Output.Status:
+    if "error" in known:
+        return Output.Status.ERROR
+    said = known.get("text", "").strip() or {"tool_calls", "attachments", "turns"} & known.keys()
+    return STATUS_BY_FINISH.get(
+        known.get("finish_reason", ""), Output.Status.OK if said else Output.Status.EMPTY
+    )
+
+
+def output_digest(known: Json) -> bytes:
+    rest = sorted((name, value) for name, value in known.items() if name not in ("text", "own_prompt"))
+    return hashlib.sha256((json.dumps(rest, sort_keys=True) + known.get("text", "")).encode()).digest()
+
+
+def contradiction(first: Json, second: Json, among: tuple[str, ...] = (*ASKED, *DESCRIBED)) -> str:
+    """The first field that both state differently, or "" if there is none."""
+    for name in among:
+        one, other = first.get(name), second.get(name)
+        if name == "tags" and one and other:
+            if any(other.get(tag, value) != value for tag, value in one.items()):
+                return name
+        elif one and other and _comparable(one) != _comparable(other):
+            return "prompt" if name == "messages" else name
+    return ""
+
+
+def _comparable(value: Any) -> Any:
+    """Saving a sheet on Windows changes the line ends inside its cells, which makes no other case of it."""
+    if isinstance(value, str):
+        return value.replace("\r\n", "\n")
+    if isinstance(value, list):
+        return [_comparable(part) for part in value]
+    if isinstance(value, dict):
+        return {key: _comparable(part) for key, part in value.items() if part is not None}
+    return value
+
+
+def combined(first: Json, second: Json) -> Json:
+    """All that either states. The second has the last word on a case's description."""
+    both = {**second, **first, **{name: second[name] for name in DESCRIBED if name in second}}
+    if tags := {**first.get("tags", {}), **second.get("tags", {})}:
+        both["tags"] = tags
+    return both
+
+
+def question_id(case: Json) -> str:
+    """What names a case that has no id."""
+    asked = [_comparable(case.get(name) or "") for name in ("messages", "context", "attachments")]
+    return hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()[:16]

@@ -1,0 +1,155 @@
+"""Turning a staged file into runs of a suite."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef
+
+from evalsite.batching import batched
+from evalsite.jobqueue import Progress
+from evalsite.models.projects import Project
+from runner.importing import writing
+from runner.importing.drafts import Draft, open_draft
+from runner.importing.matching import CaseChanges, match_cases, write_cases
+from runner.importing.staging import Stage, StagedRun
+from runner.models.runs import Output, Run
+from runner.selecting import newest_runs
+from suites.finding import newest_frozen
+from suites.models.cases import SuiteVersion
+
+LISTED_CASES = 20
+
+
+@dataclass(frozen=True)
+class ImportedRun:
+    id: int
+    model: str
+    new: bool
+    """False when the suite already had these outputs."""
+
+
+@dataclass(frozen=True)
+class Unmatched:
+    """The suite's cases on which a model has no output."""
+
+    model: str
+    cases: int
+    case_ids: list[str]
+    """The first few."""
+
+
+@dataclass(frozen=True)
+class Stored:
+    version: SuiteVersion
+    runs: list[ImportedRun]
+    changes: CaseChanges
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Additions:
+    """How a higher layer adds what it owns to the draft, before it is published."""
+
+    staged: Callable[[Draft], None]
+    carried: Callable[[Draft, Mapping[int, int]], None]
+    """Called with the ids of outputs copied into a new run, old to new."""
+
+
+def store_runs(
+    stage: Stage, project: Project, suite_name: str, progress: Progress, additions: Additions
+) -> Stored:
+    with open_draft(project, suite_name, progress) as draft:
+        suite = draft.suite
+        base = newest_frozen(suite) if suite.versions.exclude(state=SuiteVersion.State.IMPORTING) else None
+        earlier = {run.model: run for run in newest_runs(suite)}
+        every_model = set(earlier) <= {run.model for run in stage.runs}
+        changes = match_cases(stage, draft, base, may_redescribe=every_model and not (base and base.spec))
+
+        same = {
+            (run.model, run.fingerprint): run
+            for run in Run.objects.usable().filter(version__suite=suite, origin=Run.Origin.IMPORTED)
+        }
+        old, new = {}, {}
+        for run in stage.runs:
+            fingerprint = writing.fingerprint(stage, run)
+            if (run.model, fingerprint) in same:
+                old[run.n] = same[run.model, fingerprint]
+                if stage.count("scores") or stage.count("votes"):
+                    writing.find_outputs(stage, draft, run, old[run.n])
+            else:
+                new[run.n] = writing.start_run(stage, draft, run, fingerprint)
+        if not new:
+            changes = CaseChanges()
+        onto = None if changes.new or changes.changed else base
+        if not onto:
+            write_cases(stage, draft)
+        warnings = _case_warnings(changes)
+        if new:
+            writing.write_outputs(stage, draft, new)
+        for run in stage.runs:
+            if run.n in new and run.model in earlier:
+                warnings.append(_follow(stage, draft, run, earlier[run.model], new[run.n], onto, additions))
+        additions.staged(draft)
+        stage.media.store(project.pk)
+        version = draft.publish(onto)
+    if not new:
+        version = max(old.values(), key=lambda run: run.pk).version
+        warnings.append("The suite already has these outputs.")
+    runs = [ImportedRun((new | old)[run.n].pk, run.model, run.n in new) for run in stage.runs]
+    return Stored(version, runs, changes, warnings)
+
+
+def _case_warnings(changes: CaseChanges) -> list[str]:
+    warnings = []
+    if changes.changed:
+        warnings.append(
+            f"Cases that differ from the suite's: {changes.changed:,} ({', '.join(changes.changed_ids)}). "
+            "They are in a new version; earlier outputs and ratings stay with the old text."
+        )
+    if changes.redescribed:
+        warnings.append(
+            f"Cases whose reference, notes or tags differ in this file: {changes.redescribed:,}. "
+            "The suite's are kept, so that the models still share these cases."
+        )
+    return warnings
+
+
+def _follow(
+    stage: Stage,
+    draft: Draft,
+    staged: StagedRun,
+    earlier: Run,
+    run: Run,
+    onto: SuiteVersion | None,
+    additions: Additions,
+) -> str:
+    """A model's second file continues its first if they share no case, and otherwise takes its place."""
+    cases = stage.db.execute(
+        "SELECT known.pk FROM outputs JOIN matched ON matched.n = case_n JOIN known USING (key) WHERE run = ?",
+        [staged.n],
+    )
+    shared = any(earlier.outputs.filter(case__in=[pk for (pk,) in ids]).exists() for ids in batched(cases))
+    if shared or earlier.origin != Run.Origin.IMPORTED:
+        return f"{run.model} already had run {earlier.pk}. It is kept, and new queues use run {run.pk}."
+    current = (onto or draft.version).entries.filter(case=OuterRef("case"))
+    for outputs in writing.in_batches(earlier.outputs.filter(Exists(current))):
+        draft.report(95, "Adding the model's earlier outputs")
+        old_ids = [output.pk for output in outputs]
+        for output in outputs:
+            output.run_id = run.pk
+        writing.save_outputs(draft, outputs)
+        additions.carried(draft, dict(zip(old_ids, (output.pk for output in outputs), strict=True)))
+    Run.objects.filter(pk=run.pk, repeats__lt=earlier.repeats).update(repeats=earlier.repeats)
+    return (
+        f"{run.model} had other cases in run {earlier.pk}. Run {run.pk} holds those outputs and the new ones."
+    )
+
+
+def unmatched_cases(version: SuiteVersion) -> list[Unmatched]:
+    found = []
+    for run in newest_runs(version.suite):
+        lacking = version.entries.filter(~Exists(Output.objects.filter(run=run, case=OuterRef("case"))))
+        if count := lacking.count():
+            keys = lacking.order_by("position").values_list("case__key", flat=True)[:LISTED_CASES]
+            found.append(Unmatched(run.model, count, list(keys)))
+    return found

@@ -1,0 +1,162 @@
+"""A file's content in a scratch database, so that it is checked whole in flat memory before the site is touched."""
+
+import pickle
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from evalsite.errors import Refusal
+from evalsite.tables.problems import quoted
+from runner.formats.records import Json, OutputRecord, Record, Score, Vote
+from runner.importing.fields import (
+    case_fields,
+    combined,
+    contradiction,
+    output_digest,
+    output_fields,
+    question_id,
+)
+from suites.media.sources import MediaSource
+
+MOST_MODELS = 1_000
+SCHEMA = """
+PRAGMA journal_mode = OFF;
+PRAGMA cache_size = -32000;
+CREATE TABLE cases (n INTEGER PRIMARY KEY, key TEXT UNIQUE, named INT, line INT, body BLOB);
+CREATE TABLE outputs (
+    n INTEGER PRIMARY KEY, run INT, case_n INT, repeat INT, line INT, digest BLOB, UNIQUE (run, case_n, repeat)
+);
+CREATE TABLE bodies (n INTEGER PRIMARY KEY, body BLOB);
+CREATE TABLE scores (name TEXT, output_n INT, value REAL, explanation TEXT, PRIMARY KEY (name, output_n));
+CREATE TABLE votes (line INT, first_n INT, second_n INT, body BLOB);
+
+-- The suite's cases before the import, and what each staged case turned out to be.
+CREATE TABLE known (key TEXT PRIMARY KEY, question TEXT, pk INT, position INT);
+CREATE INDEX known_by_question ON known (question);
+CREATE TABLE matched (n INTEGER PRIMARY KEY, key TEXT UNIQUE, hash TEXT, pk INT, position INT);
+CREATE TABLE saved (n INTEGER PRIMARY KEY, pk INT);
+"""
+
+
+@dataclass(frozen=True)
+class StagedRun:
+    n: int
+    model: str
+
+
+@dataclass(frozen=True)
+class StagedVote:
+    line: int
+    outputs: tuple[int, ...]
+    """The ids of the stored outputs, in the order in which the rater saw them."""
+    vote: Vote
+
+
+class Stage:
+    def __init__(self, media: MediaSource, name: str) -> None:
+        # A database with no name lives in a temporary file that not even a crash leaves behind.
+        self.db = sqlite3.connect("")
+        self.db.executescript(SCHEMA)
+        self.media = media
+        self.name = name
+        self.unit = "line"
+        self.statuses: Counter[str] = Counter()
+        self.repeated_rows = 0
+        self._runs: dict[tuple[str, str], StagedRun] = {}
+        self._last_case: tuple[str, Json, int] = ("", {}, 0)
+
+    def close(self) -> None:
+        self.db.close()
+
+    @property
+    def runs(self) -> list[StagedRun]:
+        return list(self._runs.values())
+
+    def count(self, table: str) -> int:
+        return int(self.db.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
+
+    def add(self, record: Record) -> None:
+        stated = case_fields(record.case, self.media)
+        key = record.case.case_id or question_id(stated)
+        if (key, stated) != self._last_case[:2]:
+            self._last_case = (key, stated, self._add_case(record, key, stated))
+        outputs = [self._add_output(record, self._last_case[2], output) for output in record.outputs]
+        for vote in record.votes:
+            first, second, *_ = (*outputs, None)
+            self._insert("votes", record.line, first, second, pickle.dumps(vote))
+
+    def _insert(self, table: str, *values: Any) -> int | None:
+        """The new row's number, or None if a row with its key is there already."""
+        added = self.db.execute(f"INSERT OR IGNORE INTO {table} VALUES (?{',?' * (len(values) - 1)})", values)
+        return added.lastrowid if added.rowcount else None
+
+    def _add_case(self, record: Record, key: str, stated: Json) -> int:
+        body = pickle.dumps(stated)
+        if n := self._insert("cases", None, key, bool(record.case.case_id), record.line, body):
+            return n
+        n, line, earlier_body = self.db.execute(
+            "SELECT n, line, body FROM cases WHERE key = ?", [key]
+        ).fetchone()
+        if body != earlier_body:
+            earlier = pickle.loads(earlier_body)
+            if field := contradiction(earlier, stated):
+                raise Refusal(f"{_case_name(record)} differs in its {field} from {self.unit} {line}.")
+            self.db.execute(
+                "UPDATE cases SET body = ? WHERE n = ?", [pickle.dumps(combined(earlier, stated)), n]
+            )
+        return int(n)
+
+    def _add_output(self, record: Record, case_n: int, output: OutputRecord) -> int:
+        if (output.model, output.run) not in self._runs:
+            if len(self._runs) == MOST_MODELS:
+                raise Refusal(
+                    f"The file has more than the limit of {MOST_MODELS:,} models. Check its columns."
+                )
+            self._runs[output.model, output.run] = StagedRun(len(self._runs), output.model)
+        place = (
+            self._runs[output.model, output.run].n,
+            case_n,
+            1 if output.repeat is None else output.repeat,
+        )
+        known = output_fields(output, self.media)
+        digest = output_digest(known)
+        if n := self._insert("outputs", None, *place, record.line, digest):
+            self._insert("bodies", n, pickle.dumps(known))
+            self.statuses[known["status"]] += 1
+        else:
+            n, line, earlier = self.db.execute(
+                "SELECT n, line, digest FROM outputs WHERE run = ? AND case_n = ? AND repeat = ?", place
+            ).fetchone()
+            if digest != earlier:
+                raise Refusal(
+                    f"{_case_name(record)} has a different output from {quoted(output.model)} on {self.unit} "
+                    f"{line}. Remove one, or number them in a repeat column."
+                )
+            self.repeated_rows += not (record.votes or output.scores)
+        for score in output.scores:
+            self._insert("scores", score.name, n, score.value, score.explanation)
+        return int(n)
+
+    def score_names(self) -> list[str]:
+        return [name for (name,) in self.db.execute("SELECT DISTINCT name FROM scores")]
+
+    def scores(self, name: str) -> Iterator[tuple[int, Score]]:
+        """Each score of that name, with the id of its stored output."""
+        rows = self.db.execute(
+            "SELECT pk, value, explanation FROM scores JOIN saved ON n = output_n WHERE name = ?", [name]
+        )
+        return ((pk, Score(name, value, explanation)) for pk, value, explanation in rows)
+
+    def votes(self) -> Iterator[StagedVote]:
+        """In the file's order. Until the outputs are stored, a vote has no ids."""
+        rows = self.db.execute(
+            "SELECT line, a.pk, b.pk, body FROM votes "
+            "LEFT JOIN saved a ON a.n = first_n LEFT JOIN saved b ON b.n = second_n ORDER BY votes.rowid"
+        )
+        return (StagedVote(line, tuple(filter(None, ids)), pickle.loads(body)) for line, *ids, body in rows)
+
+
+def _case_name(record: Record) -> str:
+    return f"Case {quoted(record.case.case_id)}" if record.case.case_id else "The case with this prompt"

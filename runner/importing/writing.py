@@ -1,0 +1,103 @@
+"""Writing staged outputs into a draft's runs."""
+
+import hashlib
+import pickle
+from collections.abc import Iterator, Mapping, Sequence
+
+from django.db.models import QuerySet
+
+from evalsite import ledger
+from evalsite.batching import batched
+from evalsite.inserting import insert_rows
+from runner.importing.drafts import Draft
+from runner.importing.staging import Stage, StagedRun
+from runner.models.runs import Output, Run
+
+BATCH_ROWS = 1000
+BATCH_BYTES = 4_000_000
+
+
+def fingerprint(stage: Stage, run: StagedRun) -> str:
+    """Names the run's outputs and the cases that they answer, whatever the order of the rows."""
+    rows = stage.db.execute(
+        "SELECT hash, repeat, digest FROM outputs JOIN matched ON matched.n = case_n WHERE run = ?", [run.n]
+    )
+    digests = (
+        hashlib.sha256(f"{case} {repeat} ".encode() + digest).digest() for case, repeat, digest in rows
+    )
+    return f"{sum(map(int.from_bytes, digests)) % 2**256:064x}"
+
+
+def start_run(stage: Stage, draft: Draft, run: StagedRun, fingerprint: str) -> Run:
+    (repeats,) = stage.db.execute(
+        "SELECT count(DISTINCT repeat) FROM outputs WHERE run = ?", [run.n]
+    ).fetchone()
+    with draft.writing():
+        return Run.objects.create(
+            version=draft.version,
+            model=run.model,
+            origin=Run.Origin.IMPORTED,
+            state=Run.State.IMPORTING,
+            repeats=repeats,
+            fingerprint=fingerprint,
+            source=stage.name,
+        )
+
+
+def write_outputs(stage: Stage, draft: Draft, runs: Mapping[int, Run]) -> None:
+    """Store the outputs of the staged runs that `runs` has a new run for."""
+    total = stage.count("outputs")
+    for batch in _batches(stage, runs):
+        draft.report(65 + 30 * batch[-1][0] / total, "Saving outputs")
+        save_outputs(draft, [output for _, output in batch])
+        stage.db.executemany("INSERT INTO saved VALUES (?, ?)", [(n, output.pk) for n, output in batch])
+
+
+def save_outputs(draft: Draft, outputs: Sequence[Output]) -> None:
+    with draft.writing():
+        ledger.record(draft.suite.project_id, "outputs.added", insert_rows(outputs))
+
+
+def _batches(stage: Stage, runs: Mapping[int, Run]) -> Iterator[list[tuple[int, Output]]]:
+    batch, size = [], 0
+    for n, run, case_id, repeat, body in stage.db.execute(
+        "SELECT outputs.n, run, pk, repeat, body FROM outputs JOIN bodies USING (n) "
+        "JOIN matched ON matched.n = case_n ORDER BY outputs.n"
+    ):
+        if run in runs:
+            known = pickle.loads(body)
+            length = len(known.get("text", ""))
+            batch.append(
+                (n, Output(run_id=runs[run].pk, case_id=case_id, repeat=repeat, length=length, **known))
+            )
+            size += len(body)
+            if len(batch) == BATCH_ROWS or size > BATCH_BYTES:
+                yield batch
+                batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def find_outputs(stage: Stage, draft: Draft, run: StagedRun, stored: Run) -> None:
+    """Note the ids of outputs that an earlier import stored, for the file's scores and votes."""
+    rows = stage.db.execute(
+        "SELECT outputs.n, hash, repeat FROM outputs JOIN matched ON matched.n = case_n WHERE run = ?",
+        [run.n],
+    )
+    for batch in batched(rows):
+        draft.report(65, "Finding the stored outputs")
+        outputs = stored.outputs.filter(
+            case__suite=draft.suite, case__content_hash__in={case for _, case, _ in batch}
+        ).values_list("case__content_hash", "repeat", "pk")
+        ids = {(case, repeat): pk for case, repeat, pk in outputs}
+        stage.db.executemany("INSERT INTO saved VALUES (?, ?)", [(n, ids[case, at]) for n, case, at in batch])
+
+
+def in_batches(outputs: QuerySet[Output], size: int = 500) -> Iterator[list[Output]]:
+    """One run's outputs, with no cursor held open between batches."""
+    after = 0
+    while ids := list(
+        outputs.filter(case_id__gt=after).order_by("case_id").values_list("case_id", flat=True)[:size]
+    ):
+        yield list(outputs.filter(case_id__gt=after, case_id__lte=ids[-1]).order_by("case_id", "repeat"))
+        after = ids[-1]
