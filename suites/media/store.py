@@ -35,12 +35,8 @@ class EncodedAttachment:
         return f"data:{self.media_type};base64,{self.base64}"
 
 
-def _folder(project_id: int) -> str:
-    return f"attachments/{project_id}"
-
-
 def _key(project_id: int, attachment: Attachment, *, original: bool = False) -> str:
-    return f"{_folder(project_id)}/{'original' if original else 'cleaned'}/{file_name(attachment)}"
+    return f"attachments/{project_id}/{'original' if original else 'cleaned'}/{file_name(attachment)}"
 
 
 def is_stored(project_id: int, attachment: Attachment) -> bool:
@@ -79,17 +75,3 @@ def encode_attachment(project_id: int, attachment: Attachment) -> EncodedAttachm
         return EncodedAttachment(
             kind_of(attachment), attachment["media_type"], b64encode(file.read()).decode()
         )
-
-
-def delete_attachments(project_id: int) -> int:
-    """Delete every file of a project, and say how many attachments that was."""
-    deleted = set()
-    for folder in (f"{_folder(project_id)}/cleaned", f"{_folder(project_id)}/original"):
-        try:
-            _, names = default_storage.listdir(folder)
-        except FileNotFoundError:
-            continue
-        for name in names:
-            default_storage.delete(f"{folder}/{name}")
-            deleted.add(name)
-    return len(deleted)

@@ -13,6 +13,7 @@ from stdnum import iban, luhn
 from evalsite.errors import Refusal
 
 MAX_TERMS = 5_000
+MAX_TERM_CHARACTERS = 200
 
 
 class Detail(StrEnum):
@@ -49,6 +50,8 @@ class Rules:
     def __post_init__(self) -> None:
         if len(self.terms) > MAX_TERMS:
             raise Refusal(f"There are {len(self.terms):,} terms. The limit is {MAX_TERMS:,}.")
+        if any(len(term) > MAX_TERM_CHARACTERS for term in self.terms):
+            raise Refusal(f"A term is over {MAX_TERM_CHARACTERS} characters long. Put one on each line.")
         for region in self.regions:
             if region.upper() not in phonenumbers.SUPPORTED_REGIONS:
                 raise Refusal(f"{region!r} is not a two-letter country code, such as US, GB or DE.")

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,13 +42,15 @@ class Redactor:
         made, self._made = self._made, []
         return made
 
-    def text(self, text: str) -> str:
+    def text(self, text: str, label: str = "") -> str:
+        """`label` is read before the text, as a key such as "password" stands before its value."""
         # Masked, so that a term such as "phone" is not found inside [PHONE_1].
         masked = PLACEHOLDER.sub(lambda match: "[" * len(match[0]), text)
+        lead = f'{label.replace("_", " ")}: "' if label else ""
         pieces, position = [], 0
-        for finding in find(masked, self._rules):
-            start, end = finding.start, finding.end
-            if PLACEHOLDER.fullmatch(text, start, end):
+        for finding in find(f'{lead}{masked}"', self._rules):
+            start, end = max(finding.start - len(lead), 0), min(finding.end - len(lead), len(text))
+            if start >= end or PLACEHOLDER.fullmatch(text, start, end):
                 continue
             placeholder = self._placeholder(finding.detail, finding.identity)
             before, after = text[max(start - _SURROUNDINGS, 0) : start], text[end : end + _SURROUNDINGS]
@@ -56,15 +59,15 @@ class Redactor:
             position = end
         return "".join(pieces) + text[position:]
 
-    def data(self, value: Any) -> Any:
-        """Every text and long number among the values of JSON data."""
+    def data(self, value: Any, label: str = "") -> Any:
+        """Every text and whole number among the values of JSON data."""
         if isinstance(value, str):
-            return self._json_or_text(value)
+            return self._json_or_text(value, label)
         if isinstance(value, list):
-            return [self.data(inner) for inner in value]
+            return [self.data(inner, label) for inner in value]
         if isinstance(value, dict):
-            return {key: self.data(inner) for key, inner in value.items()}
-        if isinstance(value, int) and (redacted := self.text(str(value))) != str(value):
+            return {self._key(key): self.data(inner, key) for key, inner in value.items()}
+        if type(value) is int and (redacted := self.text(str(value), label)) != str(value):
             return redacted
         return value
 
@@ -86,17 +89,18 @@ class Redactor:
                 redacted[key] = self.structure(inner, key)
         return redacted
 
-    def _json_or_text(self, text: str) -> str:
-        """Tool calls and their results are JSON in a string, whose escapes would hide or split a detail."""
-        if "\\" in text and text.lstrip().startswith(("{", "[")):
-            try:
+    def _json_or_text(self, text: str, label: str) -> str:
+        """Tool calls and their results are JSON in a string, and must still be JSON afterwards."""
+        if text.lstrip().startswith(("{", "[")):
+            with suppress(ValueError, RecursionError):
                 data = json.loads(text)
-            except (ValueError, RecursionError):
-                return self.text(text)
-            redacted = self.data(data)
-            # The second pass finds what only its key gives away, such as a password.
-            return self.text(text if redacted == data else json.dumps(redacted, ensure_ascii=False))
-        return self.text(text)
+                redacted = self.data(data)
+                return text if redacted == data else json.dumps(redacted, ensure_ascii=False)
+        return self.text(text, label)
+
+    def _key(self, key: str) -> str:
+        """Records can be keyed by an address or a number. A plain word is a field's name, and stays."""
+        return key if key.isidentifier() else self.text(key)
 
     def _placeholder(self, detail: Detail, identity: str) -> str:
         if (detail, identity) not in self._placeholders:

@@ -10,7 +10,9 @@ from django.db import transaction
 from evalsite import ledger
 from evalsite.batching import batched
 from evalsite.errors import Conflict, Refusal
-from evalsite.jobqueue import NO_PROGRESS, Progress
+from evalsite.jobqueue import NO_PROGRESS, Progress, enqueue
+from evalsite.jsonable import plain
+from evalsite.models.jobs import Job
 from evalsite.models.accounts import User
 from suites.cases import store_cases
 from suites.freezing import dataset_id
@@ -87,9 +89,16 @@ def apply_redaction(
     return reading.result
 
 
+def start_redaction(draft: SuiteVersion, rules: Rules, by: User | None = None) -> Job:
+    """`apply_redaction` as background work."""
+    suite = draft.suite
+    return enqueue("suite.redact", suite.project, title=f"Redact {suite}", by=by, version_id=draft.pk, rules=plain(rules))
+
+
 def unredacted_dataset_id(version: SuiteVersion) -> str | None:
     """The dataset id of the files that a redacted version came from, against which drift is judged."""
-    steps = dict(version.redactions.values_list("dataset_id_after", "dataset_id_before"))
+    redactions = version.redactions.values_list("dataset_id_after", "dataset_id_before")
+    steps = {after: before for after, before in redactions if after != before}
     if not steps:
         return None
     now = original = _dataset_id(version)

@@ -1,0 +1,110 @@
+"""A suite's Privacy page. It lives here because it lists the project's endpoints."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from evalsite.access import LEADS, STAFF, PageRequest, project_page
+from evalsite.errors import Refusal
+from evalsite.forms import form_for, refusals_on
+from evalsite.models.projects import Project
+from suites.finding import suite_named
+from suites.models.cases import Suite, SuiteVersion
+from suites.models.privacy import Redaction
+from suites.redaction.endpoints import allow_endpoints, allowed_endpoints
+from suites.redaction.finding import Detail, Rules
+from suites.redaction.redacting import NOT_FOUND, draft_of, preview_redaction, start_redaction
+
+PREVIEW_CASES = 2_000
+DETAILS = {
+    Detail.EMAIL: "Email addresses",
+    Detail.PHONE: "Phone numbers",
+    Detail.CARD: "Card numbers",
+    Detail.BANK: "Bank numbers",
+    Detail.IP: "IP addresses",
+    Detail.KEY: "Keys and passwords",
+}
+
+
+def _lines(label: str, help_text: str, rows: int) -> forms.CharField:
+    widget = forms.Textarea({"rows": rows, "dir": "auto", "autocomplete": "off"})
+    return forms.CharField(label=label, help_text=help_text, required=False, widget=widget)
+
+
+class RulesForm(forms.Form):
+    details = forms.MultipleChoiceField(
+        label="Replace",
+        choices=DETAILS,
+        initial=list(DETAILS),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+    terms = _lines("Your own terms", "Names of people, firms and places, one on each line. They are not kept.", 4)
+    keep = _lines("Leave as it is", "Anything found that is not private, one on each line.", 2)
+    regions = forms.CharField(
+        label="Countries of local phone numbers",
+        required=False,
+        help_text="Such as “DE, IN”. Numbers that begin with + are found without this.",
+    )
+
+    def rules(self) -> Rules:
+        given = self.cleaned_data
+        return Rules(
+            terms=tuple(given["terms"].splitlines()),
+            keep=tuple(given["keep"].splitlines()),
+            regions=tuple(given["regions"].replace(",", " ").split()),
+            skip=tuple(detail for detail in DETAILS if detail not in given["details"]),
+        )
+
+
+def _endpoints(suite: Suite) -> dict[str, Any]:
+    allowed = allowed_endpoints(suite)
+    addresses = dict.fromkeys(allowed or (), "") | dict(suite.project.endpoints.values_list("name", "base_url"))
+    return {"allowed": allowed, "endpoints": sorted(addresses.items())}
+
+
+@project_page(STAFF)
+def privacy_page(request: PageRequest, project: Project, name: str) -> HttpResponse:
+    suite = suite_named(project, name)
+    form = form_for(request, RulesForm)
+    preview = None
+    if form.is_valid():
+        with refusals_on(form):
+            if "apply" in request.POST:
+                return redirect("job", project, start_redaction(draft_of(suite), form.rules(), request.user).pk)
+            preview = preview_redaction(draft_of(suite), form.rules(), PREVIEW_CASES)
+    context = {
+        "project": project,
+        "suite": suite,
+        "draft": suite.versions.filter(state=SuiteVersion.State.DRAFT).order_by("pk").last(),
+        "form": form,
+        "preview": preview,
+        "labels": {**DETAILS, Detail.TERM: "Your terms"},
+        "not_found": NOT_FOUND,
+        "redactions": Redaction.objects.filter(version__suite=suite).select_related("version").order_by("-pk")[:20],
+        "may_allow": request.role in LEADS,
+    }
+    return render(request, "redaction/privacy.html", context | _endpoints(suite))
+
+
+@project_page(LEADS)
+@require_POST
+def set_endpoints(request: PageRequest, project: Project, name: str) -> HttpResponse:
+    names = request.POST.getlist("endpoint")
+    anywhere = request.POST.get("reach") == "any"
+    if anywhere and names and allowed_endpoints(suite_named(project, name)) is None:
+        raise Refusal("You ticked endpoints but left “Any endpoint” chosen. Choose “Only these” to limit the suite.")
+    allow_endpoints(suite_named(project, name), None if anywhere else names, request.user)
+    messages.success(request, "Saved. Runs and judges obey this from their next call.")
+    return redirect("suite-privacy", project, name)
+
+
+urlpatterns = [
+    path("p/<project>/suites/<name>/privacy/", privacy_page, name="suite-privacy"),
+    path("p/<project>/suites/<name>/privacy/endpoints/", set_endpoints, name="suite-endpoints"),
+]

@@ -1,0 +1,56 @@
+from pathlib import Path
+from typing import Annotated
+
+from django_typer.management import command
+from typer import Option
+
+from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
+from evalsite.errors import Refusal
+from evalsite.yamlfiles import read_text
+from suites.finding import suite_named
+from suites.redaction.endpoints import allow_endpoints, allowed_endpoints
+from suites.redaction.finding import Detail, Rules
+from suites.redaction.redacting import NOT_FOUND, apply_redaction, draft_of, preview_redaction
+
+
+class Command(EvalsiteCommand):
+    help = "Redact a suite's cases, and say where they may be sent."
+
+    @command()
+    def redact(
+        self,
+        suite: str,
+        apply: Annotated[bool, Option("--apply", help="Change the draft. Without this, only preview.")] = False,
+        term: Annotated[list[str] | None, Option(help="A name or word to replace. Repeat for more.")] = None,
+        terms: Annotated[Path | None, Option(help="A text file of terms, one on each line.")] = None,
+        keep: Annotated[list[str] | None, Option(help="Text to leave although it is found.")] = None,
+        region: Annotated[list[str] | None, Option(help="A country, such as DE, for local phone numbers.")] = None,
+        skip: Annotated[list[Detail] | None, Option(help="A sort of detail to leave.")] = None,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Replace emails, phone, card and bank numbers, IP addresses, keys and terms in the suite's draft."""
+        listed = read_text(terms).splitlines() if terms else []
+        rules = Rules((*(term or ()), *listed), tuple(keep or ()), tuple(region or ()), tuple(skip or ()))
+        draft = draft_of(suite_named(project_named(project), suite))
+        self.show(apply_redaction(draft, rules) if apply else preview_redaction(draft, rules), as_json)
+        self.warn(NOT_FOUND if apply else f"{NOT_FOUND}\nThis was a preview. Add --apply to change the draft.")
+
+    @command()
+    def endpoints(
+        self,
+        suite: str,
+        allow: Annotated[list[str] | None, Option(help="An endpoint for the new list. Repeat for more.")] = None,
+        any_endpoint: Annotated[bool, Option("--any", help="Allow every endpoint.")] = False,
+        none: Annotated[bool, Option("--none", help="Allow no endpoint.")] = False,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Show or replace the list of endpoints that may be sent the suite's cases."""
+        if bool(allow) + any_endpoint + none > 1:
+            raise Refusal("Give only one of --allow, --any and --none.")
+        found = suite_named(project_named(project), suite)
+        if allow or any_endpoint or none:
+            allow_endpoints(found, None if any_endpoint else allow or [])
+        names = allowed_endpoints(found)
+        self.show({"suite": found.name, "restricted": names is not None, "allowed_endpoints": names}, as_json)

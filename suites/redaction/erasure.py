@@ -1,0 +1,82 @@
+"""Deleting a project and anonymising a person. Neither can be undone."""
+
+import secrets
+from dataclasses import dataclass
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.utils import timezone
+
+from evalsite import ledger
+from evalsite.errors import Conflict, NotFound, Refusal
+from evalsite.models.accounts import User
+from evalsite.models.jobs import Job
+from evalsite.models.projects import Project
+
+
+@dataclass(frozen=True)
+class DeletedProject:
+    project: str
+    rows: int
+    files: int
+
+
+@dataclass(frozen=True)
+class AnonymisedPerson:
+    name: str
+    """What the person is now called."""
+
+
+def existing_project(name: str) -> Project:
+    if project := Project.objects.filter(name=name).first():
+        return project
+    raise NotFound(f"There is no project named {name!r}.")
+
+
+def delete_project(project: Project, by: User | None = None) -> DeletedProject:
+    """Delete all that the project holds. The ledger keeps its hashes and gains a tombstone."""
+    if job := project.jobs.filter(state=Job.State.RUNNING, lease_until__gt=timezone.now()).first():
+        raise Conflict(f"Project {project} has work under way ({job.title}). Cancel it or let it finish.")
+    # Files go first: if this is cut short, the project is still there to be deleted again.
+    files = sum(_delete_folder(f"{folder}/{project.pk}") for folder in _list("")[0])
+    with transaction.atomic():
+        ledger.record(project.pk, "project.deleted", actor_id=by.pk if by else None)
+        rows, _ = project.delete()
+    return DeletedProject(project.name, rows, files)
+
+
+def _list(folder: str) -> tuple[list[str], list[str]]:
+    try:
+        return default_storage.listdir(folder)
+    except FileNotFoundError:
+        return [], []
+
+
+def _delete_folder(folder: str) -> int:
+    folders, names = _list(folder)
+    deleted = len(names) + sum(_delete_folder(f"{folder}/{inner}") for inner in folders)
+    for name in names:
+        default_storage.delete(f"{folder}/{name}")
+    default_storage.delete(folder)
+    return deleted
+
+
+@transaction.atomic
+def anonymise(person: User, by: User | None = None) -> AnonymisedPerson:
+    """Remove all that names the person or lets them in. Their ratings stay, so that no figure changes."""
+    others = User.objects.filter(is_superuser=True, is_active=True).exclude(pk=person.pk)
+    if person.is_superuser and not others.exists():
+        raise Refusal(f"{person.username} is the only administrator. Make another one first.")
+    actor_id = by.pk if by else None
+    for membership in person.memberships.all():
+        ledger.record(membership.project_id, "role.removed", removed=[membership], actor_id=actor_id)
+        membership.delete()
+    person.tokens.all().delete()
+    person.username = f"anonymous-{secrets.token_hex(4)}"
+    person.first_name = person.last_name = person.email = ""
+    person.is_active = person.is_superuser = person.is_staff = False
+    person.last_login = None
+    person.set_unusable_password()
+    person.save()
+    ledger.record(None, "person.anonymised", actor_id=actor_id)
+    return AnonymisedPerson(person.username)
