@@ -33,20 +33,25 @@ def read_text(path: Path) -> str:
 
 def parse_yaml(text: str, model: type[Model], what: str) -> Model:
     """`text` as an instance of `model`, or a Refusal that calls the file a `what`, such as "rubric"."""
+    data = load_yaml(text, what)
+    if not isinstance(data, dict):
+        keys = ", ".join(model.model_fields)
+        raise Refusal(f"The {what} must be YAML made of 'key: value' lines. Its keys are: {keys}.")
+    return validate(data, model, what)
+
+
+def load_yaml(text: str, what: str) -> Any:
+    """`text` as plain data."""
     if len(text) > MAX_YAML_CHARACTERS:
         raise Refusal(f"The {what} is longer than {MAX_YAML_CHARACTERS:,} characters.")
     try:
-        data = yaml.load(text, _Loader)
+        return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         place = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = " Put quotes around text that holds a colon." if "mapping values" in str(error.problem) else ""
         raise Refusal(f"The {what} is not valid YAML{place}: {error.problem}.{hint}") from error
     except (yaml.YAMLError, ValueError) as error:
         raise Refusal(f"The {what} is not valid YAML: {error}") from error
-    if not isinstance(data, dict):
-        keys = ", ".join(model.model_fields)
-        raise Refusal(f"The {what} must be YAML made of 'key: value' lines. Its keys are: {keys}.")
-    return validate(data, model, what)
 
 
 def validate(data: Mapping[str, Any], model: type[Model], what: str) -> Model:

@@ -35,12 +35,12 @@ def pdf(password=None):
     Image.open(BytesIO(image("JPEG"))).save(drawn, "PDF")
     writer = PdfWriter(clone_from=drawn)
     writer.add_metadata({"/Producer": MARK})
-    writer.add_js(f"app.alert('{MARK}')")
     writer.add_attachment("notes.txt", MARK.encode())
     writer.add_uri(0, f"https://example.org/{MARK}", (0, 0, 10, 10))
     packet = StreamObject()
     packet.set_data(MARK.encode())
     script = {NameObject("/S"): NameObject("/JavaScript"), NameObject("/JS"): TextStringObject(MARK)}
+    writer.root_object[NameObject("/OpenAction")] = DictionaryObject(script)
     page = writer.pages[0]
     page[NameObject("/AA")] = DictionaryObject({NameObject("/O"): DictionaryObject(script)})
     page["/Resources"]["/XObject"]["/image"][NameObject("/Metadata")] = writer._add_object(packet)

@@ -44,7 +44,9 @@ class RulesForm(forms.Form):
         required=False,
         widget=forms.CheckboxSelectMultiple,
     )
-    terms = _lines("Your own terms", "Names of people, firms and places, one on each line. They are not kept.", 4)
+    terms = _lines(
+        "Your own terms", "Names of people, firms and places, one on each line. They are not kept.", 4
+    )
     keep = _lines("Leave as it is", "Anything found that is not private, one on each line.", 2)
     regions = forms.CharField(
         label="Countries of local phone numbers",
@@ -64,7 +66,9 @@ class RulesForm(forms.Form):
 
 def _endpoints(suite: Suite) -> dict[str, Any]:
     allowed = allowed_endpoints(suite)
-    addresses = dict.fromkeys(allowed or (), "") | dict(suite.project.endpoints.values_list("name", "base_url"))
+    addresses = dict.fromkeys(allowed or (), "") | dict(
+        suite.project.endpoints.values_list("name", "base_url")
+    )
     return {"allowed": allowed, "endpoints": sorted(addresses.items())}
 
 
@@ -76,7 +80,9 @@ def privacy_page(request: PageRequest, project: Project, name: str) -> HttpRespo
     if form.is_valid():
         with refusals_on(form):
             if "apply" in request.POST:
-                return redirect("job", project, start_redaction(draft_of(suite), form.rules(), request.user).pk)
+                return redirect(
+                    "job", project, start_redaction(draft_of(suite), form.rules(), request.user).pk
+                )
             preview = preview_redaction(draft_of(suite), form.rules(), PREVIEW_CASES)
     context = {
         "project": project,
@@ -86,7 +92,9 @@ def privacy_page(request: PageRequest, project: Project, name: str) -> HttpRespo
         "preview": preview,
         "labels": {**DETAILS, Detail.TERM: "Your terms"},
         "not_found": NOT_FOUND,
-        "redactions": Redaction.objects.filter(version__suite=suite).select_related("version").order_by("-pk")[:20],
+        "redactions": Redaction.objects.filter(version__suite=suite)
+        .select_related("version")
+        .order_by("-pk")[:20],
         "may_allow": request.role in LEADS,
     }
     return render(request, "redaction/privacy.html", context | _endpoints(suite))
@@ -98,7 +106,9 @@ def set_endpoints(request: PageRequest, project: Project, name: str) -> HttpResp
     names = request.POST.getlist("endpoint")
     anywhere = request.POST.get("reach") == "any"
     if anywhere and names and allowed_endpoints(suite_named(project, name)) is None:
-        raise Refusal("You ticked endpoints but left “Any endpoint” chosen. Choose “Only these” to limit the suite.")
+        raise Refusal(
+            "You ticked endpoints but left “Any endpoint” chosen. Choose “Only these” to limit the suite."
+        )
     allow_endpoints(suite_named(project, name), None if anywhere else names, request.user)
     messages.success(request, "Saved. Runs and judges obey this from their next call.")
     return redirect("suite-privacy", project, name)

@@ -17,12 +17,16 @@ class Redact(serializers.Serializer):
     terms = serializers.ListField(child=serializers.CharField(), default=list)
     keep = serializers.ListField(child=serializers.CharField(), default=list)
     regions = serializers.ListField(child=serializers.CharField(), default=list)
-    skip = serializers.ListField(child=serializers.ChoiceField([detail.value for detail in Detail]), default=list)
+    skip = serializers.ListField(
+        child=serializers.ChoiceField([detail.value for detail in Detail]), default=list
+    )
 
 
 class AllowedEndpoints(serializers.Serializer):
     allowed_endpoints = serializers.ListField(
-        child=serializers.CharField(), allow_null=True, help_text="Null allows any endpoint; an empty list, none."
+        child=serializers.CharField(),
+        allow_null=True,
+        help_text="Null allows any endpoint; an empty list, none.",
     )
 
 
@@ -34,7 +38,9 @@ class RedactionAPI(ProjectAPI):
         skip = tuple(map(Detail, given["skip"]))
         rules = Rules(tuple(given["terms"]), tuple(given["keep"]), tuple(given["regions"]), skip)
         draft = draft_of(suite_named(self.project, name))
-        return answer(apply_redaction(draft, rules, self.user) if given["apply"] else preview_redaction(draft, rules))
+        return answer(
+            apply_redaction(draft, rules, self.user) if given["apply"] else preview_redaction(draft, rules)
+        )
 
 
 class AllowedEndpointsAPI(ProjectAPI):
@@ -49,10 +55,16 @@ class AllowedEndpointsAPI(ProjectAPI):
     def put(self, request: Request, name: str) -> Response:
         """Replace the list. Leads only."""
         names = validated(AllowedEndpoints, request.data)["allowed_endpoints"]
-        return answer({"allowed_endpoints": allow_endpoints(suite_named(self.project, name), names, self.user)})
+        return answer(
+            {"allowed_endpoints": allow_endpoints(suite_named(self.project, name), names, self.user)}
+        )
 
 
 urlpatterns = [
     path("projects/<project>/suites/<name>/redaction/", RedactionAPI.as_view(), name="suite-redaction"),
-    path("projects/<project>/suites/<name>/allowed-endpoints/", AllowedEndpointsAPI.as_view(), name="suite-endpoints"),
+    path(
+        "projects/<project>/suites/<name>/allowed-endpoints/",
+        AllowedEndpointsAPI.as_view(),
+        name="suite-endpoints",
+    ),
 ]

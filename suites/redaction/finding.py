@@ -72,6 +72,7 @@ _LABEL_END = r"(?:[ .:#=\"'*]|no\b|nr\b|number\b|is\b|me\b|us\b|on\b|at\b){1,12}
 _EMAIL = re.compile(
     rf"{_START}{_WORD}(?:{_WORD}|[._%+'-]){{0,63}}@(?:(?:{_WORD}|-){{1,63}}\.){{1,8}}[^\W\d_{_JOINING}]{{2,24}}"
 )
+_URL_USER = re.compile(r"://[^\s:/@]*:\Z")
 _KEYS = [
     re.compile(pattern)
     for pattern in (
@@ -79,7 +80,7 @@ _KEYS = [
         rf"{_START}((?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|gsk_|npm_|pypi-"
         r"|whsec_|AIza)(?=[\w-]{0,200}[0-9A-Z])[A-Za-z0-9_-]{16,})",
         rf"{_START}((?:AKIA|ASIA)[A-Z0-9]{{16}}){_END}",
-        r"(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
+        r"(?a)(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
         r"(?i)\b(?:bearer|authorization: basic) (?=[^\s\d]{0,200}[\d=])([A-Za-z0-9._~+/-]{16,}=*)",
         r"://[^\s:/@]{0,100}:([^\s/@]{1,200})@",
         # A value with a digit in it, or one in quotes: `token = next_token()` is code, not a secret.
@@ -156,7 +157,8 @@ def _keys(text: str, rules: Rules) -> _Spans:
 def _emails(text: str, rules: Rules) -> _Spans:
     if "@" in text:
         for match in _EMAIL.finditer(text):
-            yield *match.span(), _fold(match[0])
+            if not _URL_USER.search(text, max(match.start() - 110, 0), match.start()):
+                yield *match.span(), _fold(match[0])
 
 
 def _bank_numbers(text: str, rules: Rules) -> _Spans:

@@ -12,9 +12,9 @@ from evalsite.batching import batched
 from evalsite.errors import Conflict, Refusal
 from evalsite.jobqueue import NO_PROGRESS, Progress, enqueue
 from evalsite.jsonable import plain
-from evalsite.models.jobs import Job
 from evalsite.models.accounts import User
-from suites.cases import store_cases
+from evalsite.models.jobs import Job
+from suites.cases import drop_unused, store_cases
 from suites.freezing import dataset_id
 from suites.models.cases import Case, Suite, SuiteVersion, VersionCase
 from suites.models.privacy import Redaction
@@ -84,7 +84,7 @@ def apply_redaction(
                 replaced.update(zip(batch, store_cases(draft.suite, list(batch.values())), strict=True))
         _publish(reading, replaced, by)
     finally:
-        _delete_unused(draft.suite, [*replaced, *replaced.values()])
+        drop_unused(draft.suite, [*replaced, *replaced.values()])
     reading.result.applied, reading.result.examples = True, []
     return reading.result
 
@@ -92,7 +92,9 @@ def apply_redaction(
 def start_redaction(draft: SuiteVersion, rules: Rules, by: User | None = None) -> Job:
     """`apply_redaction` as background work."""
     suite = draft.suite
-    return enqueue("suite.redact", suite.project, title=f"Redact {suite}", by=by, version_id=draft.pk, rules=plain(rules))
+    return enqueue(
+        "suite.redact", suite.project, title=f"Redact {suite}", by=by, version_id=draft.pk, rules=plain(rules)
+    )
 
 
 def unredacted_dataset_id(version: SuiteVersion) -> str | None:
@@ -211,12 +213,3 @@ def _publish(reading: _Reading, replaced: dict[int, int], by: User | None) -> No
         counts=reading.result.counts,
     )
     ledger.record(draft.suite.project_id, "suite.redacted", [redaction], actor_id=by.pk if by else None)
-
-
-def _delete_unused(suite: Suite, case_ids: list[int]) -> None:
-    for ids in batched(case_ids):
-        with transaction.atomic():
-            unused = list(Case.objects.filter(pk__in=ids, entries=None).only("pk"))
-            if unused:
-                ledger.record(suite.project_id, "cases.removed", removed=unused)
-                Case.objects.filter(pk__in=[case.pk for case in unused]).delete()

@@ -20,11 +20,15 @@ class Command(EvalsiteCommand):
     def redact(
         self,
         suite: str,
-        apply: Annotated[bool, Option("--apply", help="Change the draft. Without this, only preview.")] = False,
+        apply: Annotated[
+            bool, Option("--apply", help="Change the draft. Without this, only preview.")
+        ] = False,
         term: Annotated[list[str] | None, Option(help="A name or word to replace. Repeat for more.")] = None,
         terms: Annotated[Path | None, Option(help="A text file of terms, one on each line.")] = None,
         keep: Annotated[list[str] | None, Option(help="Text to leave although it is found.")] = None,
-        region: Annotated[list[str] | None, Option(help="A country, such as DE, for local phone numbers.")] = None,
+        region: Annotated[
+            list[str] | None, Option(help="A country, such as DE, for local phone numbers.")
+        ] = None,
         skip: Annotated[list[Detail] | None, Option(help="A sort of detail to leave.")] = None,
         project: ProjectOption = "default",
         as_json: JsonOption = False,
@@ -34,13 +38,17 @@ class Command(EvalsiteCommand):
         rules = Rules((*(term or ()), *listed), tuple(keep or ()), tuple(region or ()), tuple(skip or ()))
         draft = draft_of(suite_named(project_named(project), suite))
         self.show(apply_redaction(draft, rules) if apply else preview_redaction(draft, rules), as_json)
-        self.warn(NOT_FOUND if apply else f"{NOT_FOUND}\nThis was a preview. Add --apply to change the draft.")
+        self.warn(
+            NOT_FOUND if apply else f"{NOT_FOUND}\nThis was a preview. Add --apply to change the draft."
+        )
 
     @command()
     def endpoints(
         self,
         suite: str,
-        allow: Annotated[list[str] | None, Option(help="An endpoint for the new list. Repeat for more.")] = None,
+        allow: Annotated[
+            list[str] | None, Option(help="An endpoint for the new list. Repeat for more.")
+        ] = None,
         any_endpoint: Annotated[bool, Option("--any", help="Allow every endpoint.")] = False,
         none: Annotated[bool, Option("--none", help="Allow no endpoint.")] = False,
         project: ProjectOption = "default",

@@ -45,7 +45,9 @@ def test_a_colour_profile_is_applied_and_dropped(file_format):
 @pytest.mark.parametrize("file_format", ["PNG", "GIF", "WEBP"])
 def test_an_animation_keeps_its_frames(file_format):
     second = Image.new("RGB", (64, 48), "red")
-    copy = Image.open(cleaned(image(file_format, save_all=True, append_images=[second], duration=[50, 200]))[1])
+    copy = Image.open(
+        cleaned(image(file_format, save_all=True, append_images=[second], duration=[50, 200]))[1]
+    )
     copy.seek(1)
     copy.load()
     assert (copy.n_frames, copy.info["duration"]) == (2, 200)

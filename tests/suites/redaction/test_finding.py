@@ -47,7 +47,7 @@ def test_a_detail_is_replaced_whole(value, name, sentence):
         ("Account number: 12345678, sort code 20-00-00", "Account number: [BANK_1], sort code [BANK_2]"),
         ("My password is hunter22.", "My password is [KEY_1]."),
         ('{"api_key": "plainwords"}', '{"api_key": "[KEY_1]"}'),
-        ("postgres://app:s3cret@db.example.org/x", "postgres://app:[KEY_1]/x"),
+        ("postgres://app:s3cret@db.example.org/x", "postgres://app:[KEY_1]@db.example.org/x"),
         ("Card 4111 1111 1111 1111 12/27", "Card [CARD_1] 12/27"),
     ],
 )
@@ -105,7 +105,10 @@ def test_redacting_twice_changes_nothing_more():
 )
 def test_a_tool_call_stays_valid(arguments, redacted):
     call = {"id": "1", "type": "function", "function": {"name": "user", "arguments": json.dumps(arguments)}}
-    messages = [{"role": "user", "name": "user", "content": "user"}, {"role": "assistant", "tool_calls": [call]}]
+    messages = [
+        {"role": "user", "name": "user", "content": "user"},
+        {"role": "assistant", "tool_calls": [call]},
+    ]
     asked, called = Redactor(Rules(terms=("user", "function"))).structure(messages)
     assert asked == {"role": "user", "name": "TERM_1", "content": "[TERM_1]"}
     assert called["tool_calls"][0]["function"]["name"] == "user"

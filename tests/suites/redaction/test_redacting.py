@@ -7,7 +7,7 @@ from evalsite.errors import Conflict, Refusal
 from evalsite.jobqueue import Progress
 from evalsite.models.jobs import Job
 from suites.freezing import freeze
-from suites.models.cases import Case, SuiteVersion, VersionCase
+from suites.models.cases import Case, Manifest, SuiteVersion, VersionCase
 from suites.redaction.endpoints import allowed_endpoints, require_allowed
 from suites.redaction.finding import Rules
 from suites.redaction.redacting import apply_redaction, preview_redaction, unredacted_dataset_id
@@ -24,6 +24,7 @@ def frozen(project):
 
 @pytest.fixture
 def draft(frozen):
+    Manifest.objects.all().delete()
     SuiteVersion.objects.update(state="draft", dataset_id="", frozen_at=None)
     return SuiteVersion.objects.get()
 
@@ -37,7 +38,11 @@ def test_a_preview_changes_nothing_and_applying_leaves_no_original(cli, draft, t
     command = ("privacy", "redact", "real", "--terms", tmp_path / "terms.txt")
     preview = cli(*command, "--json")
     assert (preview["cases_changed"], preview["counts"]) == (2, {"term": 1, "email": 3})
-    assert [example["placeholder"] for example in preview["examples"]] == ["[TERM_1]", "[EMAIL_1]", "[EMAIL_2]"]
+    assert [example["placeholder"] for example in preview["examples"]] == [
+        "[TERM_1]",
+        "[EMAIL_1]",
+        "[EMAIL_2]",
+    ]
     assert prompts(draft) == PROMPTS
 
     assert cli(*command, "--apply", "--json")["examples"] == []
@@ -54,7 +59,9 @@ def test_a_later_redaction_numbers_on_and_the_files_id_is_remembered(frozen, dra
 
 
 def test_fixtures_follow_their_cases(draft):
-    draft.spec = {"graders": [{"name": "g", "fixtures": [{"case_id": "c2", "output": "Sent to b@example.org"}]}]}
+    draft.spec = {
+        "graders": [{"name": "g", "fixtures": [{"case_id": "c2", "output": "Sent to b@example.org"}]}]
+    }
     draft.save()
     apply_redaction(draft, Rules())
     assert SuiteVersion.objects.get().spec["graders"][0]["fixtures"][0]["output"] == "Sent to [EMAIL_2]"
