@@ -1,0 +1,1 @@
+"""Bringing raters to one reading of the rubric, and noticing when they drift."""

@@ -1,0 +1,96 @@
+"""Gold items: recording reference scores, finding those that fit a queue, and noting who has seen one."""
+
+import random
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from annotation.models.gold import Gold, Revelation
+from annotation.models.queues import Item, Participant, Queue, Subject
+from annotation.models.ratings import Assignment, Rating
+from annotation.rating.answers import Entry, checked_answer, checked_text
+from annotation.rating.consensus import Scores, differ
+from annotation.rating.settling import locked_items
+from evalsite.errors import Refusal
+from suites.models.rubrics import RubricVersion
+
+
+def _shape(rubric: RubricVersion) -> object:
+    return rubric.spec.scale, {(criterion.name, criterion.applies_to) for criterion in rubric.spec.criteria}
+
+
+def gold_under(project_id: int, rubric: RubricVersion | None) -> QuerySet[Gold]:
+    """Gold for pairs, or for this rubric. Rewording a rubric keeps its gold; other criteria or points do not."""
+    gold = Gold.objects.filter(project_id=project_id).order_by("pk")
+    if rubric is None:
+        return gold.filter(rubric=None)
+    versions = RubricVersion.objects.filter(project_id=project_id, name=rubric.name)
+    return gold.filter(rubric__in=[version for version in versions if _shape(version) == _shape(rubric)])
+
+
+def record_reference(item: Item, entry: Entry, *, example: bool = False) -> Gold:
+    """Record the reference score of a revealed or settled item, with the entry's comment as its reason."""
+    queue = item.queue
+    if not (item.revealed_at or item.settled_at):
+        raise Refusal("A reference score is for an item that has been revealed or settled.")
+    reason = checked_text(entry.comment, "reason for the reference score", required=True)
+    scores = checked_answer(queue, entry, queue.criteria_for(item.case.tags)).scores
+    gold = Gold.objects.filter(item=item).first() or Gold(
+        project_id=queue.project_id, rubric=queue.rubric, item=item, case_id=item.case_id, **item.target
+    )
+    gold.scores, gold.reason, gold.example = scores, reason, example
+    gold.was_example |= example
+    gold.save()
+    return gold
+
+
+def assign_gold(queue: Queue, participant: Participant, gold: Gold, seat: str) -> Assignment:
+    return Assignment.objects.create(
+        participant=participant,
+        gold=gold,
+        seat=seat,
+        round=participant.practice_round,
+        swapped=queue.pairwise and random.random() < 0.5,
+        criteria=queue.criteria_for(gold.case.tags),
+    )
+
+
+def matches(scores: Scores, reference: Scores, tolerance: int) -> list[bool]:
+    """For each criterion that has a reference score, whether the rater came within the tolerance of it."""
+    return [
+        not differ(scores.get(name), score, tolerance)
+        for name, score in reference.items()
+        if score is not None
+    ]
+
+
+@dataclass(frozen=True)
+class Mark:
+    matched: int
+    scores: int
+
+    @classmethod
+    def of(cls, ratings: Iterable[tuple[Rating, Gold]], tolerance: int) -> "Mark":
+        found = [hit for rating, gold in ratings for hit in matches(rating.scores, gold.scores, tolerance)]
+        return cls(sum(found), len(found))
+
+    @property
+    def share(self) -> float | None:
+        return self.matched / self.scores if self.scores else None
+
+    def reaches(self, pass_mark: float) -> bool:
+        return self.share is not None and self.share >= pass_mark
+
+
+def note_revealed(subject: Subject, rater_ids: Sequence[int]) -> None:
+    """Keep these raters from reviewing the output or pair in any queue, present or future."""
+    Revelation.objects.bulk_create(
+        [Revelation(rater_id=pk, case_id=subject.case_id, **subject.target) for pk in rater_ids],
+        ignore_conflicts=True,
+    )
+    for item in locked_items().filter(queue__kind=Queue.Kind.REVIEW, round=1, **subject.target):
+        item.mark_seen(*rater_ids)
+        if item.lease and item.lease.participant.rater_id in rater_ids:
+            item.release()
+        item.save(update_fields=["seen_by", "state", "lease", "lease_until"])

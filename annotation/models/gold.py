@@ -1,0 +1,32 @@
+from django.db import models
+
+from annotation.models.queues import Item, Rater, Subject
+from evalsite.models.projects import Project
+from suites.models.rubrics import RubricVersion
+
+
+class Gold(Subject):
+    """An output or pair with a reference score that a lead recorded."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="gold")
+    rubric = models.ForeignKey(RubricVersion, models.RESTRICT, null=True, related_name="+")
+    item = models.OneToOneField(Item, models.CASCADE, related_name="gold")
+    scores = models.JSONField()
+    reason = models.TextField()
+    example = models.BooleanField(default=False)
+    # Stays true when it stops being an example: raters have seen its score, so it can never be a hidden check.
+    was_example = models.BooleanField(default=False)
+    recorded_at = models.DateTimeField(auto_now=True)
+
+
+class Revelation(Subject):
+    """A rater was shown scores for this output or pair, so their review of it would not be independent."""
+
+    rater = models.ForeignKey(Rater, models.CASCADE, related_name="+")
+
+    class Meta(Subject.Meta):
+        constraints = [
+            *Subject.Meta.constraints,
+            models.UniqueConstraint(fields=["output", "rater"], name="output_revealed_once"),
+            models.UniqueConstraint(fields=["pair", "rater"], name="pair_revealed_once"),
+        ]

@@ -1,0 +1,220 @@
+from collections.abc import Mapping
+
+from django.db import models
+from django.db.models import Q
+
+from evalsite.models.accounts import User
+from evalsite.models.projects import Project
+from evalsite.names import MAX_NAME
+from grading.models.evaluations import PREFERENCE, Evaluation
+from grading.models.samples import Sample, SampleCase
+from runner.models.pairs import Pair
+from runner.models.runs import Output
+from suites.models.cases import Case
+from suites.models.rubrics import RubricVersion
+
+
+class Queue(models.Model):
+    """Items to rate by one rubric or, with no rubric, in pairs. A calibration session keeps its items in one too."""
+
+    class Kind(models.TextChoices):
+        REVIEW = "review"
+        SESSION = "session"
+
+    class State(models.TextChoices):
+        BUILDING = "building"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="queues")
+    kind = models.CharField(max_length=16, choices=Kind, default=Kind.REVIEW)
+    name = models.CharField(max_length=MAX_NAME)
+    state = models.CharField(max_length=16, choices=State, default=State.BUILDING)
+    rubric = models.ForeignKey(RubricVersion, models.RESTRICT, null=True, related_name="queues")
+    sample = models.OneToOneField(Sample, models.CASCADE, null=True, related_name="queue")
+    tolerance = models.PositiveSmallIntegerField(default=0)
+
+    seed = models.BigIntegerField(default=0)
+    stratify_by = models.TextField(blank=True)
+    pair_share = models.FloatField(default=1)
+    baseline = models.TextField(blank=True)
+
+    question = models.TextField(blank=True)
+    guidelines = models.TextField(blank=True)
+    anyone_reviews = models.BooleanField(default=True)
+    anyone_adjudicates = models.BooleanField(default=True)
+    hide_reviews = models.BooleanField(default=False)
+    mask_names = models.BooleanField(default=False)
+    model_names = models.JSONField(default=list)
+    lease_minutes = models.PositiveIntegerField(default=30)
+
+    required_session = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
+    practice_items = models.PositiveSmallIntegerField(default=0)
+    pass_mark = models.FloatField(default=0.8)
+    check_rate = models.FloatField(default=0)
+
+    # Rises with every change to the figures other than a new rating, and so keys their cache.
+    revision = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "kind", "name"], name="queue_name_in_project"),
+            models.CheckConstraint(
+                condition=Q(kind="review", sample__isnull=False) | Q(kind="session", sample=None),
+                name="review_queue_has_sample",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def pairwise(self) -> bool:
+        return self.rubric_id is None
+
+    @property
+    def drawn(self) -> Sample:
+        """The sample of a review queue, which always has one."""
+        assert self.sample is not None
+        return self.sample
+
+    @property
+    def criteria(self) -> list[str]:
+        return [criterion.name for criterion in self.rubric.spec.criteria] if self.rubric else [PREFERENCE]
+
+    @property
+    def points(self) -> tuple[float, ...]:
+        return self.rubric.spec.points if self.rubric else (0, 0.5, 1)
+
+    def criteria_for(self, tags: Mapping[str, str]) -> list[str]:
+        return (
+            [criterion.name for criterion in self.rubric.spec.applicable(tags)]
+            if self.rubric
+            else [PREFERENCE]
+        )
+
+
+class Rater(models.Model):
+    """Someone who rates in a project. One known only from an imported file has no user."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="raters")
+    name = models.CharField(max_length=255)
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="raters")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="rater_name_in_project"),
+            models.UniqueConstraint(fields=["project", "user"], name="one_rater_per_user"),
+        ]
+
+
+class Participant(models.Model):
+    """A rater's standing in one queue."""
+
+    queue = models.ForeignKey(Queue, models.CASCADE, related_name="participants", db_index=False)
+    rater = models.ForeignKey(Rater, models.CASCADE, related_name="participations")
+    listed_reviewer = models.BooleanField(default=False)
+    listed_adjudicator = models.BooleanField(default=False)
+    paused = models.BooleanField(default=False)
+    qualified = models.BooleanField(default=False)
+    practice_round = models.PositiveSmallIntegerField(default=1)
+    # A lead who gave up rating here, to see unsettled items.
+    unblinded = models.BooleanField(default=False)
+    # When a lead last had the settled items' scores in view. Their ratings of those can no longer change.
+    looked_at = models.DateTimeField(null=True)
+    # Kept as a count so that the rating page costs the same after any number of ratings.
+    rated = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["queue", "rater"], name="rater_once_in_a_queue")]
+
+
+class Subject(models.Model):
+    """What is rated: one output, or one pair."""
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="+")
+    output = models.ForeignKey(Output, models.CASCADE, null=True, related_name="+")
+    pair = models.ForeignKey(Pair, models.CASCADE, null=True, related_name="+")
+
+    class Meta:
+        abstract = True
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(output=None, pair__isnull=False) | Q(pair=None, output__isnull=False),
+                name="%(class)s_of_output_or_pair",
+            )
+        ]
+
+    @property
+    def target(self) -> dict[str, int | None]:
+        """The filter that finds other rows about the same output or pair."""
+        return {"pair_id": self.pair_id} if self.pair_id else {"output_id": self.output_id}
+
+
+class Item(Subject):
+    class Stage(models.IntegerChoices):
+        FIRST = 1
+        SECOND = 2
+        ADJUDICATION = 3
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        LEASED = "leased"
+        SETTLED = "settled"
+        PARKED = "parked"
+
+    class Resolution(models.TextChoices):
+        AGREED = "agreed"
+        ADJUDICATED = "adjudicated"
+        LEAD = "lead"
+
+    queue = models.ForeignKey(Queue, models.CASCADE, related_name="items", db_index=False)
+    sample_case = models.ForeignKey(SampleCase, models.CASCADE, null=True, related_name="items")
+    position = models.BigIntegerField()
+    state = models.CharField(max_length=8, choices=State, default=State.OPEN)
+    stage = models.PositiveSmallIntegerField(choices=Stage, default=Stage.FIRST)
+    round = models.PositiveSmallIntegerField(default=1)
+    # The sorted ids of raters who may not be given it in this round, as ",3,17,".
+    seen_by = models.TextField(blank=True)
+    skips = models.PositiveSmallIntegerField(default=0)
+    # Whether the next reviewer gets the pair's `b` on the left.
+    swapped = models.BooleanField(default=False)
+    lease = models.ForeignKey("Assignment", models.SET_NULL, null=True, related_name="+")
+    lease_until = models.DateTimeField(null=True)
+    disputed = models.JSONField(default=list)
+    resolution = models.CharField(max_length=16, choices=Resolution, blank=True)
+    evaluation = models.ForeignKey(Evaluation, models.SET_NULL, null=True, related_name="+")
+    settled_at = models.DateTimeField(null=True)
+    names_a_model = models.BooleanField(default=False)
+    revealed_at = models.DateTimeField(null=True)
+
+    class Meta(Subject.Meta):
+        constraints = [
+            *Subject.Meta.constraints,
+            models.UniqueConstraint(fields=["output", "queue"], name="output_once_in_a_queue"),
+            models.UniqueConstraint(fields=["pair", "queue"], name="pair_once_in_a_queue"),
+        ]
+        indexes = [
+            models.Index(fields=["queue", "state", "stage", "seen_by", "position"], name="item_to_claim"),
+            models.Index(fields=["queue", "position"], name="item_in_order"),
+        ]
+
+    @property
+    def seers(self) -> set[int]:
+        return seers_of(self.seen_by)
+
+    def mark_seen(self, *rater_ids: int) -> None:
+        self.seen_by = "".join(f",{pk}" for pk in sorted(self.seers | set(rater_ids)))
+        self.seen_by += "," if self.seen_by else ""
+
+    def release(self) -> None:
+        """End the lease, if there is one."""
+        self.lease_id = self.lease_until = None
+        if self.state == self.State.LEASED:
+            self.state = self.State.OPEN
+
+
+def seers_of(seen_by: str) -> set[int]:
+    return {int(pk) for pk in seen_by.split(",") if pk}

@@ -1,0 +1,1 @@
+"""A queue as its lead sees it: making it, its progress, its figures and its exports."""

@@ -1,0 +1,171 @@
+"""Making a queue's items. It adds only those that are missing, so it also extends a queue and survives a rerun."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from django.db import transaction
+from django.db.models import Count, QuerySet
+
+from annotation.models.gold import Revelation
+from annotation.models.queues import Item, Queue
+from annotation.rating.masking import mask_for
+from annotation.rating.settling import count_unsettled, note_revision
+from evalsite.batching import batched
+from evalsite.errors import Refusal
+from evalsite.jobqueue import NO_PROGRESS, Progress
+from grading.models.samples import SampleCase
+from grading.stats.pair_sampling import sample_pairs
+from runner.models.runs import Output, Run
+from runner.pairing import pair_ids
+
+MAX_ITEMS = 1_000_000
+PLACES_IN_A_CASE = 1 << 30
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    id: int
+    names_a_model: bool
+
+
+# For one case, each model's outputs in order of repeat.
+_Outputs = dict[str, list[_Candidate]]
+
+
+def ratable(runs: Sequence[Run]) -> QuerySet[Output]:
+    return Output.objects.filter(run__in=runs).exclude(status=Output.Status.ERROR)
+
+
+def items_per_case(queue: Queue, runs: Sequence[Run]) -> dict[int, float]:
+    """About how many items each case would make."""
+    counts = ratable(runs).values_list("case").annotate(Count("pk"), Count("run", distinct=True))
+    if not queue.pairwise:
+        return {case: outputs for case, outputs, _ in counts}
+    per_output = (lambda n: (n - 1) / n) if queue.baseline else (lambda n: (n - 1) / 2 * queue.pair_share)
+    return {case: outputs * per_output(models) for case, outputs, models in counts if models > 1}
+
+
+def check_size(queue: Queue, items: float) -> None:
+    if items > MAX_ITEMS:
+        pairs = ", a share of the pairs (--pair-share) or one baseline (--baseline)" if queue.pairwise else ""
+        raise Refusal(
+            f"That would make about {items:,.0f} items, and a queue holds up to {MAX_ITEMS:,}. "
+            f"Take a sample of the cases (--sample), fewer models (--models){pairs}."
+        )
+
+
+def _outputs(queue: Queue, runs: Sequence[Run], cases: Sequence[SampleCase]) -> dict[int, _Outputs]:
+    mask, model = mask_for(*queue.model_names), {run.pk: run.model for run in runs}
+    found: dict[int, _Outputs] = defaultdict(lambda: defaultdict(list))
+    rows = ratable(runs).filter(case__in=[each.case_id for each in cases]).order_by("repeat")
+    for pk, case, run, text, calls in rows.values_list("pk", "case", "run", "text", "tool_calls"):
+        found[case][model[run]].append(_Candidate(pk, mask.finds(f"{text} {calls}" if calls else text)))
+    return found
+
+
+def _model_pairs(
+    queue: Queue,
+    models: list[list[str]],
+    had: Sequence[set[tuple[str, str]]],
+    compared: Counter[tuple[str, str]],
+) -> list[list[tuple[str, str]]]:
+    if queue.pair_share == 1:
+        return [
+            [pair for pair in combinations(sorted(names), 2) if not queue.baseline or queue.baseline in pair]
+            for names in models
+        ]
+    least = min(compared.values(), default=1) - 1
+    earlier = [pair for pair, count in compared.items() for _ in range(count - least)]
+    chosen = sample_pairs(models, queue.pair_share, queue.seed + compared.total(), earlier)
+    for pairs, old in zip(chosen, had, strict=True):
+        # A case that has its share already gains only pairs with a model that is new to it.
+        known = {model for pair in old for model in pair}
+        pairs[:] = [pair for pair in pairs if not known.issuperset(pair)]
+        compared.update(pairs)
+    return chosen
+
+
+def _pair_items(
+    queue: Queue,
+    cases: Sequence[SampleCase],
+    outputs: dict[int, _Outputs],
+    compared: Counter[tuple[str, str]],
+) -> Iterator[tuple[SampleCase, Item]]:
+    had = defaultdict(set)
+    stored = Item.objects.filter(sample_case__in=cases)
+    for pk, a, b in stored.values_list("sample_case", "pair__a__run__model", "pair__b__run__model"):
+        had[pk].add((a, b))
+    models = [list(outputs[each.case_id]) for each in cases]
+    wanted = [
+        (each, a, b)
+        for each, pairs in zip(
+            cases, _model_pairs(queue, models, [had[c.pk] for c in cases], compared), strict=True
+        )
+        for first, second in pairs
+        for a, b in zip(outputs[each.case_id][first], outputs[each.case_id][second], strict=False)
+    ]
+    for (each, a, b), pair in zip(wanted, pair_ids([(a.id, b.id) for _, a, b in wanted]), strict=True):
+        yield each, Item(pair_id=pair, names_a_model=a.names_a_model or b.names_a_model)
+
+
+def _output_items(
+    cases: Sequence[SampleCase], outputs: dict[int, _Outputs]
+) -> Iterator[tuple[SampleCase, Item]]:
+    for each in cases:
+        for _, repeats in sorted(outputs[each.case_id].items()):
+            for output in repeats:
+                yield each, Item(output_id=output.id, names_a_model=output.names_a_model)
+
+
+@transaction.atomic
+def _store(queue: Queue, made: list[tuple[SampleCase, Item]], rng: random.Random) -> None:
+    cases = {each.pk: each.case_id for each, _ in made}
+    stored = set(Item.objects.filter(sample_case__in=cases).values_list("output", "pair"))
+    revealed = defaultdict(list)
+    for output, pair, rater in Revelation.objects.filter(case__in=cases.values()).values_list(
+        "output", "pair", "rater"
+    ):
+        revealed[output, pair].append(rater)
+    new = []
+    for each, item in made:
+        if (item.output_id, item.pair_id) not in stored:
+            item.queue_id, item.case_id, item.sample_case_id = queue.pk, each.case_id, each.pk
+            # The order of import would give the model away, so a case's items are shuffled.
+            item.position = each.position * PLACES_IN_A_CASE + rng.randrange(PLACES_IN_A_CASE)
+            item.swapped = rng.random() < 0.5
+            item.mark_seen(*revealed.get((item.output_id, item.pair_id), ()))
+            new.append(item)
+    Item.objects.bulk_create(new)
+    count_unsettled(Counter(item.sample_case_id for item in new))
+
+
+def fill(queue: Queue, size: int, *, start: int = 0, progress: Progress = NO_PROGRESS) -> None:
+    """Give the cases from `start` to `size` their items, and make the sample that long."""
+    sample, rng = queue.drawn, random.Random(f"{queue.seed} {start} {queue.revision}")
+    runs = list(sample.runs.all())
+    compared: Counter[tuple[str, str]] = Counter()
+    if queue.pair_share < 1:
+        compared.update(queue.items.values_list("pair__a__run__model", "pair__b__run__model"))
+    step = max(1, 400 // (len(runs) * max(run.repeats for run in runs)))
+    conditional = queue.rubric and all(criterion.applies_to for criterion in queue.rubric.spec.criteria)
+    for first in range(start, size, step):
+        progress(first - start, size - start, "Making items")
+        cases = list(
+            sample.cases.filter(position__gte=first, position__lt=min(first + step, size)).order_by(
+                "position"
+            )
+        )
+        if conditional:
+            cases = [each for each in cases if queue.criteria_for(each.case.tags)]
+        outputs = _outputs(queue, runs, cases)
+        made = (
+            _pair_items(queue, cases, outputs, compared) if queue.pairwise else _output_items(cases, outputs)
+        )
+        for batch in batched(made, 1000):
+            _store(queue, batch, rng)
+    sample.size = max(sample.size, size)
+    sample.save(update_fields=["size"])
+    note_revision(queue)

@@ -1,0 +1,86 @@
+"""A queue's independent ratings and agreed scores as columns, for statistics."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from django.db.models import TextField
+from django.db.models.functions import Cast
+
+from annotation.models.queues import Item, Queue
+from annotation.models.ratings import Rating, RatingQuerySet
+from grading.stats.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Votes:
+    """One entry per rating, oldest first."""
+
+    items: Ints
+    cases: Ints
+    raters: Ints
+    swapped: Ints
+    seconds: Floats
+    scores: dict[str, Floats]
+    """By criterion, with NaN for no score. A pair's preference is for its `a`."""
+
+
+def score_columns(criteria: Sequence[str], texts: Sequence[str | None]) -> dict[str, Floats]:
+    """Stored scores as one column per criterion. Few of them differ, so each is decoded just once."""
+    place = {text: index for index, text in enumerate(set(texts))}
+    decoded = [json.loads(text or "{}") for text in place]
+    table = np.array([[scores.get(name) for name in criteria] for scores in decoded], dtype=float)
+    rows = table.reshape(-1, len(criteria))[[place[text] for text in texts]]
+    return dict(zip(criteria, rows.T, strict=True))
+
+
+def ratings_in(queue: Queue) -> RatingQuerySet:
+    return Rating.objects.filter(item__queue=queue)
+
+
+def votes_of(queue: Queue, ratings: RatingQuerySet | None = None) -> Votes:
+    """The queue's independent ratings, or the given ones."""
+    ratings = ratings_in(queue).independent() if ratings is None else ratings
+    columns = ("pk", "item", "item__case", "participant", "swapped", "seconds", Cast("scores", TextField()))
+    rows = sorted(ratings.values_list(*columns))
+    _, items, cases, participants, swapped, seconds, scores = zip(*rows, strict=True) if rows else [()] * 7
+    rater = dict(queue.participants.values_list("pk", "rater"))
+    return Votes(
+        *(
+            np.array(column, dtype=np.int64)
+            for column in (items, cases, [rater[pk] for pk in participants], swapped)
+        ),
+        seconds=np.array(seconds, dtype=float),
+        scores=score_columns(queue.criteria, scores),
+    )
+
+
+@dataclass(frozen=True)
+class Agreed:
+    """One entry per item, in order of id."""
+
+    items: Ints
+    cases: Ints
+    settled: np.ndarray
+    models: tuple[np.ndarray, ...]
+    """The model of the output, or those of the pair's `a` and `b`."""
+    lengths: tuple[Ints, ...]
+    scores: dict[str, Floats]
+
+
+def agreed_of(queue: Queue) -> Agreed:
+    sides = ("pair__a", "pair__b") if queue.pairwise else ("output",)
+    columns = [f"{side}__{column}" for side in sides for column in ("run", "length")]
+    wanted = Item.objects.filter(queue=queue)
+    rows = sorted(wanted.values_list("pk", "case", Cast("evaluation__scores", TextField()), *columns))
+    ids, cases, scores, *rest = zip(*rows, strict=True) if rows else [()] * (3 + len(columns))
+    model = dict(queue.drawn.runs.values_list("pk", "model"))
+    return Agreed(
+        items=np.array(ids, dtype=np.int64),
+        cases=np.array(cases, dtype=np.int64),
+        settled=np.array([text is not None for text in scores], dtype=bool),
+        models=tuple(np.array([model[run] for run in runs], dtype=str) for runs in rest[::2]),
+        lengths=tuple(np.array(lengths, dtype=np.int64) for lengths in rest[1::2]),
+        scores=score_columns(queue.criteria, scores),
+    )

@@ -1,0 +1,1 @@
+"""A rating, from claiming an item to the agreed score."""

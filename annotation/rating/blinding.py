@@ -1,0 +1,190 @@
+"""All that a rater's browser or token is given. It is built from named fields, so nothing else can leak."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from annotation.models.queues import Item, Queue, Subject
+from annotation.models.ratings import Assignment, Rating, Seat
+from annotation.rating.answers import choice_of
+from annotation.rating.masking import mask_for
+from grading.models.evaluations import PREFERENCE
+from runner.models.pairs import Pair
+from runner.models.runs import Output
+from suites.models.cases import Case
+
+DEFAULT_QUESTION = "Which response is better?"
+Hide = Callable[[str], str]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str
+
+
+@dataclass(frozen=True)
+class Message:
+    role: str
+    content: str
+    tool_calls: tuple[ToolCall, ...] = ()
+    tool_call_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Media:
+    kind: str
+    url: str
+
+
+@dataclass(frozen=True)
+class BlindOutput:
+    text: str
+    tool_calls: tuple[ToolCall, ...]
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+
+
+@dataclass(frozen=True)
+class BlindText:
+    """A case and its outputs, from left to right."""
+
+    messages: tuple[Message, ...]
+    context: str
+    reference: str
+    notes: str
+    tools: tuple[Tool, ...]
+    outputs: tuple[BlindOutput, ...]
+
+
+@dataclass(frozen=True)
+class BlindCriterion:
+    name: str
+    description: str
+    levels: dict[int, str]
+
+
+@dataclass(frozen=True)
+class BlindRating:
+    """Someone's rating without their name. `choice` is in the sides of whoever is reading it."""
+
+    scores: dict[str, float | None] | None
+    choice: str | None
+    comment: str
+    saw_other_way_round: bool
+
+
+@dataclass(frozen=True)
+class BlindItem(BlindText):
+    assignment: str
+    seat: str
+    practice: bool
+    question: str | None
+    scale: dict[str, int] | None
+    criteria: tuple[BlindCriterion, ...]
+    disputed: tuple[str, ...]
+    reviews: tuple[BlindRating, ...]
+
+
+class _CallNumbers(dict[str, str]):
+    """Providers' tool-call ids have telling prefixes, so calls are numbered afresh."""
+
+    def __missing__(self, original: str) -> str:
+        return self.setdefault(original, f"call_{len(self) + 1}")
+
+
+def _calls(calls: Sequence[Mapping[str, Any]], numbers: _CallNumbers, hide: Hide) -> tuple[ToolCall, ...]:
+    return tuple(
+        ToolCall(
+            numbers[str(call.get("id") or len(numbers))],
+            hide(str(call.get("function", {}).get("name", ""))),
+            hide(str(call.get("function", {}).get("arguments", ""))),
+        )
+        for call in calls
+    )
+
+
+def _content(content: Any) -> str:
+    if isinstance(content, list):
+        return "\n\n".join(str(part.get("text") or f"[{part.get('type')}]") for part in content)
+    return content or ""
+
+
+def _message(message: Mapping[str, Any], numbers: _CallNumbers, hide: Hide) -> Message:
+    answers = message.get("tool_call_id")
+    return Message(
+        message["role"],
+        hide(_content(message.get("content"))),
+        _calls(message.get("tool_calls") or (), numbers, hide),
+        numbers[str(answers)] if answers else None,
+    )
+
+
+def hider(queue: Queue) -> Hide:
+    return mask_for(*queue.model_names).hide if queue.mask_names else str
+
+
+def blind_text(case: Case, outputs: Sequence[Output], hide: Hide = str) -> BlindText:
+    numbers = _CallNumbers()
+    messages = tuple(_message(message, numbers, hide) for message in case.messages)
+    functions = [tool.get("function", tool) for tool in case.tools]
+    return BlindText(
+        messages=messages,
+        context=case.context,
+        reference=case.reference,
+        notes=case.notes,
+        tools=tuple(Tool(tool.get("name", ""), tool.get("description", "")) for tool in functions),
+        outputs=tuple(
+            BlindOutput(hide(output.text), _calls(output.tool_calls, _CallNumbers(numbers), hide))
+            for output in outputs
+        ),
+    )
+
+
+def case_and_outputs(subject: Subject, swapped: bool = False) -> tuple[Case, list[Output]]:
+    """The rows behind an item, with its outputs from left to right."""
+    if subject.pair_id:
+        pair = Pair.objects.select_related("a__case", "b").get(pk=subject.pair_id)
+        return pair.a.case, [pair.b, pair.a] if swapped else [pair.a, pair.b]
+    output = Output.objects.select_related("case").get(pk=subject.output_id or 0)
+    return output.case, [output]
+
+
+def blind_rating(queue: Queue, rating: Rating, swapped: bool) -> BlindRating:
+    choice = choice_of(rating.scores[PREFERENCE], rating.both_bad, swapped) if queue.pairwise else None
+    return BlindRating(
+        None if choice else rating.scores, choice, hider(queue)(rating.comment), rating.swapped != swapped
+    )
+
+
+def _reviews(queue: Queue, assignment: Assignment) -> tuple[BlindRating, ...]:
+    if assignment.seat != Seat.ADJUDICATION or queue.hide_reviews or not isinstance(assignment.subject, Item):
+        return ()
+    reviews = assignment.subject.ratings.counted().filter(round=assignment.round, seat=Seat.REVIEW)
+    return tuple(blind_rating(queue, rating, assignment.swapped) for rating in reviews.order_by("place")[:2])
+
+
+def blind_item(queue: Queue, assignment: Assignment) -> BlindItem:
+    """A hidden check is given the seat of a review, and differs from one in nothing."""
+    case, outputs = case_and_outputs(assignment.subject, assignment.swapped)
+    adjudicating = assignment.seat == Seat.ADJUDICATION
+    question = queue.question or DEFAULT_QUESTION
+    criteria = [BlindCriterion(PREFERENCE, question, {})]
+    if rubric := queue.rubric and queue.rubric.spec:
+        criteria = [BlindCriterion(c.name, c.description, c.levels) for c in rubric.applicable(case.tags)]
+    return BlindItem(
+        **vars(blind_text(case, outputs, hider(queue))),
+        assignment=assignment.token,
+        seat=Seat.ADJUDICATION if adjudicating else Seat.REVIEW,
+        practice=assignment.seat == Seat.PRACTICE,
+        question=None if rubric else question,
+        scale=rubric.scale.model_dump() if rubric else None,
+        criteria=tuple(criteria),
+        disputed=tuple(assignment.criteria) if adjudicating else (),
+        reviews=_reviews(queue, assignment),
+    )

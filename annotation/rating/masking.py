@@ -1,0 +1,45 @@
+"""Finding and hiding the names by which an output gives away its model."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+MASK = "[name]"
+SHORTEST = 3
+WELL_KNOWN = (
+    "Alibaba Cloud", "Anthropic", "Bard", "ChatGPT", "Claude", "Cohere", "Copilot", "DeepMind", "DeepSeek",
+    "Gemini", "Gemma", "GPT", "Grok", "Hugging Face", "Kimi", "Llama", "LMSYS", "Meta AI", "Mistral", "Mixtral",
+    "Moonshot AI", "OpenAI", "Qwen", "SmolLM", "Vicuna", "xAI",
+)  # fmt: skip
+MAKERS = ("Alibaba", "Amazon", "Google", "IBM", "Meta", "Microsoft", "Nvidia")
+
+
+class Mask:
+    """Knows the well-known models and makers, and the given models by their full and last names."""
+
+    def __init__(self, models: Iterable[str]) -> None:
+        own = {
+            part for model in models for part in (model, model.rpartition("/")[2]) if len(part) >= SHORTEST
+        }
+        names = sorted({name.lower() for name in (*own, *WELL_KNOWN)}, key=len, reverse=True)
+        # These companies are ordinary subjects too, so they count only where they are said to have made something.
+        credited = rf"(?<=ed by )(?:{'|'.join(MAKERS)})|(?<=(?:ade|ilt) by )(?:{'|'.join(MAKERS)})"
+        version = r"(?:[- ]?\d\w*(?:[.-]\w+)*)?"
+        self._hints = (*names, *(f"by {maker.lower()}" for maker in MAKERS))
+        self._pattern = re.compile(
+            rf"(?<![a-z0-9])(?:(?:{'|'.join(map(re.escape, names))}){version}|{credited})(?![a-z0-9])",
+            re.IGNORECASE,
+        )
+
+    def finds(self, text: str) -> bool:
+        # Plain searches pass over most outputs many times faster than the pattern does.
+        lowered = text.lower()
+        return any(hint in lowered for hint in self._hints) and bool(self._pattern.search(text))
+
+    def hide(self, text: str) -> str:
+        return self._pattern.sub(MASK, text)
+
+
+@lru_cache(maxsize=64)
+def mask_for(*models: str) -> Mask:
+    return Mask(models)

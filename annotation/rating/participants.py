@@ -1,0 +1,65 @@
+"""Who takes part in a queue, and in which seats."""
+
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+
+from annotation.models.queues import Item, Participant, Queue, Rater
+from evalsite.access import RATERS
+from evalsite.errors import Refusal
+from evalsite.models.accounts import User
+from evalsite.models.projects import Project
+
+
+def people_who_rate(project: Project) -> QuerySet[User]:
+    return User.objects.filter(
+        is_active=True, memberships__project=project, memberships__role__in=RATERS
+    ).order_by("username")
+
+
+def people_named(project: Project, names: Iterable[str]) -> list[User]:
+    people = list(people_who_rate(project).filter(username__in=(names := set(names))))
+    if unknown := names - {person.username for person in people}:
+        raise Refusal(f"Not a lead or evaluator of project {project}: {', '.join(sorted(unknown))}.")
+    return people
+
+
+def rater_of(project_id: int, user: User) -> Rater:
+    """Ratings imported under a person's user name are theirs, so they are not given those items again."""
+    if rater := Rater.objects.filter(project_id=project_id, user=user).first():
+        return rater
+    return Rater.objects.update_or_create(project_id=project_id, name=user.username, defaults={"user": user})[
+        0
+    ]
+
+
+def standing(queue: Queue, user: User) -> Participant:
+    """The person's standing in the queue, unsaved if they have none yet."""
+    return queue.participants.filter(rater__user=user).first() or Participant(queue=queue)
+
+
+def participant_of(queue: Queue, user: User) -> Participant:
+    participant = standing(queue, user)
+    if participant.pk is None:
+        participant, _ = queue.participants.get_or_create(rater=rater_of(queue.project_id, user))
+    return participant
+
+
+def stages_for(queue: Queue, participant: Participant) -> list[int]:
+    """The stages at which this person may be given items, most urgent first."""
+    if participant.paused or participant.unblinded:
+        return []
+    adjudicates = queue.anyone_adjudicates or participant.listed_adjudicator
+    reviews = queue.anyone_reviews or participant.listed_reviewer
+    return [Item.Stage.ADJUDICATION] * adjudicates + [Item.Stage.SECOND, Item.Stage.FIRST] * reviews
+
+
+def standings(queue: Queue) -> list[Participant]:
+    """Every active lead's and evaluator's standing, unsaved for those who have none yet."""
+    known = {p.rater.user_id: p for p in queue.participants.select_related("rater")}
+    raters = {rater.name: rater for rater in queue.project.raters.all()}
+    return [
+        known.get(person.pk)
+        or Participant(queue=queue, rater=raters.get(person.username) or Rater(name=person.username))
+        for person in people_who_rate(queue.project)
+    ]

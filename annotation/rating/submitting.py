@@ -1,0 +1,197 @@
+"""Taking a rater's rating, correction or skip. Each runs in the transaction that `own_assignment` locks."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from annotation.models.gold import Revelation
+from annotation.models.queues import Item, Participant, Queue
+from annotation.models.ratings import Assignment, Rating, Seat
+from annotation.rating.answers import Answer, Entry, checked_answer, checked_text
+from annotation.rating.participants import stages_for
+from annotation.rating.settling import counted_ratings, locked_items, next_place, note_revision, settle
+from evalsite import ledger
+from evalsite.access import RATERS
+from evalsite.errors import Conflict, NotFound
+from evalsite.models.accounts import User
+
+SKIPS_TO_PARK = 3
+SEAT_LOST = "This item moved on while you had it open. Your rating is kept, but does not count."
+
+
+class Outcome(StrEnum):
+    COUNTED = "counted"
+    CORRECTED = "corrected"
+    REPEATED = "repeated"
+    LATE = "late"
+
+
+@dataclass(frozen=True)
+class Receipt:
+    outcome: Outcome
+    rating: Rating
+
+
+def assignments_of(user: User) -> QuerySet[Assignment]:
+    """A person's own assignments, in the projects where they still rate."""
+    return Assignment.objects.filter(
+        participant__rater__user=user,
+        participant__queue__project__memberships__user=user,
+        participant__queue__project__memberships__role__in=RATERS,
+    ).select_related("participant__queue__rubric", "participant__queue__project")
+
+
+def own_assignment(user: User, token: str, *, lock: bool = False) -> Assignment:
+    found = assignments_of(user).filter(token=token if token.isalnum() else "")
+    for assignment in found.select_for_update(of=["self", "participant"]) if lock else found:
+        return assignment
+    raise NotFound("You have no such assignment.")
+
+
+def latest_rating(assignment: Assignment) -> Rating | None:
+    return None if assignment.state == Assignment.State.OPEN else assignment.ratings.order_by("pk").last()
+
+
+def submit(assignment: Assignment, entry: Entry) -> Receipt:
+    queue = assignment.participant.queue
+    answer = checked_answer(queue, entry, assignment.criteria, assignment.swapped)
+    earlier = latest_rating(assignment)
+    if earlier and Answer.of(earlier) == answer:
+        return Receipt(Outcome.LATE if earlier.status == Rating.Status.LATE else Outcome.REPEATED, earlier)
+    if assignment.state == Assignment.State.SKIPPED:
+        raise Conflict("You skipped this item.")
+    item = locked_items().get(pk=assignment.item_id) if assignment.item_id else None
+    rating = _rating(assignment, answer)
+    if earlier:
+        if reason := why_final(assignment, earlier, item):
+            raise Conflict(reason)
+        earlier.status, rating.place, rating.seconds = (
+            Rating.Status.SUPERSEDED,
+            earlier.place,
+            earlier.seconds,
+        )
+        earlier.save(update_fields=["status"])
+        note_revision(queue)
+    elif not _seat_is_free(queue, assignment, item):
+        rating.status = Rating.Status.LATE
+    elif item and queue.kind == Queue.Kind.SESSION:
+        earlier = _vote_in_session(rating, item)
+
+    evaluations = []
+    if item and queue.kind == Queue.Kind.REVIEW and rating.status == Rating.Status.COUNTED:
+        others = counted_ratings([item])[item.pk]
+        if not earlier:
+            rating.place = next_place(others)
+            item.release()
+            item.mark_seen(assignment.participant.rater_id)
+        rating.save()
+        evaluations = settle(queue, [item], {item.pk: sorted([*others, rating], key=lambda each: each.place)})
+    else:
+        rating.save()
+    if assignment.state != Assignment.State.RATED:
+        assignment.state = Assignment.State.RATED
+        assignment.save(update_fields=["state"])
+        assignment.participant.rated += 1
+        Participant.objects.filter(pk=assignment.participant_id).update(rated=F("rated") + 1)
+    ledger.record(queue.project_id, "rating.added", filter(None, [rating, earlier, *evaluations]))
+    if rating.status == Rating.Status.LATE:
+        return Receipt(Outcome.LATE, rating)
+    return Receipt(Outcome.CORRECTED if earlier else Outcome.COUNTED, rating)
+
+
+def _rating(assignment: Assignment, answer: Answer) -> Rating:
+    same = ("participant_id", "item_id", "gold_id", "seat", "round", "swapped")
+    return Rating(
+        assignment=assignment,
+        scores=answer.scores,
+        both_bad=answer.both_bad,
+        comment=answer.comment,
+        seconds=(timezone.now() - assignment.created_at).total_seconds(),
+        **{field: getattr(assignment, field) for field in same},
+    )
+
+
+def _vote_in_session(rating: Rating, item: Item) -> Rating | None:
+    """A vote that arrives after the reveal is not a first vote. Returns the second vote that it replaces."""
+    if not item.revealed_at:
+        return None
+    rating.round = 2
+    replaced = item.ratings.counted().filter(participant_id=rating.participant_id, round=2).first()
+    if replaced:
+        replaced.status = Rating.Status.SUPERSEDED
+        replaced.save(update_fields=["status"])
+    return replaced
+
+
+def _seat_is_free(queue: Queue, assignment: Assignment, item: Item | None) -> bool:
+    participant = assignment.participant
+    stages = stages_for(queue, participant)
+    if queue.state == Queue.State.CLOSED or not stages:
+        return False
+    if item is None or queue.kind == Queue.Kind.SESSION:
+        return True
+    if participant.rater_id in item.seers or item.round != assignment.round or item.stage not in stages:
+        return False
+    if item.lease_id == assignment.pk:
+        return True
+    if item.state == Item.State.SETTLED:
+        return False
+    if item.lease and item.lease.participant_id != participant.pk and item.lease_until > timezone.now():  # type: ignore[operator]
+        return False
+    if assignment.seat == Seat.ADJUDICATION:
+        return item.disputed == assignment.criteria
+    return item.stage != Item.Stage.ADJUDICATION
+
+
+def why_final(assignment: Assignment, rating: Rating, item: Item | None) -> str | None:
+    """Why the rating can no longer be corrected, or None while it can."""
+    participant = assignment.participant
+    queue = participant.queue
+    if rating.status != Rating.Status.COUNTED:
+        return SEAT_LOST if rating.status == Rating.Status.LATE else "This rating no longer counts."
+    if queue.state == Queue.State.CLOSED or participant.paused:
+        return "The lead has ended rating here, so this rating is final."
+    if assignment.seat == Seat.PRACTICE:
+        return "You have seen the reference score, so this rating is final."
+    if assignment.seat == Seat.ADJUDICATION:
+        return "An adjudication is final. To change it, ask a lead to reopen the item."
+    if item is None:
+        return None
+    if queue.kind == Queue.Kind.SESSION:
+        return "First votes are final once revealed." if item.revealed_at and rating.round == 1 else None
+    taken = item.assignments.filter(round=item.round, seat=Seat.ADJUDICATION).exclude(
+        state=Assignment.State.SKIPPED
+    )
+    if (
+        item.round != assignment.round
+        or item.resolution not in ("", Item.Resolution.AGREED)
+        or taken.exists()
+    ):
+        return "Someone else has taken this item further, so your rating is final."
+    looked = item.settled_at and participant.looked_at and participant.looked_at >= item.settled_at
+    revealed = Revelation.objects.filter(rater_id=participant.rater_id, **item.target)
+    if looked or participant.unblinded or revealed.exists():
+        return "Others' scores for this item have been open to you, so your rating is final."
+    return None
+
+
+def skip(assignment: Assignment, reason: str) -> None:
+    reason = checked_text(reason, "reason for skipping", required=True)
+    if assignment.state == Assignment.State.RATED:
+        raise Conflict("You have already rated this item.")
+    if assignment.state == Assignment.State.SKIPPED:
+        return
+    assignment.state, assignment.skip_reason = Assignment.State.SKIPPED, reason
+    assignment.save(update_fields=["state", "skip_reason"])
+    if assignment.participant.queue.kind == Queue.Kind.SESSION:
+        return
+    for item in locked_items().filter(pk=assignment.item_id or 0, round=assignment.round):
+        item.mark_seen(assignment.participant.rater_id)
+        if item.lease_id == assignment.pk:
+            item.release()
+        if item.state == Item.State.OPEN:
+            item.skips += 1
+            item.state = Item.State.PARKED if item.skips >= SKIPS_TO_PARK else Item.State.OPEN
+        item.save(update_fields=["seen_by", "skips", "state", "lease", "lease_until"])
