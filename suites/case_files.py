@@ -8,7 +8,7 @@ from typing import Any
 from evalsite.errors import Refusal
 from evalsite.tables import Column, Row, Table
 from evalsite.tables.columns import ATTACHMENTS, CASE_ID, CONTEXT, MESSAGES, PROMPT, REFERENCE, TAGS
-from evalsite.yamlfiles import parse_yaml, validate
+from evalsite.yamlfiles import parse_yaml, read_text, validate
 from suites.media.sources import MediaSource
 from suites.spec import CaseSpec, Spec
 
@@ -29,15 +29,6 @@ COLUMNS = (
 
 class CaseList(Spec):
     cases: list[dict[str, Any]]
-
-
-def read_text(path: Path, name: str, encoding: str = "utf-8-sig") -> str:
-    try:
-        return path.read_text(encoding=encoding)
-    except OSError as error:
-        raise Refusal(f"{name} cannot be read: {error.strerror}.") from error
-    except UnicodeError as error:
-        raise Refusal(f"{name} is not UTF-8 text. Save it as UTF-8.") from error
 
 
 def table_cases(table: Table, media: MediaSource, keep: Callable[[CaseSpec], CaseSpec]) -> Iterator[CaseSpec]:
@@ -65,7 +56,7 @@ def _row_case(row: Row, media: MediaSource) -> CaseSpec:
 
 
 def yaml_cases(path: Path, name: str, media: MediaSource) -> Iterator[CaseSpec]:
-    listed = parse_yaml("cases:\n" + read_text(path, name), CaseList, f"cases file {name}")
+    listed = parse_yaml("cases:\n" + read_text(path), CaseList, f"cases file {name}")
     return listed_cases(listed.cases, name, media)
 
 

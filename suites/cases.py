@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, Func, QuerySet, TextField, Value
 
 from evalsite import ledger
 from evalsite.batching import batched
 from evalsite.hashing import content_hash
+from evalsite.inserting import insert_rows
 from suites.models.cases import Case, Suite, SuiteVersion
 from suites.spec import CaseSpec, message_text
 
@@ -42,6 +43,27 @@ def cases_in(version: SuiteVersion) -> QuerySet[Case]:
     return Case.objects.filter(entries__version=version).order_by("entries__position")
 
 
+class TagText(Func):
+    """A tag's value in a query. Django's own lookups take the tag "2024" for an index, and "1" for a number."""
+
+    output_field = TextField()
+    arity = 2
+
+    def __init__(self, tag: str) -> None:
+        super().__init__(F("tags"), Value(tag))
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        template = "(SELECT value FROM json_each(%(expressions)s)"
+        return self.as_sql(compiler, connection, template=template, arg_joiner=") WHERE json_each.key = ")
+
+    def as_postgresql(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        return self.as_sql(compiler, connection, template="(%(expressions)s::text)", arg_joiner=" ->> ")
+
+
+def with_tag(cases: QuerySet[Case], tag: str, value: str) -> QuerySet[Case]:
+    return cases.alias(wanted=TagText(tag)).filter(wanted=value)
+
+
 def store_cases(suite: Suite, cases: Sequence[Case]) -> list[int]:
     """The row ids for a batch of unsaved cases, in order, saving those that are new. Call it in a transaction."""
     for case in cases:
@@ -49,7 +71,7 @@ def store_cases(suite: Suite, cases: Sequence[Case]) -> list[int]:
         case.question_hash = question_hash(case)
     by_hash = {case.content_hash: case for case in cases}
     ids = dict(suite.cases.filter(content_hash__in=by_hash).values_list("content_hash", "pk"))
-    if new := Case.objects.bulk_create(case for digest, case in by_hash.items() if digest not in ids):
+    if new := insert_rows([case for digest, case in by_hash.items() if digest not in ids]):
         ledger.record(suite.project_id, "cases.added", new)
         ids.update((case.content_hash, case.pk) for case in new)
     return [ids[case.content_hash] for case in cases]

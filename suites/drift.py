@@ -6,6 +6,7 @@ from suites.changes import compare_hashes
 from suites.freezing import dataset_id, hashes_of
 from suites.models.cases import Manifest, SuiteVersion
 from suites.reading import MissingFile, Origin, SuiteFiles, open_suite, read_settings
+from suites.redaction.redacting import unredacted_dataset_id
 
 
 def find_drift(version: SuiteVersion) -> list[str]:
@@ -17,13 +18,15 @@ def database_drift(version: SuiteVersion) -> list[str]:
     if not version.frozen:
         return []
     where = f"Suite {version.suite} version {version.version} has drifted in the database"
-    manifest = Manifest.objects.filter(version=version).first()
-    if manifest is None or dataset_id(manifest.cases.values()) != version.dataset_id:
+    frozen = Manifest.objects.filter(version=version).values_list("cases", flat=True).first() or hashes_of(
+        version
+    )
+    if dataset_id(frozen.values()) != version.dataset_id:
         return [f"{where}: its record of the frozen cases no longer gives its dataset id."]
     now: dict[str, str] = {}
     for case in version.cases.iterator(chunk_size=500):
         now[case.key] = "twice" if case.key in now else case_hash(case)
-    if changes := compare_hashes(manifest.cases, now).sentence():
+    if changes := compare_hashes(frozen, now).sentence():
         return [f"{where} since it was frozen ({changes}). Restore a backup, or add a new version."]
     return []
 
@@ -38,7 +41,7 @@ def file_drift(version: SuiteVersion) -> list[str]:
         if (settings.name, settings.version) != (version.suite.name, version.version):
             return []
         with open_suite(settings, origin, version.suite.project_id) as files:
-            changes = compare_hashes(hashes_of(version), file_hashes(files)).sentence()
+            changes = file_changes(version, files)
     except MissingFile:
         return []
     except Refusal as refusal:
@@ -51,5 +54,11 @@ def file_drift(version: SuiteVersion) -> list[str]:
     return [f"{where} ({changes}). {remedy}."]
 
 
-def file_hashes(files: SuiteFiles) -> dict[str, str]:
-    return {key: case_hash(unsaved_case(case)) for key, case in files.cases.items()}
+def file_changes(version: SuiteVersion, files: SuiteFiles) -> str:
+    """How the files' cases differ from those that the version was made from, or nothing."""
+    hashes = {key: case_hash(unsaved_case(case)) for key, case in files.cases.items()}
+    original = unredacted_dataset_id(version)
+    if original == dataset_id(hashes.values()):
+        return ""
+    changes = compare_hashes(hashes_of(version), hashes).sentence()
+    return f"{changes}; redacted cases are listed too" if changes and original else changes

@@ -27,7 +27,11 @@ def freeze(version: SuiteVersion, by: User | None = None) -> SuiteVersion:
     if SuiteVersion.objects.select_for_update().get(pk=version.pk).frozen:
         version.refresh_from_db()
         return version
-    hashes = hashes_of(version)
+    return mark_frozen(version, hashes_of(version), by)
+
+
+def mark_frozen(version: SuiteVersion, hashes: dict[str, str], by: User | None = None) -> SuiteVersion:
+    """The last step, inside the caller's transaction. `hashes` is `hashes_of(version)`."""
     version.dataset_id = dataset_id(hashes.values())
     version.state, version.frozen_at = SuiteVersion.State.FROZEN, timezone.now()
     version.save()

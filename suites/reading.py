@@ -9,8 +9,8 @@ from typing import Any
 
 from evalsite.errors import Refusal
 from evalsite.tables import ReadOptions, Table
-from evalsite.yamlfiles import parse_yaml, validate
-from suites.case_files import COLUMNS, listed_cases, read_text, table_cases, yaml_cases
+from evalsite.yamlfiles import parse_yaml, read_text, validate
+from suites.case_files import COLUMNS, listed_cases, table_cases, yaml_cases
 from suites.media.sources import MediaSource, open_media
 from suites.spec import CaseSpec, Spec, SuiteSpec
 
@@ -51,7 +51,7 @@ class SuiteFiles:
 
 
 def read_settings(path: Path) -> SuiteSpec:
-    return parse_yaml(read_text(path, path.name), SuiteSpec, "suite")
+    return parse_yaml(read_text(path), SuiteSpec, "suite")
 
 
 def read_suite(path: Path) -> SuiteFiles:

@@ -176,9 +176,6 @@ class SuiteSpec(Spec):
             raise ValueError("collected_from is after collected_to")
         return self
 
-    def hides(self, tags: dict[str, str]) -> bool:
-        return tags.get(SPLIT_TAG) in self.hidden_splits
-
     def stored(self) -> dict[str, Any]:
         """What `SuiteVersion.spec` keeps: all that is not held in rows of its own."""
         apart = {"name", "version", "cases", "allowed_endpoints"}

@@ -1,4 +1,5 @@
 import django.db.models.deletion
+from django.conf import settings
 from django.db import migrations, models
 
 
@@ -8,9 +9,31 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('evalsite', '0001_initial'),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name='QuestionSet',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('digest', models.CharField(max_length=64)),
+                ('hashes', models.JSONField()),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='question_sets', to='evalsite.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='RubricVersion',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('version', models.PositiveIntegerField()),
+                ('fingerprint', models.CharField(max_length=64)),
+                ('content', models.JSONField()),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rubrics', to='evalsite.project')),
+            ],
+        ),
         migrations.CreateModel(
             name='Suite',
             fields=[
@@ -83,6 +106,17 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Use',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('scored', 'Scored'), ('read', 'Read'), ('tuned', 'Tuned')], max_length=16)),
+                ('what', models.TextField()),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('questions', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='uses', to='suites.questionset')),
+            ],
+        ),
+        migrations.CreateModel(
             name='VersionCase',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -96,24 +130,21 @@ class Migration(migrations.Migration):
             name='cases',
             field=models.ManyToManyField(related_name='versions', through='suites.VersionCase', to='suites.case'),
         ),
-        migrations.CreateModel(
-            name='RubricVersion',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=100)),
-                ('version', models.PositiveIntegerField()),
-                ('fingerprint', models.CharField(max_length=64)),
-                ('content', models.JSONField()),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rubrics', to='evalsite.project')),
-            ],
-            options={
-                'constraints': [models.UniqueConstraint(fields=('project', 'name', 'version'), name='rubric_version_once')],
-            },
+        migrations.AddConstraint(
+            model_name='questionset',
+            constraint=models.UniqueConstraint(fields=('project', 'digest'), name='question_set_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='rubricversion',
+            constraint=models.UniqueConstraint(fields=('project', 'name', 'version'), name='rubric_version_once'),
         ),
         migrations.AddConstraint(
             model_name='suite',
             constraint=models.UniqueConstraint(fields=('project', 'name'), name='suite_name_in_project'),
+        ),
+        migrations.AddIndex(
+            model_name='case',
+            index=models.Index(fields=['key'], name='cases_by_id'),
         ),
         migrations.AddConstraint(
             model_name='case',

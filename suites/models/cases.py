@@ -48,6 +48,7 @@ class Case(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["suite", "content_hash"], name="one_row_per_case_content")
         ]
+        indexes = [models.Index(fields=["key"], name="cases_by_id")]
 
     def spec(self) -> CaseSpec:
         """The case as graders take it."""

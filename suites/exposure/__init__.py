@@ -1,0 +1,1 @@
+"""Evidence on whether a suite's cases are fresh: their uses, and their duplicates."""
