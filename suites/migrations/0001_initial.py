@@ -89,8 +89,6 @@ class Migration(migrations.Migration):
             name='Redaction',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('dataset_id_before', models.CharField(max_length=64)),
-                ('dataset_id_after', models.CharField(max_length=64)),
                 ('counts', models.JSONField()),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('version', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='redactions', to='suites.suiteversion')),

@@ -16,10 +16,6 @@ class Redaction(models.Model):
     """That a draft's cases were redacted. It keeps neither the terms nor what was replaced."""
 
     version = models.ForeignKey(SuiteVersion, models.CASCADE, related_name="redactions")
-    dataset_id_before = models.CharField(max_length=64)
-    dataset_id_after = models.CharField(max_length=64)
     # {sort of detail: replacements}
     counts = models.JSONField()
     created_at = models.DateTimeField(auto_now_add=True)
-
-    ledger_fields = ("version_id", "dataset_id_before", "dataset_id_after", "counts")

@@ -7,9 +7,11 @@ from django.db import transaction
 from evalsite import ledger
 from evalsite.errors import Refusal
 from evalsite.models.accounts import User
-from evalsite.names import MAX_NAME
+from evalsite.models.projects import Role
 from suites.models.cases import Suite
 from suites.models.privacy import AllowedEndpoints
+
+MAX_ENDPOINT_NAME = 255
 
 
 def allowed_endpoints(suite: Suite) -> list[str] | None:
@@ -21,10 +23,14 @@ def allowed_endpoints(suite: Suite) -> list[str] | None:
 def allow_endpoints(suite: Suite, names: Iterable[str] | None, by: User | None = None) -> list[str] | None:
     """Replace the suite's list. None allows every endpoint, and an empty list allows none."""
     wanted = None if names is None else sorted({name.strip() for name in names} - {""})
-    if any(len(name) > 2 * MAX_NAME or not name.isprintable() for name in wanted or ()):
+    if any(len(name) > MAX_ENDPOINT_NAME or not name.isprintable() for name in wanted or ()):
         raise Refusal("An endpoint's name is one short line of printable characters.")
-    if wanted == allowed_endpoints(suite):
+    before = allowed_endpoints(suite)
+    if wanted == before:
         return wanted
+    widens = before is not None and (wanted is None or not set(wanted) <= set(before))
+    if widens and by and not _leads(by, suite):
+        raise Refusal(f"Only a lead can add to the endpoints that suite {suite} may be sent to.")
     actor_id = by.pk if by else None
     if wanted is None:
         rows = AllowedEndpoints.objects.filter(suite=suite)
@@ -34,6 +40,10 @@ def allow_endpoints(suite: Suite, names: Iterable[str] | None, by: User | None =
         row, _ = AllowedEndpoints.objects.update_or_create(suite=suite, defaults={"names": wanted})
         ledger.record(suite.project_id, "suite.endpoints_set", [row], actor_id=actor_id)
     return wanted
+
+
+def _leads(user: User, suite: Suite) -> bool:
+    return user.is_superuser or user.memberships.filter(project=suite.project_id, role=Role.LEAD).exists()
 
 
 def require_allowed(suite: Suite, endpoint_name: str) -> None:

@@ -2,16 +2,19 @@
 
 import secrets
 from dataclasses import dataclass
+from typing import Any
 
+from axes.utils import reset as forget_failed_sign_ins
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
 from evalsite import ledger
 from evalsite.errors import Conflict, NotFound, Refusal
-from evalsite.models.accounts import User
+from evalsite.models.accounts import ApiToken, Link, User
 from evalsite.models.jobs import Job
 from evalsite.models.projects import Project
+from evalsite.people.roles import remove_member
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ def delete_project(project: Project, by: User | None = None) -> DeletedProject:
     # Files go first: if this is cut short, the project is still there to be deleted again.
     files = sum(_delete_folder(f"{folder}/{project.pk}") for folder in _list("")[0])
     with transaction.atomic():
-        ledger.record(project.pk, "project.deleted", actor_id=by.pk if by else None)
+        ledger.record_tombstone(project.pk, actor_id=by.pk if by else None)
         rows, _ = project.delete()
     return DeletedProject(project.name, rows, files)
 
@@ -67,16 +70,22 @@ def anonymise(person: User, by: User | None = None) -> AnonymisedPerson:
     others = User.objects.filter(is_superuser=True, is_active=True).exclude(pk=person.pk)
     if person.is_superuser and not others.exists():
         raise Refusal(f"{person.username} is the only administrator. Make another one first.")
-    actor_id = by.pk if by else None
     for membership in person.memberships.all():
-        ledger.record(membership.project_id, "role.removed", removed=[membership], actor_id=actor_id)
-        membership.delete()
-    person.tokens.all().delete()
+        remove_member(membership, by=by)
+    for relation in User._meta.related_objects:
+        if relation.related_model in (ApiToken, Link) or _is_single_sign_on(relation.related_model):
+            getattr(person, str(relation.get_accessor_name())).all().delete()
+    forget_failed_sign_ins(username=person.username)
     person.username = f"anonymous-{secrets.token_hex(4)}"
     person.first_name = person.last_name = person.email = ""
     person.is_active = person.is_superuser = person.is_staff = False
     person.last_login = None
     person.set_unusable_password()
     person.save()
-    ledger.record(None, "person.anonymised", actor_id=actor_id)
+    ledger.record(None, "person.anonymised", actor_id=by.pk if by else None)
     return AnonymisedPerson(person.username)
+
+
+def _is_single_sign_on(model: Any) -> bool:
+    """Those tables exist only where the optional package is installed."""
+    return bool(model.__module__.startswith("allauth."))

@@ -18,6 +18,8 @@ _SURROUNDINGS = 50
 
 @dataclass(frozen=True)
 class Replacement:
+    """What was found, between the words that now surround its placeholder."""
+
     detail: Detail
     before: str
     found: str
@@ -47,17 +49,23 @@ class Redactor:
         # Masked, so that a term such as "phone" is not found inside [PHONE_1].
         masked = PLACEHOLDER.sub(lambda match: "[" * len(match[0]), text)
         lead = f'{label.replace("_", " ")}: "' if label else ""
-        pieces, position = [], 0
+        redacted, position = "", 0
+        made = []
         for finding in find(f'{lead}{masked}"', self._rules):
             start, end = max(finding.start - len(lead), 0), min(finding.end - len(lead), len(text))
             if start >= end or PLACEHOLDER.fullmatch(text, start, end):
                 continue
             placeholder = self._placeholder(finding.detail, finding.identity)
-            before, after = text[max(start - _SURROUNDINGS, 0) : start], text[end : end + _SURROUNDINGS]
-            self._made.append(Replacement(finding.detail, before, text[start:end], after, placeholder))
-            pieces += [text[position:start], placeholder]
+            redacted += text[position:start]
+            made.append((finding.detail, text[start:end], placeholder, len(redacted)))
+            redacted += placeholder
             position = end
-        return "".join(pieces) + text[position:]
+        redacted += text[position:]
+        for detail, found, placeholder, at in made:
+            end = at + len(placeholder)
+            before, after = redacted[max(at - _SURROUNDINGS, 0) : at], redacted[end : end + _SURROUNDINGS]
+            self._made.append(Replacement(detail, before, found, after, placeholder))
+        return redacted
 
     def data(self, value: Any, label: str = "") -> Any:
         """Every text and whole number among the values of JSON data."""

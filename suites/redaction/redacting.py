@@ -15,7 +15,6 @@ from evalsite.jsonable import plain
 from evalsite.models.accounts import User
 from evalsite.models.jobs import Job
 from suites.cases import drop_unused, store_cases
-from suites.freezing import dataset_id
 from suites.models.cases import Case, Suite, SuiteVersion, VersionCase
 from suites.models.privacy import Redaction
 from suites.redaction.finding import Rules, find
@@ -97,22 +96,6 @@ def start_redaction(draft: SuiteVersion, rules: Rules, by: User | None = None) -
     )
 
 
-def unredacted_dataset_id(version: SuiteVersion) -> str | None:
-    """The dataset id of the files that a redacted version came from, against which drift is judged."""
-    redactions = version.redactions.values_list("dataset_id_after", "dataset_id_before")
-    steps = {after: before for after, before in redactions if after != before}
-    if not steps:
-        return None
-    now = original = _dataset_id(version)
-    while original in steps:
-        original = steps.pop(original)
-    return None if original == now else original
-
-
-def _dataset_id(version: SuiteVersion) -> str:
-    return version.dataset_id or dataset_id(version.cases.values_list("content_hash", flat=True))
-
-
 class _Reading:
     """One pass over a draft's cases, in order, so that a preview and its application number alike."""
 
@@ -189,7 +172,6 @@ def _publish(reading: _Reading, replaced: dict[int, int], by: User | None) -> No
     draft = drafts.filter(pk=reading.draft.pk).first()
     if not draft or list(draft.entries.order_by("position").values_list("pk", "case_id")) != reading.entries:
         raise _changed_meanwhile()
-    before = _dataset_id(draft)
     for entries in batched(entry for entry in reading.entries if entry[1] in replaced):
         old = VersionCase.objects.filter(pk__in=[pk for pk, _ in entries])
         places = list(old.values_list("case_id", "position"))
@@ -205,11 +187,9 @@ def _publish(reading: _Reading, replaced: dict[int, int], by: User | None) -> No
                 fixture["output"] = reading.redactor.data(fixture["output"])
             if "tool_calls" in fixture:
                 fixture["tool_calls"] = reading.redactor.structure(fixture["tool_calls"], "function")
-    draft.save(update_fields=["spec"])
-    redaction = Redaction.objects.create(
-        version=draft,
-        dataset_id_before=before,
-        dataset_id_after=_dataset_id(draft),
-        counts=reading.result.counts,
-    )
-    ledger.record(draft.suite.project_id, "suite.redacted", [redaction], actor_id=by.pk if by else None)
+    if replaced:
+        # Its files still hold the originals, so they are no measure of drift and must not be added over it.
+        draft.edited, draft.origin = True, None
+    draft.save()
+    Redaction.objects.create(version=draft, counts=reading.result.counts)
+    ledger.record(draft.suite.project_id, "suite.redacted", actor_id=by.pk if by else None)

@@ -4,8 +4,8 @@ from django_typer.management import command
 from typer import Option
 
 from evalsite.commands import EvalsiteCommand, JsonOption
-from evalsite.errors import NotFound, Refusal
-from evalsite.models.accounts import User
+from evalsite.errors import Refusal
+from evalsite.people.accounts import account_named
 from suites.redaction.erasure import anonymise, delete_project, existing_project
 
 YesOption = Annotated[bool, Option("--yes", help="Confirm that this cannot be undone.")]
@@ -25,9 +25,7 @@ class Command(EvalsiteCommand):
     @command()
     def person(self, name: str, yes: YesOption = False, as_json: JsonOption = False) -> None:
         """Remove a person's name and access, and keep their ratings under a made-up name."""
-        person = User.objects.filter(username=name).first()
-        if person is None:
-            raise NotFound(f"There is no person named {name!r}.")
+        person = account_named(name)
         if not yes:
             raise Refusal(f"This removes the name and access of {name}, for good. Add --yes to go on.")
         self.show(anonymise(person), as_json)

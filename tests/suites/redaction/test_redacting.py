@@ -5,12 +5,14 @@ from django.core.management import CommandError
 
 from evalsite.errors import Conflict, Refusal
 from evalsite.jobqueue import Progress
+from evalsite.ledger.verifying import verify
 from evalsite.models.jobs import Job
+from suites.drift import find_drift
 from suites.freezing import freeze
 from suites.models.cases import Case, Manifest, SuiteVersion, VersionCase
-from suites.redaction.endpoints import allowed_endpoints, require_allowed
+from suites.redaction.endpoints import allow_endpoints, allowed_endpoints, require_allowed
 from suites.redaction.finding import Rules
-from suites.redaction.redacting import apply_redaction, preview_redaction, unredacted_dataset_id
+from suites.redaction.redacting import apply_redaction, preview_redaction
 from tests.building import frozen_suite
 
 PROMPTS = ["Acme asks: write to a@example.org", "Nothing private", "Copy b@example.org and A@example.org"]
@@ -50,12 +52,23 @@ def test_a_preview_changes_nothing_and_applying_leaves_no_original(cli, draft, t
     assert "example.org" not in json.dumps(list(Case.objects.values()))
 
 
-def test_a_later_redaction_numbers_on_and_the_files_id_is_remembered(frozen, draft):
-    assert unredacted_dataset_id(draft) is None
+def test_a_later_redaction_numbers_on(draft):
     for terms in (("Copy",), ("Acme",), ()):
         apply_redaction(draft, Rules(terms=terms))
     assert [prompt[:8] for prompt in prompts(draft)] == ["[TERM_2]", "Nothing ", "[TERM_1]"]
-    assert unredacted_dataset_id(freeze(draft)) == frozen.dataset_id != draft.dataset_id
+
+
+def test_a_suite_from_files_is_redacted_and_frozen_without_drift(cli, tmp_path):
+    (tmp_path / "cases.csv").write_text("case_id,prompt\nt1,Write to a@example.org\n")
+    (tmp_path / "suite.yaml").write_text("name: real\ncases: cases.csv\n")
+    cli("suite", "add", tmp_path / "suite.yaml")
+    cli("privacy", "redact", "real", "--apply")
+    with pytest.raises(CommandError, match="edited"):
+        cli("suite", "add", tmp_path / "suite.yaml")
+    cli("suite", "freeze", "real")
+    assert find_drift(SuiteVersion.objects.get()) == []
+    assert prompts(SuiteVersion.objects.get()) == ["Write to [EMAIL_1]"]
+    assert verify().problems == []
 
 
 def test_fixtures_follow_their_cases(draft):
@@ -129,3 +142,6 @@ def test_only_a_lead_changes_the_allowed_endpoints(api_for, client_for, lead, en
     assert api_for(engineer).get(url).json() == {"allowed_endpoints": ["local"]}
     client_for(lead).post(page, {"reach": "listed", "endpoint": ["b", "a"]})
     assert allowed_endpoints(frozen.suite) == ["a", "b"]
+    with pytest.raises(Refusal, match="Only a lead"):
+        allow_endpoints(frozen.suite, ["a", "hosted"], engineer)
+    assert allow_endpoints(frozen.suite, ["a"], engineer) == ["a"]
