@@ -7,6 +7,7 @@ import httpx
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import ProtectedError, RestrictedError
+from django.utils.text import capfirst
 
 from evalsite.errors import NotFound, Refusal
 from evalsite.models.projects import Project
@@ -19,20 +20,24 @@ from runner.providers.shapes import CallError, Request
 Row = TypeVar("Row", Endpoint, Candidate)
 
 ENDPOINT_FIELDS = [field.name for field in Endpoint._meta.fields if field.name not in ("id", "project")]
-CANDIDATE_FIELDS = [f.name for f in Candidate._meta.fields if f.name not in ("id", "project", "created_at")]
+CANDIDATE_FIELDS = [
+    field.name for field in Candidate._meta.fields if field.editable and field.name not in ("id", "project")
+]
 # The administrator chose the model, and the run chooses the rest.
 RESERVED_KEYS = {"model", "messages", "input", "system", "stream", "n", "response_format", "tools"}
 
 
 def candidate_named(project: Project, name: str) -> Candidate:
-    if candidate := project.candidates.select_related("endpoint").filter(name=name).first():
+    if name.isprintable() and (
+        candidate := project.candidates.select_related("endpoint").filter(name=name).first()
+    ):
         return candidate
     known = ", ".join(project.candidates.order_by("name").values_list("name", flat=True)[:20]) or "none"
     raise NotFound(f"Project {project} has no model named {name!r}. Its models: {known}.")
 
 
 def endpoint_named(project: Project, name: str) -> Endpoint:
-    if endpoint := project.endpoints.filter(name=name).first():
+    if name.isprintable() and (endpoint := project.endpoints.filter(name=name).first()):
         return endpoint
     raise NotFound(f"Project {project} has no endpoint named {name!r}.")
 
@@ -41,7 +46,7 @@ def endpoint_named(project: Project, name: str) -> Endpoint:
 def add_model(project: Project, name: str, **values: Any) -> Candidate:
     """Add a candidate: on the `endpoint` that is named, or else with a new endpoint of its own name."""
     served = {key: values.pop(key) for key in ENDPOINT_FIELDS if key in values}
-    if project.candidates.filter(name=name).exists():
+    if name.isprintable() and project.candidates.filter(name=name).exists():
         raise Refusal(
             f"Project {project} already has a model named {name!r}. Change it, or use another name."
         )
@@ -57,11 +62,12 @@ def add_model(project: Project, name: str, **values: Any) -> Candidate:
 @transaction.atomic
 def change_model(candidate: Candidate, **values: Any) -> Candidate:
     """Set these fields of the candidate and of its endpoint. Past runs keep the configuration that they had."""
-    if shared := values.pop("endpoint", None):
-        candidate.endpoint = endpoint_named(candidate.project, shared)
+    if "endpoint" in values:
+        candidate.endpoint = endpoint_named(candidate.project, values.pop("endpoint") or "")
     for key, value in values.items():
         setattr(candidate if key in CANDIDATE_FIELDS else candidate.endpoint, key, value)
-    save_endpoint(candidate.endpoint)
+    if values.keys() - set(CANDIDATE_FIELDS):
+        save_endpoint(candidate.endpoint)
     return save_candidate(candidate)
 
 
@@ -94,11 +100,14 @@ def save_candidate(candidate: Candidate) -> Candidate:
 
 
 @transaction.atomic
-def remove_model(candidate: Candidate) -> None:
-    """Remove the candidate and keep its runs."""
+def remove_model(candidate: Candidate, *, with_endpoint: bool) -> None:
+    """Remove the candidate and keep its runs. Only the administrator removes an endpoint with it."""
     if candidate.runs.filter(state__in=(Run.State.QUEUED, Run.State.RUNNING)).exists():
         raise Refusal(f"{candidate} has a run under way. Cancel it first.")
     _delete(candidate)
+    # The endpoint that was added with it would otherwise keep the name taken.
+    if with_endpoint and not candidate.endpoint.candidates.exists():
+        _delete(candidate.endpoint)
 
 
 def remove_endpoint(endpoint: Endpoint) -> None:
@@ -131,19 +140,26 @@ def _checked_url(text: str) -> str:
 
 def _check(row: Row) -> None:
     fields = {field.name: field for field in row._meta.fields}
-    for name, field in fields.items():
-        value = getattr(row, field.attname)
-        if isinstance(value, float) and not math.isfinite(value):
-            raise Refusal(f"The {field.verbose_name} must be a number.")
-        if isinstance(value, str) and UNSTORABLE.search(value):
-            raise Refusal(f"The {field.verbose_name} holds a character that cannot be stored.")
-        if name == "name" and (not value.isprintable() or "," in value or value != value.strip()):
-            raise Refusal("A name needs printable characters, with no comma and no space at either end.")
     try:
         row.clean_fields()
     except ValidationError as error:
         problems = (f"{fields[name].verbose_name}: {said[0]}" for name, said in error.message_dict.items())
-        raise Refusal(" ".join(problem[0].upper() + problem[1:] for problem in problems)) from error
+        raise Refusal(" ".join(map(capfirst, problems))) from error
+    for field in fields.values():
+        if not _is_storable(getattr(row, field.attname)):
+            raise Refusal(f"The {field.verbose_name} holds a character or a number that cannot be stored.")
+    if not row.name.isprintable() or "," in row.name or row.name != row.name.strip():
+        raise Refusal("A name needs printable characters, with no comma and no space at either end.")
     if type(row).objects.filter(project=row.project, name=row.name).exclude(pk=row.pk).exists():
         kind = "an endpoint" if isinstance(row, Endpoint) else "a model"
         raise Refusal(f"Project {row.project} already has {kind} named {row.name!r}.")
+
+
+def _is_storable(value: Any) -> bool:
+    if isinstance(value, dict):
+        return _is_storable([*value, *value.values()])
+    if isinstance(value, list):
+        return all(map(_is_storable, value))
+    if isinstance(value, float):
+        return math.isfinite(value)
+    return not (isinstance(value, str) and UNSTORABLE.search(value))

@@ -3,15 +3,18 @@
 import json
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from evalsite.jobqueue import enqueue
+from evalsite.models.accounts import User
+from evalsite.models.jobs import Job
 from runner.calling.answers import Answer, Paused
 from runner.calling.batches import call_batch
 from runner.identity import is_same_model
-from runner.models.candidates import Candidate, Endpoint
+from runner.models.candidates import Candidate
 from runner.providers.shapes import Fault, Finish, Request
 
 OPENING = "This is a connection check."
@@ -51,9 +54,9 @@ class Probe:
     cost: float | None = None
 
 
-def wrong_model(endpoint: Endpoint, answered: str) -> str:
-    """Why this is not the endpoint's model, or nothing if it is, or if the server named none."""
-    claimed = endpoint.answers_as or endpoint.model
+def wrong_model(configuration: Mapping[str, str], answered: str) -> str:
+    """Why this is not the configuration's model, or nothing if it is, or if the server named none."""
+    claimed = configuration.get("answers_as") or configuration["model"]
     if not answered or is_same_model(claimed, answered):
         return ""
     return f"The model that answered is {answered!r}, not {claimed!r}."
@@ -117,6 +120,23 @@ def probe_tools(candidate: Candidate, without: Probe, halt: Callable[[], str] = 
     return replace(probe, verdict=Verdict.IGNORED, detail=detail)
 
 
+def probe_all(candidate: Candidate) -> list[Probe]:
+    """Every probe, unless the first shows that the others would tell nothing about this model."""
+    model = probe_model(candidate)
+    if model.verdict is not Verdict.READY:
+        return [model]
+    return [model, probe_schema(candidate), probe_tools(candidate, model)]
+
+
+def start_check(candidate: Candidate, by: User) -> Job:
+    """Have a worker make the probes, since only workers need hold the keys."""
+    job = enqueue(
+        "model.check", candidate.project, title=f"Check {candidate}", by=by, candidate_id=candidate.pk
+    )
+    Candidate.objects.filter(pk=candidate.pk).update(check_job=job)
+    return job
+
+
 def _greeting(candidate: Candidate) -> Request:
     # A thinking budget among the extra keys must stay below the cap.
     cap = candidate.max_tokens if "thinking" in candidate.extra else SHORT_REPLY_TOKENS
@@ -134,7 +154,7 @@ def _ask(
         return Probe(
             name, Verdict.UNREACHABLE, f"The endpoint is unreachable or not ready. {answer.error}"
         ), answer
-    wrong = wrong_model(candidate.endpoint, reply.model)
+    wrong = wrong_model(candidate.configuration, reply.model)
     named = f"{reply.model} answered." if reply.model else "The server answered without naming its model."
     verdict, latency = (
         Verdict.WRONG_MODEL if wrong else Verdict.READY,

@@ -4,6 +4,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator, RegexVa
 from django.db import models
 
 from evalsite.hashing import content_hash
+from evalsite.models.jobs import Job
 from evalsite.models.projects import Project
 from evalsite.names import MAX_NAME
 from runner.calling.tokens import Prices
@@ -96,6 +97,15 @@ class Endpoint(models.Model):
         return self.name
 
     @property
+    def decode_ceiling(self) -> float | None:
+        """The most tokens a second for one stream, since every token reads all the active weights once."""
+        return (
+            self.memory_bandwidth / self.active_weights
+            if self.memory_bandwidth and self.active_weights
+            else None
+        )
+
+    @property
     def address(self) -> Address:
         return Address(
             self.provider,
@@ -145,6 +155,10 @@ class Candidate(models.Model):
     output_price = price_field()
     cache_read_price = price_field()
     cache_write_price = price_field()
+    # The last connection check, whose result is a list of probes.
+    check_job = models.ForeignKey(
+        Job, models.SET_NULL, null=True, blank=True, editable=False, related_name="+"
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     SETTINGS = ("max_tokens", "temperature", "top_p", "seed", "reasoning_effort")

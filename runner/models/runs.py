@@ -51,6 +51,9 @@ class Run(models.Model):
     # The version whose code graders scored the outputs, and their fingerprints by name.
     graded_with = models.ForeignKey(SuiteVersion, models.SET_NULL, null=True, related_name="+")
     grader_ids = models.JSONField(default=dict)
+    # Copied from the results whenever work on the run ends, so that lists need read no evaluation.
+    coverage = models.FloatField(null=True)
+    metrics = models.JSONField(default=dict)
     # The job that makes, or last made, the outputs or their grades.
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
 
@@ -75,6 +78,10 @@ class Run(models.Model):
     cpu_percent = models.FloatField(null=True)
     peak_memory_gb = models.FloatField(null=True)
     sampled_seconds = models.FloatField(default=0)
+    # The most calls that it may have open at once.
+    concurrency = models.PositiveIntegerField(null=True)
+    # Tokens a second: the endpoint's memory bandwidth over its active weights.
+    decode_ceiling = models.FloatField(null=True)
 
     objects = RunQuerySet.as_manager()
 
@@ -145,6 +152,10 @@ class Output(models.Model):
     # See runner.providers.shapes.Attempt.record.
     attempts = models.JSONField(null=True)
     # SQLite reads a row's columns in order, so the long ones come last.
+    # Chat messages between the case and the final reply: an agent's steps, or a conversation's later turns.
+    turns = models.JSONField(default=list)
+    # What another tool really sent, where that differs from the case's messages. Raters never see it.
+    own_prompt = models.JSONField(default=list)
     text = models.TextField(blank=True)
     reasoning = models.TextField(blank=True)
 
@@ -152,7 +163,7 @@ class Output(models.Model):
         "run_id", "case_id", "repeat", "status", "length", "prompt_tokens", "reasoning_tokens", "final_tokens",
         "tokens_estimated", "latency_ms", "first_token_ms", "cost", "finish_reason", "model_asked",
         "model_answered", "error", "tool_calls", "attachments", "text", "reasoning", "started_at", "waited_ms",
-        "phase", "max_tokens", "attempt_count", "attempts",
+        "phase", "max_tokens", "attempt_count", "attempts", "turns", "own_prompt",
     )  # fmt: skip
 
     class Meta:

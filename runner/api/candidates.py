@@ -1,0 +1,137 @@
+from dataclasses import dataclass
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, listing, shape
+from runner.candidates import (
+    CANDIDATE_FIELDS,
+    ENDPOINT_FIELDS,
+    add_model,
+    change_model,
+    remove_endpoint,
+    remove_model,
+    save_endpoint,
+)
+from runner.describing import CandidateFacts, EndpointFacts, describe_candidate, describe_endpoint
+from runner.models.candidates import Candidate, Endpoint
+from runner.probing import start_check
+
+
+class EndpointSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Endpoint
+        fields = ENDPOINT_FIELDS
+
+
+class CandidateSerializer(serializers.ModelSerializer):
+    endpoint = serializers.CharField(help_text="The endpoint's name.")
+
+    class Meta:
+        model = Candidate
+        fields = CANDIDATE_FIELDS
+
+
+def known_values(serializer: type[serializers.Serializer], request: Request) -> dict[str, Any]:
+    """An unknown key is refused: a misspelt setting that was ignored would change results unseen."""
+    checked = serializer(data=request.data, partial=request.method == "PATCH")
+    checked.is_valid(raise_exception=True)
+    if unknown := set(request.data) - set(checked.fields):
+        raise serializers.ValidationError(dict.fromkeys(unknown, "This cannot be set here."))
+    return checked.validated_data
+
+
+@dataclass(frozen=True)
+class CheckStarted:
+    job: int
+
+
+class EndpointAPI(ProjectAPI):
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if request.method not in SAFE_METHODS and not self.user.is_superuser:
+            raise PermissionDenied("Only the site's administrator sets up endpoints.")
+
+
+class Endpoints(EndpointAPI):
+    @extend_schema(operation_id="endpoints_list", parameters=PAGING, responses=shape(Listing[EndpointFacts]))
+    def get(self, request: Request) -> Response:
+        return listing(request, self.project.endpoints.order_by("name"), describe_endpoint)
+
+    @extend_schema(request=EndpointSerializer, responses={201: shape(EndpointFacts)})
+    def post(self, request: Request) -> Response:
+        endpoint = Endpoint(project=self.project, **known_values(EndpointSerializer, request))
+        return answer(describe_endpoint(save_endpoint(endpoint)), 201)
+
+
+class OneEndpoint(EndpointAPI):
+    @extend_schema(responses=shape(EndpointFacts))
+    def get(self, request: Request, pk: int) -> Response:
+        return answer(describe_endpoint(get_object_or_404(self.project.endpoints, pk=pk)))
+
+    @extend_schema(request=EndpointSerializer, responses=shape(EndpointFacts))
+    def patch(self, request: Request, pk: int) -> Response:
+        endpoint = get_object_or_404(self.project.endpoints, pk=pk)
+        for name, value in known_values(EndpointSerializer, request).items():
+            setattr(endpoint, name, value)
+        return answer(describe_endpoint(save_endpoint(endpoint)))
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, pk: int) -> Response:
+        remove_endpoint(get_object_or_404(self.project.endpoints, pk=pk))
+        return Response(status=204)
+
+
+class Candidates(ProjectAPI):
+    @extend_schema(operation_id="models_list", parameters=PAGING, responses=shape(Listing[CandidateFacts]))
+    def get(self, request: Request) -> Response:
+        rows = self.project.candidates.select_related("endpoint").order_by("name")
+        return listing(request, rows, describe_candidate)
+
+    @extend_schema(request=CandidateSerializer, responses={201: shape(CandidateFacts)})
+    def post(self, request: Request) -> Response:
+        return answer(
+            describe_candidate(add_model(self.project, **known_values(CandidateSerializer, request))), 201
+        )
+
+
+class OneCandidate(ProjectAPI):
+    @extend_schema(responses=shape(CandidateFacts))
+    def get(self, request: Request, pk: int) -> Response:
+        return answer(describe_candidate(get_object_or_404(self.project.candidates, pk=pk)))
+
+    @extend_schema(request=CandidateSerializer, responses=shape(CandidateFacts))
+    def patch(self, request: Request, pk: int) -> Response:
+        candidate = get_object_or_404(self.project.candidates, pk=pk)
+        return answer(
+            describe_candidate(change_model(candidate, **known_values(CandidateSerializer, request)))
+        )
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, pk: int) -> Response:
+        remove_model(get_object_or_404(self.project.candidates, pk=pk), with_endpoint=False)
+        return Response(status=204)
+
+
+class CandidateCheck(ProjectAPI):
+    @extend_schema(request=None, responses={202: shape(CheckStarted)})
+    def post(self, request: Request, pk: int) -> Response:
+        """Probe the model's server. The job's result holds the probes."""
+        job = start_check(get_object_or_404(self.project.candidates, pk=pk), self.user)
+        return answer(CheckStarted(job.pk), 202)
+
+
+urlpatterns = [
+    path("projects/<project>/endpoints/", Endpoints.as_view()),
+    path("projects/<project>/endpoints/<int:pk>/", OneEndpoint.as_view()),
+    path("projects/<project>/models/", Candidates.as_view()),
+    path("projects/<project>/models/<int:pk>/", OneCandidate.as_view()),
+    path("projects/<project>/models/<int:pk>/check/", CandidateCheck.as_view()),
+]
