@@ -5,10 +5,12 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 
 from evalsite.apiviews import ProjectAPI
-from suites.media.responses import staff_response
+from suites.media.responses import AnyAccept, staff_response
 
 
 class AttachmentAPI(ProjectAPI):
+    content_negotiation_class = AnyAccept
+
     @extend_schema(
         parameters=[OpenApiParameter("original", bool)], responses={(200, "*/*"): OpenApiTypes.BINARY}
     )

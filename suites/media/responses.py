@@ -2,20 +2,38 @@
 
 import re
 
+from django.core.files.base import ContentFile, File
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.request import Request
 
 from evalsite.errors import NotFound
-from suites.media.attachments import EXTENSIONS, Attachment, from_file_name, kind_of
+from suites.media.attachments import EXTENSIONS, Attachment, from_file_name
+from suites.media.inline import InlineFile
 from suites.media.store import open_attachment
 
 _RANGE = re.compile(r"bytes=(\d{1,15})-(\d{0,15})")
 _MAX_RANGE_BYTES = 4 * 2**20
 
 
+class AnyAccept(DefaultContentNegotiation):
+    """For API routes that send a file: a client that accepts only images is not refused for want of JSON."""
+
+    def get_accept_list(self, request: Request) -> list[str]:
+        return ["*/*"]
+
+
 def attachment_response(request: HttpRequest, project_id: int, attachment: Attachment) -> HttpResponseBase:
-    """The cleaned copy. No header carries its hash, name or age, which would link it to an import."""
-    file = open_attachment(project_id, attachment)
-    media_type = attachment["media_type"]
+    return _response(request, open_attachment(project_id, attachment), attachment["media_type"])
+
+
+def inline_response(request: HttpRequest, file: InlineFile) -> HttpResponseBase:
+    media_type, content = file.cleaned()
+    return _response(request, ContentFile(content), media_type)
+
+
+def _response(request: HttpRequest, file: File, media_type: str) -> HttpResponseBase:
+    """No header carries the file's hash, name or age, which would link it to an import."""
     response: HttpResponseBase
     # Players cannot seek without ranges, and Django does not serve them.
     if wanted := _RANGE.fullmatch(request.headers.get("Range", "")):
@@ -31,7 +49,7 @@ def attachment_response(request: HttpRequest, project_id: int, attachment: Attac
         response = FileResponse(file, content_type=media_type)
     policy = "default-src 'none'; media-src 'self'; style-src 'unsafe-inline'; frame-ancestors 'self'"
     # Browsers do not start their PDF viewers in a sandbox.
-    response["Content-Security-Policy"] = policy if kind_of(attachment) == "pdf" else f"{policy}; sandbox"
+    response["Content-Security-Policy"] = policy if media_type == "application/pdf" else f"{policy}; sandbox"
     response["Content-Disposition"] = f'inline; filename="attachment.{EXTENSIONS[media_type]}"'
     response["Accept-Ranges"] = "bytes"
     response["Cache-Control"] = "private, max-age=600"

@@ -65,7 +65,7 @@ class MediaSource:
 
     def _attach(self, name: str) -> Attachment:
         if name.startswith("data:"):
-            return self._stage(_decode_data_url(name), "data URL")
+            return self._stage(decode_data_url(name), "data URL")
         if name not in self._by_name:
             exported = from_file_name(name)
             if exported and self._project_id is not None and is_stored(self._project_id, exported):
@@ -112,7 +112,7 @@ def _names(cell: object) -> list[str]:
     return names
 
 
-def _decode_data_url(url: str) -> bytes:
+def decode_data_url(url: str) -> bytes:
     encoded = url.partition(";base64,")[2]
     _check_size(len(encoded) * 3 // 4, "data URL")
     try:

@@ -1,1 +1,1 @@
-"""Keeping real cases private: redaction, allowed endpoints and erasure."""
+"""Keeping real cases private: redaction, and the endpoints that they may be sent to."""

@@ -18,7 +18,8 @@ MAX_CRITERIA = 30
 # Criteria become columns of rating files and exports, beside these.
 RESERVED_COLUMNS = frozenset(
     """case_id model rater comment seat overall resolution run repeat model_a model_b winner run_a run_b
-    repeat_a repeat_b""".split()  # noqa: SIM905
+    repeat_a repeat_b round rating_status seconds rated_at disputed dataset_id rubric rubric_id evaluation_id
+    ledger_head prompt output tags""".split()  # noqa: SIM905
 )
 
 Description = Annotated[str, Field(max_length=4_000, pattern=r"^[^\x00]*$")]

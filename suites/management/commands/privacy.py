@@ -1,3 +1,5 @@
+"""Redact a suite's cases, and say where they may be sent."""
+
 from pathlib import Path
 from typing import Annotated
 

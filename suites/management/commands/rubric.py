@@ -1,3 +1,5 @@
+"""Add and read rubrics."""
+
 from pathlib import Path
 from typing import Annotated
 

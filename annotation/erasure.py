@@ -7,8 +7,10 @@ from typing import Any
 from axes.utils import reset as forget_failed_sign_ins
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
+from annotation.models.queues import Rater
 from evalsite import ledger
 from evalsite.errors import Conflict, NotFound, Refusal
 from evalsite.models.accounts import ApiToken, Link, User
@@ -70,13 +72,19 @@ def anonymise(person: User, by: User | None = None) -> AnonymisedPerson:
     others = User.objects.filter(is_superuser=True, is_active=True).exclude(pk=person.pk)
     if person.is_superuser and not others.exists():
         raise Refusal(f"{person.username} is the only administrator. Make another one first.")
+    name = _made_up_name()
+    # Ratings imported under the person's name are theirs too, even if they never rated here.
+    imported = Q(user=None, name=person.username, project__in=person.memberships.values("project"))
+    for rater in Rater.objects.filter(Q(user=person) | imported):
+        rater.name = name if rater.user_id else _made_up_name()
+        rater.save()
     for membership in person.memberships.all():
         remove_member(membership, by=by)
     for relation in User._meta.related_objects:
         if relation.related_model in (ApiToken, Link) or _is_single_sign_on(relation.related_model):
             getattr(person, str(relation.get_accessor_name())).all().delete()
     forget_failed_sign_ins(username=person.username)
-    person.username = f"anonymous-{secrets.token_hex(4)}"
+    person.username = name
     person.first_name = person.last_name = person.email = ""
     person.is_active = person.is_superuser = person.is_staff = False
     person.last_login = None
@@ -84,6 +92,24 @@ def anonymise(person: User, by: User | None = None) -> AnonymisedPerson:
     person.save()
     ledger.record(None, "person.anonymised", actor_id=by.pk if by else None)
     return AnonymisedPerson(person.username)
+
+
+@transaction.atomic
+def anonymise_rater(project: Project, name: str) -> AnonymisedPerson:
+    """For someone who is known only from an imported file of ratings."""
+    rater = project.raters.filter(name=name).select_related("user").first()
+    if rater is None:
+        raise NotFound(f"No one named {name!r} has rated in project {project}.")
+    if rater.user:
+        raise Refusal(f"{name} has an account. Use `evalsite erase person` instead.")
+    rater.name = _made_up_name()
+    rater.save()
+    ledger.record(project.pk, "person.anonymised")
+    return AnonymisedPerson(rater.name)
+
+
+def _made_up_name() -> str:
+    return f"anonymous-{secrets.token_hex(4)}"
 
 
 def _is_single_sign_on(model: Any) -> bool:

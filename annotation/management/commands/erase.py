@@ -1,12 +1,14 @@
+"""Delete a project, or anonymise a person."""
+
 from typing import Annotated
 
 from django_typer.management import command
 from typer import Option
 
-from evalsite.commands import EvalsiteCommand, JsonOption
+from annotation.erasure import anonymise, anonymise_rater, delete_project, existing_project
+from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption
 from evalsite.errors import Refusal
 from evalsite.people.accounts import account_named
-from suites.redaction.erasure import anonymise, delete_project, existing_project
 
 YesOption = Annotated[bool, Option("--yes", help="Confirm that this cannot be undone.")]
 
@@ -29,3 +31,16 @@ class Command(EvalsiteCommand):
         if not yes:
             raise Refusal(f"This removes the name and access of {name}, for good. Add --yes to go on.")
         self.show(anonymise(person), as_json)
+
+    @command()
+    def rater(
+        self,
+        name: str,
+        yes: YesOption = False,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Give a made-up name to someone who is known only from imported ratings."""
+        if not yes:
+            raise Refusal(f"This removes the name {name} from their ratings, for good. Add --yes to go on.")
+        self.show(anonymise_rater(existing_project(project), name), as_json)

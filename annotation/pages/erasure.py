@@ -6,10 +6,10 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
+from annotation.erasure import anonymise, delete_project, existing_project
 from evalsite.access import PageRequest, administrator_page
 from evalsite.forms import form_for, refusals_on
 from evalsite.models.accounts import User
-from suites.redaction.erasure import anonymise, delete_project, existing_project
 
 
 class ConfirmForm(forms.Form):

@@ -1,0 +1,50 @@
+"""An item's images, sounds and PDFs as a rater knows them: by their assignment and a position, nothing more."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from django.urls import reverse
+
+from runner.models.runs import Output
+from suites.media.attachments import Attachment, kind_of
+from suites.media.inline import InlineFile, inline_files
+from suites.models.cases import Case
+
+CASE = "case"
+File = Attachment | InlineFile
+
+
+@dataclass(frozen=True)
+class Media:
+    kind: str
+    url: str
+
+
+def message_place(index: int) -> str:
+    return f"message-{index}"
+
+
+def output_place(index: int) -> str:
+    """Counted from the left, as this rater sees the outputs."""
+    return f"output-{index}"
+
+
+def files_by_place(case: Case, outputs: Sequence[Output]) -> dict[str, Sequence[File]]:
+    return {
+        CASE: case.attachments,
+        **{message_place(index): inline_files(message) for index, message in enumerate(case.messages)},
+        **{output_place(index): output.attachments for index, output in enumerate(outputs)},
+    }
+
+
+def media_by_place(token: str, case: Case, outputs: Sequence[Output]) -> Mapping[str, tuple[Media, ...]]:
+    return {
+        place: tuple(
+            Media(
+                file.kind if isinstance(file, InlineFile) else kind_of(file),
+                reverse("api:assignment-attachment", args=[token, place, index]),
+            )
+            for index, file in enumerate(files)
+        )
+        for place, files in files_by_place(case, outputs).items()
+    }

@@ -1,0 +1,99 @@
+from datetime import timedelta
+
+import pytest
+from django.apps import apps
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.core.management import CommandError
+from django.utils import timezone
+
+from annotation.erasure import anonymise, delete_project
+from annotation.models.queues import Rater
+from annotation.models.ratings import Rating
+from evalsite.errors import Conflict, Refusal
+from evalsite.jobqueue import enqueue
+from evalsite.ledger.verifying import verify
+from evalsite.models.projects import Project
+from evalsite.people.links import password_link
+from tests.building import member
+from tests.rating import make_queue, rate
+
+
+def whole_database():
+    return str([list(model._base_manager.values()) for model in apps.get_models()])
+
+
+@pytest.fixture
+def settled(project, ana, ben):
+    queue = make_queue(project)
+    rate(ana, queue, comment="A private remark")
+    rate(ben, queue)
+    return queue
+
+
+def test_a_deleted_project_leaves_no_text_or_file_and_the_ledger_verifies(
+    cli, project, settled, outsider, settings, tmp_path
+):
+    settings.MEDIA_ROOT = tmp_path
+    other = Project.objects.get(name="elsewhere")
+    make_queue(other, "kept", models=("lynx",))
+    for owner in (project, other):
+        default_storage.save(f"attachments/{owner.pk}/original/a.png", ContentFile(b"x"))
+    with pytest.raises(CommandError, match="--yes"):
+        cli("erase", "project", "default")
+
+    assert cli("erase", "project", "default", "--yes", "--json")["files"] == 1
+    left = whole_database()
+    assert "zebra" not in left
+    assert "private remark" not in left
+    assert "lynx" in left
+    assert [path.name for path in (tmp_path / "attachments").iterdir()] == [str(other.pk)]
+    assert verify().problems == []
+
+
+def test_a_project_with_work_under_way_is_not_deleted(project):
+    enqueue("any", project, title="Import")
+    project.jobs.update(state="running", lease_until=timezone.now() + timedelta(minutes=1))
+    with pytest.raises(Conflict, match="Import"):
+        delete_project(project)
+
+
+def test_only_the_administrator_erases_and_only_after_typing_the_name(client_for, administrator, lead, ana):
+    for url, name in ((f"/people/{ana.pk}/anonymise/", "ana"), ("/p/default/delete/", "default")):
+        assert client_for(lead).post(url, {"confirm": name}).status_code == 403
+        assert "not the name" in client_for(administrator).post(url, {"confirm": "yes"}).text
+        assert client_for(administrator).post(url, {"confirm": name}).status_code == 302
+    ana.refresh_from_db()
+    assert ana.username.startswith("anonymous-")
+    assert not Project.objects.exists()
+
+
+def test_an_anonymised_person_loses_name_and_access_but_their_ratings_count(
+    cli, project, ben, api_for, client_for
+):
+    person = member(project, "wombat")
+    person.email = "wombat@example.org"
+    person.save()
+    password_link(person)
+    queue = make_queue(project)
+    rate(person, queue)
+    rate(ben, queue)
+    api, browser = api_for(person), client_for(person)
+
+    cli("erase", "person", "wombat", "--yes")
+    assert "wombat" not in whole_database()
+    assert not person.links.exists()
+    assert api.get("/api/v1/projects/default/rubrics/").status_code == 401
+    assert browser.get("/account/").status_code == 302
+    assert Rating.objects.counted().count() == 2
+    assert verify().problems == []
+
+
+def test_a_rater_from_a_file_can_be_anonymised(cli, project):
+    Rater.objects.create(project=project, name="wombat")
+    assert cli("erase", "rater", "wombat", "--yes", "--json")["name"] == Rater.objects.get().name != "wombat"
+
+
+def test_the_last_administrator_stays(administrator):
+    with pytest.raises(Refusal, match="only administrator"):
+        anonymise(administrator)
