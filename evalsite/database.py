@@ -59,9 +59,7 @@ def set_up(*, outdated_ok: bool = False) -> None:
         if not is_in_use():
             migrate()
         elif not outdated_ok:
-            raise Refusal(
-                "This data is from an older Evalsite. Run `evalsite upgrade`, or start `evalsite serve`."
-            )
+            raise Refusal("The database needs an upgrade. Run `evalsite upgrade`, or start `evalsite serve`.")
 
 
 def upgrade() -> Path | None:

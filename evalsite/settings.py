@@ -2,6 +2,7 @@
 
 import os
 from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -13,6 +14,16 @@ from evalsite.discovery import PACKAGES
 from evalsite.home import data_folder, secret
 
 CODE = Path(__file__).resolve().parent.parent
+for _variable, _module, _extra in (
+    ("DATABASE_URL", "psycopg", "postgres"),
+    ("CELERY_BROKER_URL", "redis", "redis"),
+    ("EVALSITE_S3_BUCKET", "storages", "s3"),
+    ("EVALSITE_OIDC_ISSUER", "allauth", "oidc"),
+):
+    _value = os.environ.get(_variable, "")
+    if _value and not _value.startswith(("sqlite:", "amqp", "memory:")) and not find_spec(_module):
+        raise SystemExit(f"{_variable} is set, which needs Evalsite installed with its `{_extra}` extra.")
+
 HOME = data_folder()
 SECRET_KEY = secret("django")
 DEBUG = False
@@ -99,6 +110,23 @@ AXES_CLIENT_IP_CALLABLE = "evalsite.middleware.client_address"
 AXES_LOCKOUT_TEMPLATE = "people/locked_out.html"
 
 OIDC_NAME = ""
+OIDC_CLAIM = os.environ.get("EVALSITE_OIDC_CLAIM") or "email"
+if _issuer := os.environ.get("EVALSITE_OIDC_ISSUER"):
+    OIDC_NAME = os.environ.get("EVALSITE_OIDC_NAME") or "your organisation"
+    INSTALLED_APPS += [
+        f"allauth{app}"
+        for app in ("", ".account", ".socialaccount", ".socialaccount.providers.openid_connect")
+    ]
+    MIDDLEWARE.append("allauth.account.middleware.AccountMiddleware")
+    SOCIALACCOUNT_ADAPTER = "evalsite.oidc.Adapter"
+    _client = {
+        "provider_id": "provider",
+        "name": OIDC_NAME,
+        "client_id": os.environ.get("EVALSITE_OIDC_CLIENT_ID", ""),
+        "secret": os.environ.get("EVALSITE_OIDC_CLIENT_SECRET", ""),
+        "settings": {"server_url": _issuer.rstrip("/"), "oauth_pkce_enabled": True},
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_client]}}
 
 BROKER_URL = os.environ.get("CELERY_BROKER_URL") or "memory://"
 
@@ -112,7 +140,8 @@ DATABASES: dict[str, Any] = {
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
             "timeout": 30,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            # secure_delete overwrites redacted and deleted text in the file.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
         },
     }
 }

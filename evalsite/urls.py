@@ -1,5 +1,6 @@
 """The URL root: every module under a package's `pages` and `api` brings its own `urlpatterns`."""
 
+from django.conf import settings
 from django.urls import URLPattern, include, path
 
 from evalsite.discovery import modules_in
@@ -10,6 +11,8 @@ def routes_in(folder: str) -> list[URLPattern]:
 
 
 urlpatterns = [*routes_in("pages"), path("api/v1/", include((routes_in("api"), "api")))]
+if settings.OIDC_NAME:
+    urlpatterns.append(path("", include("evalsite.oidc")))
 
 handler400 = "evalsite.pages.errors.bad_request"
 handler403 = "evalsite.pages.errors.forbidden"

@@ -6,13 +6,13 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo, is_zipfile
 
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.utils import timezone
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from evalsite.backups.rows import dump_rows
 from evalsite.backups.schema import Migration, applied_migrations, models_after
@@ -28,7 +28,7 @@ class Manifest(BaseModel):
     created_at: str
     migrations: list[Migration]
     rows: dict[str, int]
-    secrets: dict[str, str]
+    secrets: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], str]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,5 @@
 from evalsite.jobqueue import Progress, handles
+from evalsite.ledger.history import VERIFY_JOB
 from evalsite.ledger.sealing import seal_events
 from evalsite.ledger.verifying import Verification, verify
 from evalsite.models.jobs import Job
@@ -7,7 +8,7 @@ from evalsite.periodic import every
 every(seconds=5)(seal_events)
 
 
-@handles("audit.verify")
+@handles(VERIFY_JOB)
 def verify_ledger(job: Job, progress: Progress, head: str) -> Verification:
     progress(0)
     seal_events()

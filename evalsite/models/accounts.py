@@ -5,6 +5,9 @@ from django.db import models
 class User(AbstractUser):
     """A person. `is_superuser` marks the site's administrator."""
 
+    # Who the OpenID Connect provider said this is, when they first came through it.
+    oidc_subject = models.CharField(max_length=255, blank=True, default="")
+
     @property
     def is_invited(self) -> bool:
         """Has an account, and has not yet come in."""

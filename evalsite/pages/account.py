@@ -2,7 +2,6 @@ from django import forms
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm
-from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
@@ -14,7 +13,7 @@ from evalsite.forms import form_for, page_of, refusals_on
 from evalsite.names import MAX_NAME
 from evalsite.pages.signing_in import NewPasswordForm
 from evalsite.people.links import set_password
-from evalsite.people.roles import create_project, may_create_projects
+from evalsite.people.roles import check_may_create_projects, create_project
 from evalsite.tokens import issue_token, live_tokens, revoke_token
 
 
@@ -71,8 +70,7 @@ def change_password(request: PageRequest) -> HttpResponse:
 
 @signed_in_page
 def new_project(request: PageRequest) -> HttpResponse:
-    if not may_create_projects(request.user):
-        raise PermissionDenied("Only leads and the site's administrator create projects.")
+    check_may_create_projects(request.user)
     form = form_for(request, ProjectForm)
     if form.is_valid():
         with refusals_on(form):

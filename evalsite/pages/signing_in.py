@@ -5,7 +5,7 @@ from django.conf import settings
 from django.contrib.auth import login, logout
 from django.contrib.auth.forms import AuthenticationForm, SetPasswordForm
 from django.contrib.auth.views import LoginView
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.cache import never_cache
@@ -57,9 +57,9 @@ class SetupForm(NewPasswordForm):
         return self.user.username
 
 
-def enter(request: HttpRequest, user: User) -> HttpResponse:
+def enter(request: HttpRequest, user: User, onward: str = "/") -> HttpResponse:
     login(request, user, "django.contrib.auth.backends.ModelBackend")
-    return redirect("/")
+    return HttpResponseRedirect(onward)
 
 
 @public_page

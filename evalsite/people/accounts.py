@@ -1,5 +1,9 @@
 """Making and finding accounts, and switching them off. `by` is None for a command, which may do anything."""
 
+from collections.abc import Mapping
+from typing import Any
+
+from django.conf import settings
 from django.db import transaction
 
 from evalsite import ledger
@@ -26,6 +30,25 @@ def new_account(name: str) -> User:
     """Not yet saved, and with no password."""
     user = User(username=checked_name(User.normalize_username(name), "person"))
     user.set_unusable_password()
+    return user
+
+
+def account_for_identity(claims: Mapping[str, Any]) -> User:
+    """The account named by a provider's claim. It is then tied to that identity, since names get reused."""
+    name, subject = str(claims.get(settings.OIDC_CLAIM) or ""), str(claims["sub"])
+    if not name or (settings.OIDC_CLAIM == "email" and claims.get("email_verified") not in (True, "true")):
+        raise Refusal(
+            f"The provider gave no verified {settings.OIDC_CLAIM} for you. Tell this site's administrator."
+        )
+    user = find_account(name)
+    if user is None or not user.is_active:
+        raise Refusal(
+            f"There is no active account called {name}. Ask a project's lead to invite you by that name."
+        )
+    if not User.objects.filter(pk=user.pk, oidc_subject__in=["", subject]).update(oidc_subject=subject):
+        raise Refusal(
+            f"The account {name} belongs to another identity. A lead can deactivate and reactivate it."
+        )
     return user
 
 
@@ -85,7 +108,7 @@ def set_active(user: User, active: bool, *, by: User | None = None) -> None:
     _check_manages(by, user)
     if user == by:
         raise Refusal("You cannot deactivate yourself.")
-    user.is_active = active
-    user.save(update_fields=["is_active"])
+    user.is_active, user.oidc_subject = active, ""
+    user.save(update_fields=["is_active", "oidc_subject"])
     user.links.all().delete()
     _record_in_projects(user, "person.reactivated" if active else "person.deactivated", by)

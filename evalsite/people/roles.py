@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -38,6 +39,11 @@ class ProjectSummary:
 
 def may_create_projects(user: User) -> bool:
     return user.is_superuser or user.memberships.filter(role=Role.LEAD).exists()
+
+
+def check_may_create_projects(user: User) -> None:
+    if not may_create_projects(user):
+        raise PermissionDenied("Only leads and the site's administrator create projects.")
 
 
 @transaction.atomic

@@ -9,8 +9,7 @@ from typer import Option
 from evalsite.commands import EvalsiteCommand, JsonOption
 from evalsite.ledger.sealing import chain_head
 from evalsite.ledger.verifying import verify
-
-AnyProject = Annotated[str, Option("--project", help="Accepted and unused: one chain covers every project.")]
+from evalsite.management.options import AnyProject
 
 
 class Command(EvalsiteCommand):

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from evalsite.commands import EvalsiteCommand
+from evalsite.management.options import AnyProject
 from evalsite.serving.site import serve
 
 
@@ -18,5 +19,6 @@ class Command(EvalsiteCommand):
         port: Annotated[int, Option(min=0, max=65535)] = 8000,
         processes: Annotated[int, Option(min=1, max=64, help="How many web processes.")] = 1,
         worker: Annotated[bool, Option(help="Run a worker too.")] = True,
+        project: AnyProject = "",
     ) -> None:
         serve(host, port, processes=processes, with_worker=worker)

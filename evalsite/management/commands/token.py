@@ -5,7 +5,8 @@ from typing import Annotated
 from django_typer.management import command
 from typer import Argument, Option
 
-from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption
+from evalsite.commands import EvalsiteCommand, JsonOption
+from evalsite.management.options import AnyProject
 from evalsite.people.accounts import account_named
 from evalsite.tokens import describe_token, issue_token, live_tokens, revoke_token
 
@@ -18,14 +19,14 @@ class Command(EvalsiteCommand):
         self,
         name: str,
         label: Annotated[str, Option(help="What the token is for.")] = "",
-        project: ProjectOption = "default",
+        project: AnyProject = "",
         as_json: JsonOption = False,
     ) -> None:
         """Print a new token for a person. It works in all of their projects, and is shown only now."""
         self.show({"token": issue_token(account_named(name), label)}, as_json)
 
     @command(name="list")
-    def list_tokens(self, name: str, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
+    def list_tokens(self, name: str, project: AnyProject = "", as_json: JsonOption = False) -> None:
         """List a person's tokens."""
         self.show({"tokens": [*map(describe_token, live_tokens(account_named(name)))]}, as_json)
 
@@ -34,7 +35,7 @@ class Command(EvalsiteCommand):
         self,
         name: str,
         token_id: Annotated[int, Argument(metavar="ID")],
-        project: ProjectOption = "default",
+        project: AnyProject = "",
         as_json: JsonOption = False,
     ) -> None:
         """Revoke one of a person's tokens, by the id that `token list` gives."""

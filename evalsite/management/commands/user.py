@@ -7,6 +7,7 @@ from typer import Option
 
 from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
 from evalsite.jsonable import plain
+from evalsite.management.options import AnyProject
 from evalsite.models.projects import Role
 from evalsite.people import accounts, roles
 from evalsite.tokens import issue_token
@@ -46,18 +47,18 @@ class Command(EvalsiteCommand):
         self.show({"name": name, "removed": True}, as_json)
 
     @command()
-    def reset(self, name: str, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
+    def reset(self, name: str, project: AnyProject = "", as_json: JsonOption = False) -> None:
         """Print a link with which a person chooses a new password."""
         self.show({"reset_url": accounts.issue_password_link(accounts.account_named(name))}, as_json)
 
     @command()
-    def deactivate(self, name: str, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
+    def deactivate(self, name: str, project: AnyProject = "", as_json: JsonOption = False) -> None:
         """Shut a person out of the whole site. Their ratings stay."""
         accounts.set_active(accounts.account_named(name), False)
         self.show({"name": name, "active": False}, as_json)
 
     @command()
-    def reactivate(self, name: str, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
+    def reactivate(self, name: str, project: AnyProject = "", as_json: JsonOption = False) -> None:
         """Let a deactivated person back in."""
         accounts.set_active(accounts.account_named(name), True)
         self.show({"name": name, "active": True}, as_json)
@@ -67,7 +68,7 @@ class Command(EvalsiteCommand):
         self,
         name: str,
         revoke: Annotated[bool, Option("--revoke", help="Take the power away.")] = False,
-        project: ProjectOption = "default",
+        project: AnyProject = "",
         as_json: JsonOption = False,
     ) -> None:
         """Make a person an administrator of the site."""

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from evalsite.commands import EvalsiteCommand
+from evalsite.management.options import AnyProject
 from evalsite.serving.worker import THREADS, work
 
 
@@ -12,7 +13,9 @@ class Command(EvalsiteCommand):
     help = __doc__
 
     def handle(
-        self, jobs: Annotated[int, Option(min=1, max=256, help="How many jobs at once.")] = THREADS
+        self,
+        jobs: Annotated[int, Option(min=1, max=256, help="How many jobs at once.")] = THREADS,
+        project: AnyProject = "",
     ) -> None:
         if status := work(jobs):
             raise SystemExit(status)

@@ -1,0 +1,50 @@
+from dataclasses import dataclass
+
+from django.urls import path
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, listing, shape, validated
+from evalsite.jobstatus import JobStatus, describe_job
+from evalsite.ledger.history import EventSummary, describe_event, events_in, start_verification
+from evalsite.ledger.sealing import chain_head
+
+
+class VerifyOptions(serializers.Serializer):
+    head = serializers.CharField(allow_blank=True, default="")
+
+
+@dataclass(frozen=True)
+class ChainHead:
+    head: str
+
+
+class Events(ProjectAPI):
+    @extend_schema(parameters=[*PAGING, OpenApiParameter("q")], responses=shape(Listing[EventSummary]))
+    def get(self, request: Request) -> Response:
+        """The project's ledger, newest first."""
+        return listing(request, events_in(self.project, request.GET.get("q", "")), describe_event)
+
+
+class Head(ProjectAPI):
+    @extend_schema(responses=shape(ChainHead))
+    def get(self, request: Request) -> Response:
+        """The chain's head, to keep elsewhere."""
+        return answer(ChainHead(chain_head()))
+
+
+class Verify(ProjectAPI):
+    @extend_schema(request=VerifyOptions, responses={202: shape(JobStatus)})
+    def post(self, request: Request) -> Response:
+        """Start a verification. The job's result is what `audit verify` prints."""
+        head = validated(VerifyOptions, request.data)["head"]
+        return answer(describe_job(start_verification(self.project, head, self.user)), 202)
+
+
+urlpatterns = [
+    path("projects/<project>/audit/events/", Events.as_view(), name="event-list"),
+    path("projects/<project>/audit/head/", Head.as_view(), name="audit-head"),
+    path("projects/<project>/audit/verify/", Verify.as_view(), name="audit-verify"),
+]

@@ -1,0 +1,101 @@
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.urls import path
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from evalsite.access import LEADS
+from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, listing, shape, validated
+from evalsite.models.projects import Role
+from evalsite.names import MAX_NAME
+from evalsite.people import accounts, roles
+from evalsite.people.links import address_of
+from evalsite.tokens import issue_token
+
+
+class NewPerson(serializers.Serializer):
+    name = serializers.CharField(max_length=MAX_NAME)
+    role = serializers.ChoiceField(Role.choices)
+
+
+class PersonChange(serializers.Serializer):
+    role = serializers.ChoiceField(Role.choices, required=False)
+    active = serializers.BooleanField(required=False, allow_null=True)
+
+
+@dataclass(frozen=True)
+class AddedPerson(roles.Invitation):
+    token: str | None
+
+
+@dataclass(frozen=True)
+class ResetLink:
+    reset_url: str
+
+
+class People(ProjectAPI):
+    write_access = LEADS
+
+    @extend_schema(
+        operation_id="people_list",
+        parameters=[*PAGING, OpenApiParameter("q"), OpenApiParameter("role", enum=Role.values)],
+        responses=shape(Listing[roles.Person]),
+    )
+    def get(self, request: Request) -> Response:
+        """The project's people."""
+        found = roles.members(self.project, request.GET.get("q", ""), request.GET.get("role", ""))
+        return listing(request, found, roles.describe_member)
+
+    @extend_schema(request=NewPerson, responses={201: shape(AddedPerson)})
+    def post(self, request: Request) -> Response:
+        """Add a person. Only a new account comes with an invitation link and a token."""
+        new = validated(NewPerson, request.data)
+        added = roles.invite(
+            self.project, new["name"], new["role"], by=self.user, address=address_of(request)
+        )
+        token = added.invite_url and issue_token(accounts.account_named(added.name), "user add")
+        return answer(AddedPerson(added.name, added.role, added.invite_url, token), 201)
+
+
+class OnePerson(ProjectAPI):
+    access = LEADS
+
+    @extend_schema(request=PersonChange, responses=shape(roles.Person))
+    def patch(self, request: Request, name: str) -> Response:
+        """Change a person's role, or deactivate or reactivate them."""
+        change = validated(PersonChange, request.data)
+        user = roles.member_named(self.project, name).user
+        with transaction.atomic():
+            if change.get("active") not in (None, user.is_active):
+                accounts.set_active(user, change["active"], by=self.user)
+            if "role" in change:
+                roles.set_role(self.project, user, change["role"], by=self.user)
+        return answer(roles.describe_member(roles.member_named(self.project, name)))
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, name: str) -> Response:
+        """Take a person out of the project. Their ratings stay."""
+        roles.remove_member(roles.member_named(self.project, name), by=self.user)
+        return Response(status=204)
+
+
+class PasswordLink(ProjectAPI):
+    access = LEADS
+
+    @extend_schema(request=None, responses={201: shape(ResetLink)})
+    def post(self, request: Request, name: str) -> Response:
+        """A link with which the person chooses a new password. It replaces any earlier one."""
+        user = roles.member_named(self.project, name).user
+        return answer(
+            ResetLink(accounts.issue_password_link(user, by=self.user, address=address_of(request))), 201
+        )
+
+
+urlpatterns = [
+    path("projects/<project>/people/", People.as_view(), name="people"),
+    path("projects/<project>/people/<name>/", OnePerson.as_view(), name="person"),
+    path("projects/<project>/people/<name>/reset/", PasswordLink.as_view(), name="person-reset"),
+]

@@ -1,0 +1,26 @@
+"""Restore a backup into an empty site, on SQLite or PostgreSQL."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from evalsite.backups.restoring import restore
+from evalsite.commands import EvalsiteCommand, JsonOption
+from evalsite.management.options import AnyProject
+
+
+class Command(EvalsiteCommand):
+    help = __doc__
+    outdated_ok = True
+
+    def handle(
+        self,
+        file: Path,
+        replace: Annotated[
+            bool, Option("--replace", help="Replace the present data, after saving it.")
+        ] = False,
+        project: AnyProject = "",
+        as_json: JsonOption = False,
+    ) -> None:
+        self.show(restore(file, replace=replace), as_json)

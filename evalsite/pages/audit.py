@@ -1,0 +1,39 @@
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from evalsite.access import STAFF, PageRequest, project_page
+from evalsite.forms import form_for, page_of, refusals_on
+from evalsite.ledger.history import describe_event, events_in, last_verification, start_verification
+from evalsite.ledger.sealing import newest_seal
+from evalsite.models.projects import Project
+
+
+class VerifyForm(forms.Form):
+    head = forms.CharField(
+        label="A head saved earlier",
+        required=False,
+        help_text="Optional. Paste one from an export, to prove that nothing up to then was cut off.",
+    )
+
+
+@project_page(STAFF)
+def audit(request: PageRequest, project: Project) -> HttpResponse:
+    form = form_for(request, VerifyForm)
+    if form.is_valid():
+        with refusals_on(form):
+            start_verification(project, form.cleaned_data["head"], request.user)
+            return redirect("audit", project)
+    page = page_of(request, events_in(project, request.GET.get("q", "")))
+    context = {
+        "form": form,
+        "job": last_verification(project),
+        "seal": newest_seal(),
+        "page": page,
+        "events": [describe_event(event) for event in page],
+    }
+    return render(request, "audit/ledger.html", context)
+
+
+urlpatterns = [path("p/<project>/audit/", audit, name="audit")]

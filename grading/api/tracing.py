@@ -1,0 +1,43 @@
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, listing, shape, validated
+from grading.tracing import EvaluationRow, Trace, describe_row, evaluations_behind, trace
+
+
+class FigureFilter(serializers.Serializer):
+    run = serializers.IntegerField(min_value=0, max_value=2**63 - 1, required=False)
+    grader = serializers.IntegerField(min_value=0, max_value=2**63 - 1, required=False)
+    q = serializers.CharField(source="search", allow_blank=True, required=False)
+
+
+class Evaluations(ProjectAPI):
+    @extend_schema(
+        operation_id="evaluations_list",
+        parameters=[FigureFilter, *PAGING],
+        responses=shape(Listing[EvaluationRow]),
+    )
+    def get(self, request: Request) -> Response:
+        """The current evaluations behind a figure: those of a run, by a grader, or both."""
+        found = evaluations_behind(self.project, **validated(FigureFilter, request.query_params))
+        return listing(request, found, describe_row)
+
+
+class EvaluationTrace(ProjectAPI):
+    @extend_schema(responses=shape(Trace))
+    def get(self, request: Request, evaluation_id: int) -> Response:
+        """One evaluation with its case, outputs, runs, grader and ledger events."""
+        return answer(trace(self.project, evaluation_id))
+
+
+urlpatterns = [
+    path("projects/<project>/audit/evaluations/", Evaluations.as_view(), name="evaluation-list"),
+    path(
+        "projects/<project>/audit/evaluations/<int:evaluation_id>/",
+        EvaluationTrace.as_view(),
+        name="evaluation",
+    ),
+]

@@ -1,0 +1,63 @@
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from evalsite.access import STAFF, PageRequest, project_page
+from evalsite.errors import NotFound
+from evalsite.forms import page_of
+from evalsite.models.projects import Project
+from grading.models.evaluations import GraderVersion
+from grading.tracing import describe_grader, describe_row, describe_run, evaluations_behind, trace
+from runner.models.runs import Run
+
+
+class RunField(forms.ModelChoiceField):
+    def label_from_instance(self, run: Run) -> str:  # type: ignore[override]
+        return f"{run.model} on {run.version.suite} (run {run.pk})"
+
+
+class GraderField(forms.ModelChoiceField):
+    def label_from_instance(self, grader: GraderVersion) -> str:  # type: ignore[override]
+        return f"{grader.name} ({grader.kind}, {grader.fingerprint[:8]})"
+
+
+def figure_form(request: PageRequest, project: Project) -> forms.Form:
+    runs = Run.objects.published().filter(version__suite__project=project).select_related("version__suite")
+    form = forms.Form(request.GET)
+    form.fields["run"] = RunField(runs.order_by("-pk"), required=False, empty_label="Every run")
+    form.fields["grader"] = GraderField(
+        project.graders.order_by("name"), required=False, empty_label="Every grader"
+    )
+    return form
+
+
+@project_page(STAFF)
+def evaluation_list(request: PageRequest, project: Project) -> HttpResponse:
+    form = figure_form(request, project)
+    if not form.is_valid():
+        raise NotFound(f"There is no such {' or '.join(form.errors)} in {project}.")
+    run, grader = form.cleaned_data["run"], form.cleaned_data["grader"]
+    found = evaluations_behind(
+        project, run=run and run.pk, grader=grader and grader.pk, search=request.GET.get("q", "")
+    )
+    page = page_of(request, found)
+    context = {
+        "form": form,
+        "run": run and describe_run(run),
+        "grader": grader and describe_grader(grader),
+        "page": page,
+        "rows": [describe_row(row) for row in page],
+    }
+    return render(request, "audit/evaluations.html", context)
+
+
+@project_page(STAFF)
+def evaluation_page(request: PageRequest, project: Project, evaluation_id: int) -> HttpResponse:
+    return render(request, "audit/trace.html", {"trace": trace(project, evaluation_id)})
+
+
+urlpatterns = [
+    path("p/<project>/audit/evaluations/", evaluation_list, name="evaluation-list"),
+    path("p/<project>/audit/evaluations/<int:evaluation_id>/", evaluation_page, name="evaluation"),
+]
