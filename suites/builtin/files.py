@@ -1,0 +1,11 @@
+"""Reading the YAML files that the built-in suites are made of."""
+
+from pathlib import Path
+
+from evalsite.yamlfiles import Model, parse_yaml
+
+FOLDER = Path(__file__).parent
+
+
+def read(path: Path, shape: type[Model]) -> Model:
+    return parse_yaml(path.read_text(encoding="utf-8"), shape, f"built-in file {path.name}")
