@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast, get_args
 
 from drf_spectacular.utils import OpenApiParameter
 from pydantic import RootModel
@@ -35,7 +35,7 @@ def answer(result: Any, status: int = 200) -> Response:
 @cache
 def shape(result_type: Any) -> type:
     """A dataclass as a response for `extend_schema`, so that it needs no serializer of its own."""
-    name = "".join(part.__name__ for part in (*getattr(result_type, "__args__", ()), result_type))
+    name = "".join(getattr(part, "__name__", "") for part in (*get_args(result_type), result_type))
     return type(f"{name}Reply", (RootModel[result_type],), {})
 
 

@@ -1,6 +1,7 @@
 """What every command is built from."""
 
 import json
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from django.core.management import CommandError
@@ -9,7 +10,9 @@ from typer import Option
 
 from evalsite.database import set_up
 from evalsite.errors import Refusal
+from evalsite.faults import faults_refused
 from evalsite.jsonable import plain
+from evalsite.ledger.sealing import seal_events
 from evalsite.models.projects import Project
 from evalsite.names import checked_name
 from evalsite.printing import as_text
@@ -22,6 +25,11 @@ def project_named(name: str) -> Project:
     return Project.objects.get_or_create(name=checked_name(name, "project"))[0]
 
 
+def listed(names: str) -> list[str]:
+    """The names in an option such as `--models a,b`."""
+    return [name.strip() for name in names.split(",") if name.strip()]
+
+
 class EvalsiteCommand(TyperCommand):
     """Sets up an empty data folder, and turns a refusal into a message and a non-zero exit."""
 
@@ -31,15 +39,26 @@ class EvalsiteCommand(TyperCommand):
         "show_locals", "hide_locals",
     }  # fmt: skip
 
+    # Set by the commands that may open data from an older release.
+    outdated_ok = False
+
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
-            set_up()
-            return super().execute(*args, **options)
+            with faults_refused():
+                set_up(outdated_ok=self.outdated_ok)
+                result = super().execute(*args, **options)
+                if not self.outdated_ok:
+                    # No worker may be running to seal what this command wrote.
+                    seal_events()
+                return result
         except Refusal as refusal:
             raise CommandError(str(refusal)) from refusal
 
-    def show(self, result: Any, as_json: bool) -> None:
+    def show(self, result: Any, as_json: bool, *, brief: Sequence[str] = ()) -> None:
+        """`brief` names the keys that are worth a person's reading, where JSON has more."""
         data = plain(result)
+        if brief and not as_json:
+            data = {key: data[key] for key in brief}
         self.stdout.write(json.dumps(data, allow_nan=False) if as_json else as_text(data))
 
     def warn(self, message: str) -> None:

@@ -1,5 +1,3 @@
-from django.urls import reverse
-
 from annotation.models.queues import Queue
 from annotation.queues.creating import Draft, build
 from evalsite.errors import Refusal
@@ -12,4 +10,4 @@ def build_queue(job: Job, progress: Progress, queue: int, size: int, start: int,
     if not (found := Queue.objects.filter(pk=queue).first()):
         raise Refusal("The queue was replaced before it was built.")
     build(Draft(found, size, 0, picked, start), progress)
-    return {"items": found.items.count(), "next": reverse("queue", args=[found.project, found])}
+    return {"queue": found.name, "items": found.items.count()}

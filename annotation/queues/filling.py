@@ -15,6 +15,7 @@ from annotation.rating.masking import mask_for
 from annotation.rating.settling import count_unsettled, note_revision
 from evalsite.batching import batched
 from evalsite.errors import Refusal
+from evalsite.inserting import insert_rows
 from evalsite.jobqueue import NO_PROGRESS, Progress
 from grading.models.samples import SampleCase
 from grading.stats.pair_sampling import sample_pairs
@@ -61,49 +62,44 @@ def _outputs(queue: Queue, runs: Sequence[Run], cases: Sequence[SampleCase]) -> 
     mask, model = mask_for(*queue.model_names), {run.pk: run.model for run in runs}
     found: dict[int, _Outputs] = defaultdict(lambda: defaultdict(list))
     rows = ratable(runs).filter(case__in=[each.case_id for each in cases]).order_by("repeat")
-    for pk, case, run, text, calls in rows.values_list("pk", "case", "run", "text", "tool_calls"):
-        found[case][model[run]].append(_Candidate(pk, mask.finds(f"{text} {calls}" if calls else text)))
+    for pk, case, run, text, *more in rows.values_list("pk", "case", "run", "text", "tool_calls", "turns"):
+        found[case][model[run]].append(_Candidate(pk, mask.finds(f"{text} {more}" if any(more) else text)))
     return found
 
 
-def _model_pairs(
-    queue: Queue,
-    models: list[list[str]],
-    had: Sequence[set[tuple[str, str]]],
-    compared: Counter[tuple[str, str]],
-) -> list[list[tuple[str, str]]]:
-    if queue.pair_share == 1:
-        return [
-            [pair for pair in combinations(sorted(names), 2) if not queue.baseline or queue.baseline in pair]
-            for names in models
-        ]
-    least = min(compared.values(), default=1) - 1
-    earlier = [pair for pair, count in compared.items() for _ in range(count - least)]
-    chosen = sample_pairs(models, queue.pair_share, queue.seed + compared.total(), earlier)
-    for pairs, old in zip(chosen, had, strict=True):
-        # A case that has its share already gains only pairs with a model that is new to it.
-        known = {model for pair in old for model in pair}
-        pairs[:] = [pair for pair in pairs if not known.issuperset(pair)]
-        compared.update(pairs)
-    return chosen
-
-
-def _pair_items(
+def _chosen_pairs(
     queue: Queue,
     cases: Sequence[SampleCase],
     outputs: dict[int, _Outputs],
     compared: Counter[tuple[str, str]],
-) -> Iterator[tuple[SampleCase, Item]]:
-    had = defaultdict(set)
+) -> list[list[tuple[str, str]]]:
+    """For each case, the pairs of models to compare on it."""
+    models = [sorted(outputs[each.case_id]) for each in cases]
+    if queue.pair_share == 1:
+        return [
+            [pair for pair in combinations(names, 2) if not queue.baseline or queue.baseline in pair]
+            for names in models
+        ]
+    known = defaultdict(set)
     stored = Item.objects.filter(sample_case__in=cases)
-    for pk, a, b in stored.values_list("sample_case", "pair__a__run__model", "pair__b__run__model"):
-        had[pk].add((a, b))
-    models = [list(outputs[each.case_id]) for each in cases]
+    for pk, *names in stored.values_list("sample_case", "pair__a__run__model", "pair__b__run__model"):
+        known[pk].update(names)
+    chosen = sample_pairs(models, queue.pair_share, queue.seed + compared.total(), compared.elements())
+    for each, pairs in zip(cases, chosen, strict=True):
+        # A case that has its share already gains only pairs with a model that is new to it.
+        pairs[:] = [pair for pair in pairs if not known[each.pk].issuperset(pair)]
+        compared.update(pairs)
+    # Only the differences between the counts matter, and keeping them small keeps each batch quick.
+    compared.subtract(dict.fromkeys(compared, min(compared.values(), default=1) - 1))
+    return chosen
+
+
+def _pair_items(
+    cases: Sequence[SampleCase], outputs: dict[int, _Outputs], chosen: list[list[tuple[str, str]]]
+) -> Iterator[tuple[SampleCase, Item]]:
     wanted = [
         (each, a, b)
-        for each, pairs in zip(
-            cases, _model_pairs(queue, models, [had[c.pk] for c in cases], compared), strict=True
-        )
+        for each, pairs in zip(cases, chosen, strict=True)
         for first, second in pairs
         for a, b in zip(outputs[each.case_id][first], outputs[each.case_id][second], strict=False)
     ]
@@ -138,7 +134,7 @@ def _store(queue: Queue, made: list[tuple[SampleCase, Item]], rng: random.Random
             item.swapped = rng.random() < 0.5
             item.mark_seen(*revealed.get((item.output_id, item.pair_id), ()))
             new.append(item)
-    Item.objects.bulk_create(new)
+    insert_rows(new)
     count_unsettled(Counter(item.sample_case_id for item in new))
 
 
@@ -149,23 +145,21 @@ def fill(queue: Queue, size: int, *, start: int = 0, progress: Progress = NO_PRO
     compared: Counter[tuple[str, str]] = Counter()
     if queue.pair_share < 1:
         compared.update(queue.items.values_list("pair__a__run__model", "pair__b__run__model"))
-    step = max(1, 400 // (len(runs) * max(run.repeats for run in runs)))
-    conditional = queue.rubric and all(criterion.applies_to for criterion in queue.rubric.spec.criteria)
+    ordered = (
+        sample.cases.select_related("case").only("sample", "position", "case__tags").order_by("position")
+    )
+    step = max(1, 1000 // (len(runs) * max(run.repeats for run in runs)))
     for first in range(start, size, step):
         progress(first - start, size - start, "Making items")
-        cases = list(
-            sample.cases.filter(position__gte=first, position__lt=min(first + step, size)).order_by(
-                "position"
-            )
-        )
-        if conditional:
-            cases = [each for each in cases if queue.criteria_for(each.case.tags)]
+        batch = ordered.filter(position__gte=first, position__lt=min(first + step, size))
+        cases = [each for each in batch if queue.criteria_for(each.case.tags)]
         outputs = _outputs(queue, runs, cases)
-        made = (
-            _pair_items(queue, cases, outputs, compared) if queue.pairwise else _output_items(cases, outputs)
-        )
-        for batch in batched(made, 1000):
-            _store(queue, batch, rng)
+        if queue.pairwise:
+            made = _pair_items(cases, outputs, _chosen_pairs(queue, cases, outputs, compared))
+        else:
+            made = _output_items(cases, outputs)
+        for some in batched(made, 1000):
+            _store(queue, some, rng)
     sample.size = max(sample.size, size)
     sample.save(update_fields=["size"])
     note_revision(queue)

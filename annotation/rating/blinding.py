@@ -1,16 +1,18 @@
 """All that a rater's browser or token is given. It is built from named fields, so nothing else can leak."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from annotation.models.queues import Item, Queue, Subject
 from annotation.models.ratings import Assignment, Rating, Seat
 from annotation.rating.answers import choice_of
+from annotation.rating.attachments import CASE, Media, media_by_place, message_place, output_place
 from annotation.rating.masking import mask_for
 from grading.models.evaluations import PREFERENCE
 from runner.models.pairs import Pair
 from runner.models.runs import Output
+from suites.media.inline import inline_file
 from suites.models.cases import Case
 
 DEFAULT_QUESTION = "Which response is better?"
@@ -30,18 +32,16 @@ class Message:
     content: str
     tool_calls: tuple[ToolCall, ...] = ()
     tool_call_id: str | None = None
-
-
-@dataclass(frozen=True)
-class Media:
-    kind: str
-    url: str
+    attachments: tuple[Media, ...] = ()
 
 
 @dataclass(frozen=True)
 class BlindOutput:
     text: str
     tool_calls: tuple[ToolCall, ...]
+    turns: tuple[Message, ...]
+    """What passed between the case and this final reply, such as an agent's tool steps."""
+    attachments: tuple[Media, ...]
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,7 @@ class BlindText:
     reference: str
     notes: str
     tools: tuple[Tool, ...]
+    attachments: tuple[Media, ...]
     outputs: tuple[BlindOutput, ...]
 
 
@@ -111,7 +112,9 @@ def _calls(calls: Sequence[Mapping[str, Any]], numbers: _CallNumbers, hide: Hide
 
 def _content(content: Any) -> str:
     if isinstance(content, list):
-        return "\n\n".join(str(part.get("text") or f"[{part.get('type')}]") for part in content)
+        return "\n\n".join(
+            str(part.get("text") or f"[{part.get('type')}]") for part in content if not inline_file(part)
+        )
     return content or ""
 
 
@@ -129,9 +132,19 @@ def hider(queue: Queue) -> Hide:
     return mask_for(*queue.model_names).hide if queue.mask_names else str
 
 
-def blind_text(case: Case, outputs: Sequence[Output], hide: Hide = str) -> BlindText:
+def _output(output: Output, numbers: _CallNumbers, hide: Hide, media: tuple[Media, ...]) -> BlindOutput:
+    turns = tuple(_message(turn, numbers, hide) for turn in output.turns)
+    return BlindOutput(hide(output.text), _calls(output.tool_calls, numbers, hide), turns, media)
+
+
+def blind_text(case: Case, outputs: Sequence[Output], hide: Hide = str, token: str = "") -> BlindText:
+    """`token` is the assignment through which attachments are fetched. Without one they are left out."""
     numbers = _CallNumbers()
-    messages = tuple(_message(message, numbers, hide) for message in case.messages)
+    media = media_by_place(token, case, outputs) if token else {}
+    messages = tuple(
+        replace(_message(message, numbers, hide), attachments=media.get(message_place(index), ()))
+        for index, message in enumerate(case.messages)
+    )
     functions = [tool.get("function", tool) for tool in case.tools]
     return BlindText(
         messages=messages,
@@ -139,9 +152,10 @@ def blind_text(case: Case, outputs: Sequence[Output], hide: Hide = str) -> Blind
         reference=case.reference,
         notes=case.notes,
         tools=tuple(Tool(tool.get("name", ""), tool.get("description", "")) for tool in functions),
+        attachments=media.get(CASE, ()),
         outputs=tuple(
-            BlindOutput(hide(output.text), _calls(output.tool_calls, _CallNumbers(numbers), hide))
-            for output in outputs
+            _output(output, _CallNumbers(numbers), hide, media.get(output_place(side), ()))
+            for side, output in enumerate(outputs)
         ),
     )
 
@@ -178,7 +192,7 @@ def blind_item(queue: Queue, assignment: Assignment) -> BlindItem:
     if rubric := queue.rubric and queue.rubric.spec:
         criteria = [BlindCriterion(c.name, c.description, c.levels) for c in rubric.applicable(case.tags)]
     return BlindItem(
-        **vars(blind_text(case, outputs, hider(queue))),
+        **vars(blind_text(case, outputs, hider(queue), assignment.token)),
         assignment=assignment.token,
         seat=Seat.ADJUDICATION if adjudicating else Seat.REVIEW,
         practice=assignment.seat == Seat.PRACTICE,

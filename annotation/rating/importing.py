@@ -4,7 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import F
 
@@ -17,6 +19,7 @@ from annotation.rating.settling import counted_ratings, locked_items, next_place
 from evalsite import ledger
 from evalsite.batching import batched
 from evalsite.errors import Refusal
+from evalsite.inserting import insert_rows
 from evalsite.jobqueue import NO_PROGRESS, Progress
 from evalsite.tables import Problems, ReadOptions
 
@@ -160,7 +163,7 @@ def _store(queue: Queue, by_item: dict[int, list[_Checked]]) -> None:
         items = list(locked_items().filter(pk__in=ids))
         counted = counted_ratings(items)
         new = [rating for item in items for rating in _ratings(item, by_item[item.pk], counted[item.pk], who)]
-        Rating.objects.bulk_create(new)
+        insert_rows(new)
         ledger.record(queue.project_id, "ratings.imported", [*new, *settle(queue, items, counted)])
     note_revision(queue)
 
@@ -215,3 +218,14 @@ def import_ratings(
 ) -> Imported:
     rows, problems = read_ratings(queue.rubric and queue.rubric.spec, path, options, name)
     return import_rows(queue, rows, problems, skip_unmatched=skip_unmatched)
+
+
+def import_upload(
+    queue: Queue, upload: UploadedFile, options: ReadOptions, *, skip_unmatched: bool
+) -> Imported:
+    with NamedTemporaryFile() as copy:
+        copy.writelines(upload.chunks())
+        copy.flush()
+        return import_ratings(
+            queue, Path(copy.name), options, name=upload.name or "", skip_unmatched=skip_unmatched
+        )

@@ -1,23 +1,18 @@
 """Reading a table of people's ratings."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from annotation.models.ratings import Rating, Seat
 from annotation.rating.answers import Entry
 from evalsite.errors import Refusal
 from evalsite.tables import Column, Problems, ReadOptions, Row, Table
-from evalsite.tables.columns import CASE_ID, MODEL, RATER, fold
 from evalsite.tables.problems import quoted
+from grading.rating_files import rating_columns, winner_of
 from suites.rubrics.spec import Rubric
 
-WINNERS = {
-    **dict.fromkeys(("a", "modela", "left"), "left"),
-    **dict.fromkeys(("b", "modelb", "right"), "right"),
-    **dict.fromkeys(("tie", "draw"), "tie"),
-    **dict.fromkeys(("bothbad", "tiebothbad"), "both_bad"),
-}
+SIDES = {"a": "left", "b": "right"}
 SEATS = {"": Seat.REVIEW, "review": Seat.REVIEW, "adjudication": Seat.ADJUDICATION, "lead": Seat.LEAD}
 MAX_ROUND = 1_000
 
@@ -40,21 +35,6 @@ class RatingRow:
     round: int = 1
 
 
-def _columns(rubric: Rubric | None) -> list[Column]:
-    common = [
-        replace(CASE_ID, required=True),
-        replace(RATER, required=True),
-        Column("comment", ("comments", "note", "notes")),
-        *map(Column, ("seat", "round", "rating_status")),
-    ]
-    if rubric is None:
-        sides = [Column(f"model_{side}", required=True) for side in "ab"]
-        winner = Column("winner", ("choice", "preference", "vote"), required=True)
-        return [*common, *sides, winner, Column("repeat_a"), Column("repeat_b")]
-    criteria = [Column(criterion.name, required=not criterion.applies_to) for criterion in rubric.criteria]
-    return [*criteria, *common, replace(MODEL, required=True), Column("repeat")]
-
-
 def _parse(rubric: Rubric | None, row: Row) -> RatingRow | None:
     # An export with its history holds ratings that did not count, and they must not start to.
     if row.name("rating_status").lower() not in ("", Rating.Status.COUNTED):
@@ -63,12 +43,9 @@ def _parse(rubric: Rubric | None, row: Row) -> RatingRow | None:
         outputs = [
             Named(row.name(f"model_{side}", required=True), row.whole(f"repeat_{side}")) for side in "ab"
         ]
-        winner = row.name("winner", required=True)
-        by_model = {output.model: side for output, side in zip(outputs, ("left", "right"), strict=True)}
-        choice, named = WINNERS.get(fold(winner)), by_model.get(winner)
-        if not (choice or named):
-            raise Refusal(f"The winner is a, b, tie or both_bad, not {quoted(winner)}.")
-        entry = Entry(choice=choice or named, comment=row.text("comment"))
+        if (winner := winner_of(row)) is None:
+            raise Refusal(f"The winner is a, b, tie or both_bad, not {quoted(row.name('winner'))}.")
+        entry = Entry(choice=SIDES.get(winner, winner), comment=row.text("comment"))
     else:
         outputs = [Named(row.name("model", required=True), row.whole("repeat"))]
         scores = {c.name: row.whole(c.name) for c in rubric.criteria if c.name in row.headings}
@@ -85,5 +62,5 @@ def read_ratings(
     rubric: Rubric | None, path: Path, options: ReadOptions | None = None, name: str = ""
 ) -> tuple[Iterator[RatingRow], Problems]:
     """The file's rows, by this rubric or as pairs, and the list to which their faults are added."""
-    table = Table(path, _columns(rubric), options, name)
+    table = Table(path, [*rating_columns(rubric), Column("round"), Column("rating_status")], options, name)
     return filter(None, table.read(lambda row: _parse(rubric, row))), table.problems

@@ -76,7 +76,7 @@ def get(mapping: Any, key: Any) -> Any:
     return mapping.get(key) if mapping else None
 
 
-def _with_interval(figure: Any, spell: Any) -> SafeString:
+def with_interval(figure: Any, spell: Any) -> SafeString:
     if not figure or figure.value is None:
         return format_html('<span class="soft">{}</span>', getattr(figure, "reason", None) or "–")
     if figure.low is None:
@@ -93,12 +93,12 @@ def _with_interval(figure: Any, spell: Any) -> SafeString:
 @register.filter
 def estimate(figure: Any, digits: int = 2) -> SafeString:
     """An Estimate as its value and interval, or the reason why there is none."""
-    return _with_interval(figure, lambda value: number(value, digits))
+    return with_interval(figure, lambda value: number(value, digits))
 
 
 @register.filter
 def estimate_percent(figure: Any, digits: int = 0) -> SafeString:
-    return _with_interval(figure, lambda value: percent(value, digits))
+    return with_interval(figure, lambda value: percent(value, digits))
 
 
 @register.simple_tag

@@ -1,0 +1,100 @@
+"""A queue's items, and what a lead can do about one."""
+
+from dataclasses import dataclass
+
+from django.urls import path
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.api.rating import EntrySerializer, ReasonSerializer, entry_from
+from annotation.models.queues import Item
+from annotation.queues.browsing import VIEWS, ItemEvent, ItemSummary, history_of, items_of, summarise
+from annotation.queues.finding import item_in, queue_named
+from annotation.queues.sight import look, require_sight
+from annotation.rating.intervening import reopen, resolve, return_to_queue
+from evalsite.access import LEADS
+from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, listing, shape, validated
+
+
+@dataclass(frozen=True)
+class ItemDetail(ItemSummary):
+    history: list[ItemEvent]
+
+
+class Items(ProjectAPI):
+    @extend_schema(
+        operation_id="queue_items_list",
+        parameters=[
+            *PAGING,
+            OpenApiParameter("view", enum=list(VIEWS)),
+            OpenApiParameter("model"),
+            OpenApiParameter("q"),
+        ],
+        responses=shape(Listing[ItemSummary]),
+    )
+    def get(self, request: Request, name: str) -> Response:
+        """Items in the queue's order."""
+        queue, asked = queue_named(self.project, name), request.query_params
+        hidden = look(queue, self.user)
+        items = items_of(
+            queue,
+            view=asked.get("view", ""),
+            models=asked.getlist("model"),
+            search=asked.get("q", ""),
+            blinded=hidden,
+        )
+        return listing(request, items, lambda item: summarise(queue, item, hidden))
+
+
+class ItemAPI(ProjectAPI):
+    write_access = LEADS
+
+    def item(self, name: str, item_id: int) -> Item:
+        return item_in(queue_named(self.project, name), item_id)
+
+
+class OneItem(ItemAPI):
+    @extend_schema(responses=shape(ItemDetail))
+    def get(self, request: Request, name: str, item_id: int) -> Response:
+        """An item with every rating, skip and intervention."""
+        item = self.item(name, item_id)
+        require_sight(item, self.user)
+        summary = summarise(item.queue, items_of(item.queue).get(pk=item.pk))
+        return answer(ItemDetail(**vars(summary), history=history_of(item)))
+
+
+class Reopen(ItemAPI):
+    @extend_schema(request=ReasonSerializer, responses={204: None})
+    def post(self, request: Request, name: str, item_id: int) -> Response:
+        """Have a settled item rated again, in a new round."""
+        reopen(self.item(name, item_id), validated(ReasonSerializer, request.data)["reason"], self.user)
+        return Response(status=204)
+
+
+class Return(ItemAPI):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, name: str, item_id: int) -> Response:
+        """Offer a skipped item again, also to those who skipped it."""
+        return_to_queue(self.item(name, item_id), self.user)
+        return Response(status=204)
+
+
+class Resolve(ItemAPI):
+    @extend_schema(request=EntrySerializer, responses={204: None})
+    def post(self, request: Request, name: str, item_id: int) -> Response:
+        """Settle an item as the lead. The comment is the reason; `left` is the first of the item's models."""
+        item = self.item(name, item_id)
+        require_sight(item, self.user)
+        resolve(item, entry_from(request.data), self.user)
+        return Response(status=204)
+
+
+_ITEMS = "projects/<project>/queues/<name>/items/"
+urlpatterns = [
+    path(_ITEMS, Items.as_view(), name="item-list"),
+    path(f"{_ITEMS}<int:item_id>/", OneItem.as_view(), name="item"),
+    path(f"{_ITEMS}<int:item_id>/reopen/", Reopen.as_view(), name="item-reopen"),
+    path(f"{_ITEMS}<int:item_id>/return/", Return.as_view(), name="item-return"),
+    path(f"{_ITEMS}<int:item_id>/resolve/", Resolve.as_view(), name="item-resolve"),
+]

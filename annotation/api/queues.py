@@ -1,0 +1,223 @@
+"""Making queues, following them and exporting their scores."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import HttpResponseBase
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.models.queues import Queue
+from annotation.queues.agreement import QueueAgreement, agreement_of
+from annotation.queues.configuring import STATES, Settings, configure
+from annotation.queues.creating import Draft, Plan, build_soon, draft_extension, draft_queue
+from annotation.queues.describing import QueueDescription, describe_queue
+from annotation.queues.exporting import ExportOptions, export_of
+from annotation.queues.finding import queue_named, queues_of
+from annotation.queues.progress import Status, status_of
+from annotation.queues.sight import give_up_rating, look, sees_only_settled_votes
+from annotation.queues.standings import QueueRanking, QueueScores, ranking_of, scores_of
+from annotation.rating.importing import Imported, import_upload
+from evalsite.access import LEADS
+from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, listing, shape, validated
+from evalsite.jobstatus import JobStatus, describe_job
+from evalsite.tables import ReadOptions, TableFormat, parse_mapping
+from evalsite.tables.delivery import download_table
+
+
+def _names() -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), required=False)
+
+
+class QueueSettingsSerializer(serializers.Serializer):
+    question = serializers.CharField(required=False, allow_blank=True)
+    guidelines = serializers.CharField(required=False, allow_blank=True)
+    reviewers = _names()
+    adjudicators = _names()
+    hide_reviews = serializers.BooleanField(required=False, allow_null=True)
+    mask_names = serializers.BooleanField(required=False, allow_null=True)
+    lease_minutes = serializers.IntegerField(required=False)
+    required_session = serializers.CharField(required=False, allow_blank=True)
+    practice_items = serializers.IntegerField(required=False)
+    pass_mark = serializers.FloatField(required=False)
+    check_rate = serializers.FloatField(required=False)
+
+
+class QueueChangeSerializer(QueueSettingsSerializer):
+    state = serializers.ChoiceField(STATES, required=False)
+
+
+class NewQueueSerializer(QueueSettingsSerializer):
+    name = serializers.CharField()
+    suite = serializers.CharField()
+    rubric = serializers.CharField(required=False)
+    pairwise = serializers.BooleanField(required=False)
+    models = _names()
+    sample = serializers.IntegerField(required=False)
+    cases = _names()
+    seed = serializers.IntegerField(required=False)
+    stratify_by = serializers.CharField(required=False)
+    pair_share = serializers.FloatField(required=False)
+    baseline = serializers.CharField(required=False)
+    tolerance = serializers.IntegerField(required=False)
+
+
+class ExtensionSerializer(serializers.Serializer):
+    cases = serializers.IntegerField(required=False)
+    models = _names()
+
+
+class RatingsFileSerializer(serializers.Serializer):
+    file = serializers.FileField()
+    map = _names()
+    encoding = serializers.CharField(default="utf-8")
+    worksheet = serializers.CharField(default="")
+    skip_unmatched = serializers.BooleanField(default=False)
+
+
+class QueueExportSerializer(serializers.Serializer):
+    format = serializers.ChoiceField([each.value for each in TableFormat], default="csv")
+    exact = serializers.BooleanField(default=False)
+    ratings = serializers.BooleanField(default=False)
+    history = serializers.BooleanField(default=False)
+    all = serializers.BooleanField(default=False)
+    settled_only = serializers.BooleanField(default=False)
+    preferences = serializers.BooleanField(default=False)
+    text = serializers.BooleanField(default=False)
+
+
+@dataclass(frozen=True)
+class QueueEntry:
+    name: str
+    state: str
+    pairwise: bool
+
+
+BUILT = {201: shape(QueueDescription), 202: shape(JobStatus)}
+
+
+class QueueAPI(ProjectAPI):
+    def built(self, draft: Draft) -> Response:
+        job = build_soon(draft, self.user)
+        return answer(describe_job(job), 202) if job else answer(describe_queue(draft.queue), 201)
+
+
+class Queues(QueueAPI):
+    @extend_schema(operation_id="queues_list", parameters=PAGING, responses=shape(Listing[QueueEntry]))
+    def get(self, request: Request) -> Response:
+        """The project's queues, newest first."""
+        return listing(request, queues_of(self.project), lambda q: QueueEntry(q.name, q.state, q.pairwise))
+
+    @extend_schema(request=NewQueueSerializer, responses=BUILT)
+    def post(self, request: Request) -> Response:
+        """Make a queue. A large one is made by a job."""
+        sent = validated(NewQueueSerializer, request.data)
+        settings = {name: sent.pop(name) for name in Settings.__annotations__ if name in sent}
+        return self.built(draft_queue(self.project, Plan(**sent), **settings))
+
+
+class OneQueue(ProjectAPI):
+    @extend_schema(responses=shape(QueueDescription))
+    def get(self, request: Request, name: str) -> Response:
+        """What the queue holds, and its settings."""
+        return answer(describe_queue(queue_named(self.project, name)))
+
+    @extend_schema(request=QueueChangeSerializer, responses=shape(QueueDescription))
+    def patch(self, request: Request, name: str) -> Response:
+        """Pause, close or open the queue, or change its settings."""
+        queue = queue_named(self.project, name)
+        return answer(describe_queue(configure(queue, **validated(QueueChangeSerializer, request.data))))
+
+
+class Extend(QueueAPI):
+    @extend_schema(request=ExtensionSerializer, responses=BUILT)
+    def post(self, request: Request, name: str) -> Response:
+        """Add the next cases of the queue's order, or more models."""
+        queue = queue_named(self.project, name)
+        return self.built(draft_extension(queue, **validated(ExtensionSerializer, request.data)))
+
+
+class ImportRatings(ProjectAPI):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=RatingsFileSerializer, responses={201: shape(Imported)})
+    def post(self, request: Request, name: str) -> Response:
+        """Import a table of ratings made elsewhere."""
+        queue, sent = queue_named(self.project, name), validated(RatingsFileSerializer, request.data)
+        options = ReadOptions(parse_mapping(sent.get("map")), sent["encoding"], sent["worksheet"])
+        return answer(import_upload(queue, sent["file"], options, skip_unmatched=sent["skip_unmatched"]), 201)
+
+
+class Export(ProjectAPI):
+    @extend_schema(parameters=[QueueExportSerializer], responses={(200, "*/*"): OpenApiTypes.BINARY})
+    def get(self, request: Request, name: str) -> HttpResponseBase:
+        """Agreed scores, ratings or preference pairs, streamed."""
+        queue, sent = queue_named(self.project, name), validated(QueueExportSerializer, request.query_params)
+        format, exact = sent.pop("format"), sent.pop("exact")
+        export = export_of(queue, ExportOptions(**sent), blinded=look(queue, self.user))
+        return download_table(export.stem, format, export.columns, export.rows, exact=exact)
+
+
+class GiveUpRating(ProjectAPI):
+    access = LEADS
+
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, name: str) -> Response:
+        """Stop rating in this queue for good, and so see its unsettled items."""
+        give_up_rating(queue_named(self.project, name), self.user)
+        return Response(status=204)
+
+
+def _figures(result: type, description: str, compute: Callable[[Queue, Any], Any]) -> Any:
+    class Figures(ProjectAPI):
+        @extend_schema(responses=shape(result), description=description)
+        def get(self, request: Request, name: str) -> Response:
+            return answer(compute(queue_named(self.project, name), self.user))
+
+    return Figures.as_view()
+
+
+def _ranking(queue: Queue, user: Any) -> QueueRanking:
+    return ranking_of(queue, settled_only=sees_only_settled_votes(queue, user))
+
+
+def _scores(queue: Queue, user: Any) -> QueueScores:
+    look(queue, user)
+    return scores_of(queue)
+
+
+_ONE = "projects/<project>/queues/<name>/"
+urlpatterns = [
+    path("projects/<project>/queues/", Queues.as_view(), name="queue-list"),
+    path(_ONE, OneQueue.as_view(), name="queue"),
+    path(f"{_ONE}extend/", Extend.as_view(), name="queue-extend"),
+    path(f"{_ONE}import/", ImportRatings.as_view(), name="queue-import"),
+    path(f"{_ONE}export/", Export.as_view(), name="queue-export"),
+    path(f"{_ONE}give-up-rating/", GiveUpRating.as_view(), name="queue-give-up"),
+    path(
+        f"{_ONE}status/",
+        _figures(Status, "Items at each stage.", lambda q, _: status_of(q)),
+        name="queue-status",
+    ),
+    path(
+        f"{_ONE}agreement/",
+        _figures(QueueAgreement, "How well independent ratings agree.", lambda q, _: agreement_of(q)),
+        name="queue-agreement",
+    ),
+    path(
+        f"{_ONE}scores/",
+        _figures(QueueScores, "A rubric queue's scores per model.", _scores),
+        name="queue-means",
+    ),
+    path(
+        f"{_ONE}ranking/",
+        _figures(QueueRanking, "A pairwise queue's ranking.", _ranking),
+        name="queue-ranking",
+    ),
+]

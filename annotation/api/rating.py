@@ -1,0 +1,103 @@
+"""Rating through the API."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.calibration.qualifying import Feedback, feedback
+from annotation.models.queues import Queue
+from annotation.queues.finding import queue_named
+from annotation.rating.answers import CHOICES, MAX_COMMENT, Entry
+from annotation.rating.blinding import BlindItem, blind_item
+from annotation.rating.claiming import Nothing, claim
+from annotation.rating.submitting import SEAT_LOST, Outcome, own_assignment, skip, submit
+from evalsite.access import RATERS
+from evalsite.apiviews import ProjectAPI, SignedInAPI, answer, shape, validated
+from evalsite.errors import Conflict
+
+
+class EntrySerializer(serializers.Serializer):
+    scores = serializers.DictField(
+        required=False, help_text='A number per criterion; null is "cannot judge".'
+    )
+    choice = serializers.ChoiceField(list(CHOICES), required=False, allow_null=True)
+    comment = serializers.CharField(required=False, allow_blank=True, allow_null=True, max_length=MAX_COMMENT)
+
+
+def entry_from(data: Any) -> Entry:
+    sent = validated(EntrySerializer, data)
+    return Entry(sent.get("scores"), sent.get("choice"), sent.get("comment") or "")
+
+
+class ReasonSerializer(serializers.Serializer):
+    reason = serializers.CharField(max_length=MAX_COMMENT)
+
+
+@dataclass(frozen=True)
+class NoAssignment:
+    assignment: None
+    reason: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Rated:
+    outcome: Outcome
+    feedback: Feedback | None
+    """The reference score, after a practice item."""
+
+
+class Claim(ProjectAPI):
+    access = RATERS
+    kind = Queue.Kind.REVIEW
+
+    @extend_schema(request=None, responses=shape(BlindItem | NoAssignment))
+    def post(self, request: Request, name: str) -> Response:
+        """The item that you hold, or else your next one."""
+        queue = queue_named(self.project, name, self.kind)
+        claimed = claim(queue, self.user)
+        if isinstance(claimed, Nothing):
+            return answer(NoAssignment(None, claimed.reason, claimed.detail))
+        return answer(blind_item(queue, claimed))
+
+
+class Rate(SignedInAPI):
+    @extend_schema(request=EntrySerializer, responses={201: shape(Rated), 200: shape(Rated)})
+    def post(self, request: Request, token: str) -> Response:
+        """Rate an item. The same body again changes nothing; a different one corrects the rating."""
+        sent = request.data
+        with transaction.atomic():
+            assignment = own_assignment(self.user, token, lock=True)
+            receipt = submit(assignment, entry_from(sent))
+            rated = Rated(receipt.outcome, feedback(assignment.participant.queue, receipt.rating))
+        if receipt.outcome == Outcome.LATE:
+            raise Conflict(SEAT_LOST)
+        return answer(rated, 200 if receipt.outcome == Outcome.REPEATED else 201)
+
+
+class Skip(SignedInAPI):
+    @extend_schema(request=ReasonSerializer, responses={204: None})
+    def post(self, request: Request, token: str) -> Response:
+        """Pass an item on to others."""
+        sent = request.data
+        with transaction.atomic():
+            skip(own_assignment(self.user, token, lock=True), validated(ReasonSerializer, sent)["reason"])
+        return Response(status=204)
+
+
+urlpatterns = [
+    path("projects/<project>/queues/<name>/claim/", Claim.as_view(), name="queue-claim"),
+    path(
+        "projects/<project>/sessions/<name>/claim/",
+        Claim.as_view(kind=Queue.Kind.SESSION),
+        name="session-claim",
+    ),
+    path("assignments/<token>/rating/", Rate.as_view(), name="assignment-rating"),
+    path("assignments/<token>/skip/", Skip.as_view(), name="assignment-skip"),
+]

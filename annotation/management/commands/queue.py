@@ -1,0 +1,274 @@
+"""Make rating queues, follow them and export their scores."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from django_typer.management import command
+from typer import Argument, Option
+
+from annotation.models.queues import Queue
+from annotation.queues.agreement import agreement_of
+from annotation.queues.browsing import VIEWS, items_of, summarise
+from annotation.queues.configuring import configure
+from annotation.queues.creating import Plan, build, create_queue, draft_extension
+from annotation.queues.describing import describe_queue
+from annotation.queues.exporting import ExportOptions, export_of
+from annotation.queues.finding import item_in, queue_named, queues_of
+from annotation.queues.progress import status_of
+from annotation.queues.standings import ranking_of, scores_of
+from annotation.rating.importing import import_ratings
+from annotation.rating.intervening import reopen
+from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, listed, project_named
+from evalsite.errors import Refusal
+from evalsite.tables import ReadOptions, TableFormat, parse_mapping
+from evalsite.tables.delivery import write_table
+
+Name = Annotated[str, Argument(help="The queue's name.")]
+Models = Annotated[str, Option(help="Model names, separated by commas.")]
+Question = Annotated[str | None, Option(help="What raters are asked about each pair.")]
+Guidelines = Annotated[str | None, Option(help="Markdown that raters can open beside every item.")]
+People = Annotated[
+    str | None, Option(help="User names, separated by commas. Default: every lead and evaluator.")
+]
+MaskNames = Annotated[bool | None, Option(help="Hide the names of models and makers inside outputs.")]
+HideReviews = Annotated[bool | None, Option(help="Keep the two reviews from the adjudicator.")]
+
+
+def _people(names: str | None) -> list[str] | None:
+    return None if names is None else listed(names)
+
+
+class Command(EvalsiteCommand):
+    help = __doc__
+
+    def _describe(self, queue: Queue, as_json: bool) -> None:
+        description = describe_queue(queue)
+        for warning in description.warnings:
+            self.warn(warning)
+        self.show(description, as_json, brief=("name", "items", "cases", "models", "rubric", "seed"))
+
+    def _report(
+        self, figures: Callable[[Queue], Any], name: str, project: str, as_json: bool, *brief: str
+    ) -> None:
+        self.show(figures(queue_named(project_named(project), name)), as_json, brief=brief)
+
+    @command()
+    def create(
+        self,
+        name: Name,
+        suite: Annotated[str, Option(help="The suite whose outputs are rated.")],
+        rubric: Annotated[str | None, Option(help="Rate each output by this rubric.")] = None,
+        pairwise: Annotated[bool, Option("--pairwise", help="Rate outputs in pairs.")] = False,
+        models: Models = "",
+        sample: Annotated[int | None, Option(help="This many cases, at random. Default: all.")] = None,
+        seed: Annotated[int | None, Option(help="Makes the order of the cases repeatable.")] = None,
+        stratify_by: Annotated[str, Option(help="Keep this tag's values in proportion.")] = "",
+        cases: Annotated[
+            list[str] | None, Option("--case", help="A case picked by hand. Repeatable.")
+        ] = None,
+        pair_share: Annotated[float, Option(help="The share of each case's pairs to rate.")] = 1,
+        baseline: Annotated[str, Option(help="Pair each model with this one only.")] = "",
+        tolerance: Annotated[
+            int | None, Option(help="The widest gap that is no dispute. Default: 1.")
+        ] = None,
+        question: Question = None,
+        guidelines: Guidelines = None,
+        reviewers: People = None,
+        adjudicators: People = None,
+        mask_names: MaskNames = None,
+        hide_reviews: HideReviews = None,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Make a queue from each model's newest valid run."""
+        plan = Plan(
+            name=name,
+            suite=suite,
+            rubric=rubric,
+            pairwise=pairwise,
+            models=listed(models),
+            sample=sample,
+            cases=cases or (),
+            seed=seed,
+            stratify_by=stratify_by,
+            pair_share=pair_share,
+            baseline=baseline,
+            tolerance=tolerance,
+        )
+        queue = create_queue(
+            project_named(project),
+            plan,
+            question=question,
+            guidelines=guidelines,
+            reviewers=_people(reviewers),
+            adjudicators=_people(adjudicators),
+            mask_names=mask_names,
+            hide_reviews=hide_reviews,
+        )
+        self._describe(queue, as_json)
+
+    @command(name="set")
+    def change(
+        self,
+        name: Name,
+        state: Annotated[str | None, Option(help="open, paused or closed.")] = None,
+        question: Question = None,
+        guidelines: Guidelines = None,
+        reviewers: People = None,
+        adjudicators: People = None,
+        mask_names: MaskNames = None,
+        hide_reviews: HideReviews = None,
+        lease_minutes: Annotated[int | None, Option(help="How long a rater may hold an item.")] = None,
+        required_session: Annotated[
+            str | None, Option(help="A calibration session that raters must pass.")
+        ] = None,
+        practice_items: Annotated[int | None, Option(help="Gold items to practise on first.")] = None,
+        pass_mark: Annotated[float | None, Option(help="The share of reference scores to match.")] = None,
+        check_rate: Annotated[
+            float | None, Option(help="The share of reviews that are hidden checks.")
+        ] = None,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Pause, close or open a queue, or change its settings."""
+        queue = configure(
+            queue_named(project_named(project), name),
+            state=state,
+            question=question,
+            guidelines=guidelines,
+            reviewers=_people(reviewers),
+            adjudicators=_people(adjudicators),
+            mask_names=mask_names,
+            hide_reviews=hide_reviews,
+            lease_minutes=lease_minutes,
+            required_session=required_session,
+            practice_items=practice_items,
+            pass_mark=pass_mark,
+            check_rate=check_rate,
+        )
+        self.show(describe_queue(queue), as_json)
+
+    @command()
+    def extend(
+        self,
+        name: Name,
+        cases: Annotated[int, Option(help="This many more cases, next in the queue's order.")] = 0,
+        models: Models = "",
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Add cases or models to a queue."""
+        queue = queue_named(project_named(project), name)
+        self._describe(build(draft_extension(queue, cases=cases, models=listed(models))), as_json)
+
+    @command(name="list")
+    def list_queues(self, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
+        """List the project's queues."""
+        rows = [
+            {
+                "name": q.name,
+                "state": q.state,
+                "suite": q.drawn.version.suite.name,
+                "rubric": q.rubric and str(q.rubric),
+            }
+            for q in queues_of(project_named(project))
+        ]
+        self.show({"queues": rows}, as_json)
+
+    @command(name="import")
+    def import_(
+        self,
+        name: Name,
+        file: Annotated[Path, Argument(help="A table of people's ratings.")],
+        mapping: Annotated[list[str] | None, Option("--map", help="ours=theirs, such as rater=Name.")] = None,
+        encoding: Annotated[str, Option(help="The file's text encoding.")] = "utf-8",
+        worksheet: Annotated[str, Option(help="Which worksheet of a workbook to read.")] = "",
+        skip_unmatched: Annotated[
+            bool, Option("--skip-unmatched", help="Leave out rows with no item.")
+        ] = False,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Import ratings made elsewhere, through the same consensus rules."""
+        options = ReadOptions(parse_mapping(mapping), encoding, worksheet)
+        queue = queue_named(project_named(project), name)
+        self.show(import_ratings(queue, file, options, skip_unmatched=skip_unmatched), as_json)
+
+    @command()
+    def status(self, name: Name, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
+        """Count the items at each stage, and those that are stuck."""
+        self._report(status_of, name, project, as_json)
+
+    @command()
+    def agreement(self, name: Name, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
+        """Show how well independent ratings agree, per criterion."""
+        self._report(agreement_of, name, project, as_json)
+
+    @command()
+    def scores(self, name: Name, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
+        """Show each model's agreed scores in a rubric queue."""
+        self._report(scores_of, name, project, as_json, "models", "summary")
+
+    @command()
+    def ranking(self, name: Name, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
+        """Rank the models of a pairwise queue."""
+        self._report(ranking_of, name, project, as_json, "models", "votes", "notes", "summary")
+
+    @command()
+    def items(
+        self,
+        name: Name,
+        view: Annotated[str, Option(help=f"One of: {', '.join(VIEWS)}.")] = "",
+        limit: Annotated[int, Option(min=1)] = 100,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """List items in the queue's order."""
+        queue = queue_named(project_named(project), name)
+        self.show({"items": [summarise(queue, item) for item in items_of(queue, view=view)[:limit]]}, as_json)
+
+    @command(name="reopen")
+    def reopen_item(
+        self,
+        name: Name,
+        item: Annotated[int, Argument(help="The item's id, from `queue items`.")],
+        reason: Annotated[str, Option()],
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Have a settled item rated again, in a new round."""
+        reopen(item_in(queue_named(project_named(project), name), item), reason)
+        self.show({"reopened": item}, as_json)
+
+    @command()
+    def export(
+        self,
+        name: Name,
+        format: Annotated[TableFormat, Option()] = TableFormat.CSV,
+        output: Annotated[Path | None, Option(help="The file to write. Default: standard output.")] = None,
+        ratings: Annotated[
+            bool, Option("--ratings", help="Each person's ratings, not agreed scores.")
+        ] = False,
+        history: Annotated[
+            bool, Option("--history", help="Also superseded, late and withdrawn ratings.")
+        ] = False,
+        everything: Annotated[bool, Option("--all", help="Also unsettled items.")] = False,
+        preferences: Annotated[bool, Option("--preferences", help="Prompt, chosen and rejected.")] = False,
+        text: Annotated[bool, Option("--text", help="Also the prompt and the output.")] = False,
+        exact: Annotated[bool, Option("--exact", help="In CSV, put no apostrophe before formulas.")] = False,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Export agreed scores, or the ratings behind them."""
+        if as_json and output is None:
+            raise Refusal(
+                "With --json, standard output holds only the summary. Add --output FILE for the rows."
+            )
+        options = ExportOptions(
+            ratings=ratings, history=history, all=everything, preferences=preferences, text=text
+        )
+        export = export_of(queue_named(project_named(project), name), options)
+        written = write_table(output, format, export.columns, export.rows, exact=exact)
+        if output:
+            self.show({"rows": written, "file": str(output)}, as_json)

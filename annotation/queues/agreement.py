@@ -1,0 +1,88 @@
+"""Whether a queue's ratings can be trusted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotation.models.queues import Queue
+from annotation.queues.caching import until_ratings_change
+from annotation.queues.votes import Votes, votes_of
+from grading.models.evaluations import PREFERENCE
+from grading.stats.agreement import Agreement, agreement
+from grading.stats.estimate import Estimate
+from grading.stats.means import unit_mean
+
+RELIABLE, TENTATIVE = 0.8, 0.667
+
+
+@dataclass(frozen=True)
+class CriterionAgreement:
+    alpha: Estimate
+    exact: float | None
+    """The share of pairs of ratings of one item that are the same."""
+    exact_interval: Estimate
+    within_one: Estimate
+    gwet: Estimate
+    units: int
+    cases: int
+    provisional: bool
+    reading: str
+
+
+@dataclass(frozen=True)
+class QueueAgreement:
+    criteria: dict[str, CriterionAgreement]
+    left_share: Estimate | None
+    """For pairs, the share of votes that went to the left side. A tie counts half, so 0.5 is no bias."""
+    ratings: int
+
+
+def _reading(found: Agreement) -> str:
+    if found.alpha.value is None:
+        return (
+            "100% agreement; alpha undefined: no variation"
+            if found.exact.value == 1
+            else "No item rated twice"
+        )
+    band = (
+        "Reliable"
+        if found.alpha.value >= RELIABLE
+        else "Tentative"
+        if found.alpha.value >= TENTATIVE
+        else "Too low"
+    )
+    return f"{band}, but nearly all ratings are the same" if found.skewed else band
+
+
+def agreement_among(queue: Queue, votes: Votes) -> QueueAgreement:
+    criteria = {}
+    for name, scores in votes.scores.items():
+        found = agreement(
+            votes.items,
+            scores,
+            votes.cases,
+            categories=queue.points,
+            level="nominal" if queue.pairwise else "ordinal",
+        )
+        criteria[name] = CriterionAgreement(
+            found.alpha,
+            found.exact.value,
+            found.exact,
+            found.within_one,
+            found.gwet,
+            found.units,
+            found.cases,
+            found.provisional,
+            _reading(found),
+        )
+    left = unit_mean(for_the_left(votes), votes.cases, 0, 1) if queue.pairwise else None
+    return QueueAgreement(criteria, left, len(votes.items))
+
+
+def for_the_left(votes: Votes) -> np.ndarray:
+    return np.where(votes.swapped, 1 - votes.scores[PREFERENCE], votes.scores[PREFERENCE])
+
+
+@until_ratings_change
+def agreement_of(queue: Queue) -> QueueAgreement:
+    return agreement_among(queue, votes_of(queue))

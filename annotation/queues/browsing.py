@@ -1,0 +1,149 @@
+"""Listing a queue's items, and telling one item's history."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import F, Q, QuerySet, TextField
+from django.db.models.functions import Cast
+
+from annotation.models.queues import Item, Queue
+from annotation.models.ratings import Assignment
+from annotation.queues.progress import WAITING, stuck_groups
+from annotation.rating.answers import choice_of
+from grading.models.evaluations import PREFERENCE
+
+_WAITING = Q(state__in=[Item.State.OPEN, Item.State.LEASED])
+VIEWS = {
+    "settled": ("Settled", Q(state=Item.State.SETTLED)),
+    "agreed": ("Agreed", Q(resolution=Item.Resolution.AGREED)),
+    "adjudicated": ("Adjudicated", Q(resolution=Item.Resolution.ADJUDICATED)),
+    "lead": ("Resolved by a lead", Q(resolution=Item.Resolution.LEAD)),
+    "awaiting_adjudication": ("Needs an adjudicator", _WAITING & Q(stage=Item.Stage.ADJUDICATION)),
+    "awaiting_second": ("Needs a second review", _WAITING & Q(stage=Item.Stage.SECOND)),
+    "awaiting_first": ("Not started", _WAITING & Q(stage=Item.Stage.FIRST)),
+    "parked": ("Parked", Q(state=Item.State.PARKED)),
+    "no_one_eligible": ("No one eligible", None),
+    "disputed": ("Disputed", Q(stage=Item.Stage.ADJUDICATION)),
+    "naming_a_model": ("Names a model", Q(names_a_model=True)),
+}
+
+
+@dataclass(frozen=True)
+class ItemSummary:
+    id: int
+    case_id: str
+    status: str
+    round: int
+    models: list[str]
+    """Empty while hidden from a lead who rates in the queue."""
+    scores: dict[str, float | None] | None
+    overall: float | None
+    winner: str | None
+    disputed: list[str]
+    names_a_model: bool
+
+    @property
+    def label(self) -> str:
+        return VIEWS[self.status][0]
+
+
+@dataclass(frozen=True)
+class ItemEvent:
+    at: datetime
+    round: int | None
+    who: str
+    what: str
+    """A seat, `skipped`, `reopened`, `returned` or `withdrew`."""
+    status: str = ""
+    scores: dict[str, float | None] | None = None
+    choice: str | None = None
+    """With the pair's `a` on the left."""
+    saw_other_way_round: bool = False
+    comment: str = ""
+    seconds: float | None = None
+
+
+def _sides(queue: Queue) -> tuple[str, ...]:
+    return ("pair__a", "pair__b") if queue.pairwise else ("output",)
+
+
+def items_of(
+    queue: Queue, *, view: str = "", models: Iterable[str] = (), search: str = "", blinded: bool = False
+) -> QuerySet[Item]:
+    """Items in the queue's order, with what `summarise` needs and no text."""
+    items = queue.items.order_by("position")
+    if view == "no_one_eligible":
+        stuck = Q(pk=None)
+        for stage, seen_by in list(stuck_groups(queue))[:500]:
+            stuck |= Q(stage=stage, seen_by=seen_by)
+        items = items.filter(stuck, state=Item.State.OPEN)
+    elif view in VIEWS:
+        items = items.filter(VIEWS[view][1])
+    for model in filter(None, models):
+        items = items.filter(Q(*((f"{side}__run__model", model) for side in _sides(queue)), _connector=Q.OR))
+        items = items.exclude(settled_at=None) if blinded else items
+    if search := search.strip():
+        items = items.alias(asked=Cast("case__messages", TextField()))
+        items = items.filter(Q(case__key__icontains=search) | Q(asked__icontains=search))
+    shown = {f"model_{number}": F(f"{side}__run__model") for number, side in enumerate(_sides(queue))}
+    return items.annotate(key=F("case__key"), **shown).prefetch_related("evaluation")
+
+
+def summarise(queue: Queue, item: Item, blinded: bool = False) -> ItemSummary:
+    hidden = blinded and not item.settled_at
+    models = [] if hidden else [getattr(item, f"model_{number}") for number in range(len(_sides(queue)))]
+    scores = item.evaluation.scores if item.evaluation else None
+    winner = None
+    if item.evaluation and queue.pairwise:
+        choice = choice_of(
+            item.evaluation.scores[PREFERENCE], item.evaluation.detail.get("both_bad", False), False
+        )
+        winner = {"left": models[0], "right": models[1]}.get(choice, choice.replace("_", " "))
+    return ItemSummary(
+        id=item.pk,
+        case_id=item.key,  # type: ignore[attr-defined]
+        status=item.resolution
+        or (item.state if item.state == Item.State.PARKED else WAITING[Item.Stage(item.stage)]),
+        round=item.round,
+        models=models,
+        scores=scores,
+        overall=queue.rubric.spec.overall(scores) if queue.rubric and scores else None,
+        winner=winner,
+        disputed=[] if hidden else item.disputed,
+        names_a_model=item.names_a_model,
+    )
+
+
+def skips_of(item: Item) -> list[ItemEvent]:
+    skipped = item.assignments.filter(state=Assignment.State.SKIPPED).select_related("participant__rater")
+    return [
+        ItemEvent(s.created_at, s.round, s.participant.rater.name, "skipped", comment=s.skip_reason)
+        for s in skipped
+    ]
+
+
+def history_of(item: Item) -> list[ItemEvent]:
+    pairwise = item.queue.pairwise
+    events = [
+        ItemEvent(
+            rating.created_at,
+            rating.round,
+            rating.participant.rater.name,
+            rating.seat,
+            rating.status,
+            None if pairwise else rating.scores,
+            choice_of(rating.scores[PREFERENCE], rating.both_bad, False) if pairwise else None,
+            pairwise and rating.swapped,
+            rating.comment,
+            rating.seconds,
+        )
+        for rating in item.ratings.select_related("participant__rater").order_by("pk")
+    ]
+    events += [
+        ItemEvent(
+            done.created_at, None, done.by.rater.name if done.by else "", done.action, comment=done.reason
+        )
+        for done in item.interventions.select_related("by__rater")
+    ]
+    return sorted([*events, *skips_of(item)], key=lambda event: event.at)

@@ -1,0 +1,23 @@
+"""Keeping a queue's figures until its ratings change."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+from django.core.cache import cache
+from django.db.models import Sum
+
+from annotation.models.queues import Queue
+from evalsite.hashing import content_hash
+
+Figures = TypeVar("Figures", bound=Callable[..., Any])
+
+
+def until_ratings_change(compute: Figures) -> Figures:
+    @wraps(compute)
+    def cached(queue: Queue, **options: Any) -> Any:
+        state = Queue.objects.filter(pk=queue.pk).values_list("pk", "created_at", "revision")
+        key = content_hash([compute.__qualname__, options, *state.annotate(Sum("participants__rated"))])
+        return cache.get_or_set(key, lambda: compute(queue, **options), timeout=24 * 3600)
+
+    return cast(Figures, cached)

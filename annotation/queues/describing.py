@@ -1,0 +1,51 @@
+"""A queue's make-up, for commands and the API."""
+
+from dataclasses import dataclass
+
+from annotation.models.queues import Queue
+from annotation.queues.configuring import Settings, settings_of
+from annotation.queues.progress import staffing_warnings
+
+
+@dataclass(frozen=True)
+class QueueDescription:
+    name: str
+    items: int
+    cases: int
+    random: bool
+    models: list[str]
+    suite: str
+    dataset_id: str
+    rubric: str | None
+    tolerance: int
+    seed: int
+    settings: Settings
+    warnings: list[str]
+
+
+def describe_queue(queue: Queue) -> QueueDescription:
+    sample = queue.drawn
+    warnings = staffing_warnings(queue)
+    if not queue.mask_names and (named := queue.items.filter(names_a_model=True).count()):
+        warnings.append(
+            f"{named:,} items name a model or its maker, and raters will see that unless names are masked."
+        )
+    if any(
+        len(model) > 2 and model.lower() in f"{queue.name} {queue.question}".lower()
+        for model in queue.model_names
+    ):
+        warnings.append("Raters see the queue's name and question, and one of them names a model.")
+    return QueueDescription(
+        name=queue.name,
+        items=queue.items.count(),
+        cases=sample.size,
+        random=sample.random,
+        models=queue.model_names,
+        suite=sample.version.suite.name,
+        dataset_id=sample.version.dataset_id,
+        rubric=str(queue.rubric) if queue.rubric else None,
+        tolerance=queue.tolerance,
+        seed=queue.seed,
+        settings=settings_of(queue),
+        warnings=warnings,
+    )

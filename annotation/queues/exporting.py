@@ -1,0 +1,155 @@
+"""A queue's agreed scores, ratings and preference pairs as streamed rows."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import F, QuerySet
+
+from annotation.models.queues import Item, Queue
+from annotation.models.ratings import Rating
+from annotation.queues.progress import WAITING
+from annotation.queues.sight import STILL_RATING
+from annotation.rating.answers import choice_of
+from evalsite.errors import Refusal
+from evalsite.ledger.sealing import chain_head
+from grading.models.evaluations import PREFERENCE
+
+Row = dict[str, Any]
+WINNERS = {"left": "a", "right": "b"}
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    ratings: bool = False
+    """Each person's ratings, in the shape that an import reads, instead of agreed scores."""
+    history: bool = False
+    """With `ratings`: also superseded, late and withdrawn ones."""
+    all: bool = False
+    """Unsettled items too."""
+    settled_only: bool = False
+    """With `ratings`: only those of settled items."""
+    preferences: bool = False
+    """Prompt, chosen and rejected, for each settled pair that has a winner."""
+    text: bool = False
+    """The prompt and output text too."""
+
+
+@dataclass(frozen=True)
+class Export:
+    stem: str
+    columns: list[str]
+    rows: Iterator[Row]
+
+
+def _sides(queue: Queue) -> dict[str, str]:
+    """From a column's suffix to the path of its output."""
+    return {"_a": "pair__a", "_b": "pair__b"} if queue.pairwise else {"": "output"}
+
+
+def _rows(queue: Queue, rows: QuerySet[Any], via: str, text: bool, **more: str) -> Iterator[Row]:
+    """Rows that name their case and outputs. `via` leads to the item, and `more` maps further keys to paths."""
+    paths = {"case_id": "case__key", "tags": "case__tags"} | ({"prompt": "case__messages"} if text else {})
+    for suffix, side in _sides(queue).items():
+        paths |= {f"run{suffix}": f"{side}__run", f"repeat{suffix}": f"{side}__repeat"}
+        paths |= {f"output{suffix}": f"{side}__text"} if text else {}
+    paths = {key: via + path for key, path in paths.items()} | more
+    model, suffixes = dict(queue.drawn.runs.values_list("pk", "model")), list(_sides(queue))
+    provenance = {
+        "dataset_id": queue.drawn.version.dataset_id,
+        "rubric": queue.rubric and str(queue.rubric),
+        "rubric_id": queue.rubric and queue.rubric.fingerprint,
+        "ledger_head": chain_head(),
+    }
+    for values in rows.values_list(*paths.values()).iterator():
+        row = dict(zip(paths, values, strict=True), **provenance)
+        row.update((f"model{suffix}", model[row[f"run{suffix}"]]) for suffix in suffixes)
+        if text and len(row["prompt"]) == 1:
+            row["prompt"] = row["prompt"][0].get("content")
+        yield row
+
+
+def _columns(queue: Queue, middle: list[str], end: list[str], text: bool) -> list[str]:
+    def each(*names: str) -> list[str]:
+        return [name + suffix for name in names for suffix in _sides(queue)]
+
+    provenance = ["dataset_id", *(["rubric", "rubric_id"] if queue.rubric else []), "ledger_head"]
+    texts = ["prompt", *each("output")] if text else []
+    return ["case_id", *each("model"), *middle, *each("run", "repeat"), *end, *provenance, *texts]
+
+
+def _winner(scores: Mapping[str, Any], both_bad: bool, swapped: bool = False) -> str:
+    choice = choice_of(scores[PREFERENCE], both_bad, swapped)
+    return WINNERS.get(choice, choice)
+
+
+def _agreed(queue: Queue, options: ExportOptions) -> Iterator[Row]:
+    items = queue.items.order_by("position")
+    items = items if options.all else items.exclude(settled_at=None)
+    own = {name: name for name in ("resolution", "disputed", "state", "stage", "evaluation_id")}
+    for row in _rows(
+        queue, items, "", options.text, scores="evaluation__scores", detail="evaluation__detail", **own
+    ):
+        scores, detail, state, stage = (row.pop(key) for key in ("scores", "detail", "state", "stage"))
+        row["disputed"] = ", ".join(row["disputed"])
+        if scores is None:
+            row["resolution"] = state if state == Item.State.PARKED else WAITING[stage]
+        elif queue.rubric:
+            row |= {**scores, "overall": queue.rubric.spec.overall(scores)}
+        else:
+            row["winner"] = _winner(scores, detail.get("both_bad", False))
+        yield row
+
+
+def _ratings(queue: Queue, options: ExportOptions) -> Iterator[Row]:
+    ratings = Rating.objects.filter(item__queue=queue).order_by(
+        F("item__position"), "item", "round", "place", "pk"
+    )
+    ratings = ratings if options.history else ratings.counted()
+    ratings = ratings.exclude(item__settled_at=None) if options.settled_only else ratings
+    own = {name: name for name in ("scores", "both_bad", "swapped", "comment", "seat", "round", "seconds")}
+    renamed = {"rater": "participant__rater__name", "rating_status": "status", "rated_at": "created_at"}
+    for row in _rows(queue, ratings, "item__", options.text, **own, **renamed):
+        scores, both_bad, swapped = (row.pop(key) for key in ("scores", "both_bad", "swapped"))
+        if queue.pairwise and swapped:
+            # In a file of votes, model_a is the one that was shown first.
+            for key in [key[:-2] for key in row if key.endswith("_a")]:
+                row[f"{key}_a"], row[f"{key}_b"] = row[f"{key}_b"], row[f"{key}_a"]
+        yield row | ({"winner": _winner(scores, both_bad, swapped)} if queue.pairwise else scores)
+
+
+def _preferences(queue: Queue) -> Iterator[Row]:
+    items = queue.items.exclude(settled_at=None).order_by("position")
+    more = {"scores": "evaluation__scores", "resolution": "resolution", "context": "case__context"}
+    for row in _rows(queue, items, "", True, **more):
+        if (score := row["scores"][PREFERENCE]) != 0.5:
+            for role, side in zip(("chosen", "rejected"), "ab" if score else "ba", strict=True):
+                row[role], row[f"{role}_model"] = row[f"output_{side}"], row[f"model_{side}"]
+            yield row
+
+
+def export_of(queue: Queue, options: ExportOptions, *, blinded: bool = False) -> Export:
+    """`blinded` is for a lead who still rates in the queue."""
+    scores = queue.criteria if queue.rubric else ["winner"]
+    if options.history and not options.ratings:
+        raise Refusal("The history is of ratings, so ask for ratings too.")
+    if options.preferences and (queue.rubric or options.ratings or options.all):
+        raise Refusal(
+            "Preference pairs come from the settled items of a pairwise queue, and go with no other option."
+        )
+    unsettled = options.all or (options.ratings and not options.settled_only)
+    if blinded and unsettled and queue.items.filter(settled_at=None).exists():
+        raise Refusal(f"{STILL_RATING} Or export settled items only.")
+    if options.preferences:
+        columns = ["prompt", "chosen", "rejected", "context", "case_id", "chosen_model", "rejected_model"]
+        return Export(
+            f"{queue}-preferences", [*columns, "resolution", "dataset_id", "ledger_head"], _preferences(queue)
+        )
+    if options.ratings:
+        middle, end = ["rater", *scores, "comment", "seat"], ["round", "rating_status", "seconds", "rated_at"]
+        return Export(
+            f"{queue}-ratings", _columns(queue, middle, end, options.text), _ratings(queue, options)
+        )
+    middle = [*scores, *(["overall"] if queue.rubric else []), "resolution"]
+    columns = _columns(queue, middle, ["disputed", "tags", "evaluation_id"], options.text)
+    return Export(f"{queue}-scores", columns, _agreed(queue, options))

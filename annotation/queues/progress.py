@@ -1,0 +1,119 @@
+"""How far a queue has come, and what is stuck."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from statistics import median
+
+from django.db.models import Count, TextField
+from django.db.models.functions import Cast
+
+from annotation.models.queues import Item, Queue, seers_of
+from annotation.models.ratings import Rating, Seat
+from annotation.rating.participants import stages_for, standings
+
+WAITING = {
+    Item.Stage.FIRST: "awaiting_first",
+    Item.Stage.SECOND: "awaiting_second",
+    Item.Stage.ADJUDICATION: "awaiting_adjudication",
+}
+PEOPLE_NEEDED = 3
+
+
+@dataclass(frozen=True)
+class Status:
+    name: str
+    state: str
+    items: int
+    agreed: int
+    adjudicated: int
+    resolved_by_lead: int
+    awaiting_first: int
+    awaiting_second: int
+    awaiting_adjudication: int
+    parked: int
+    ratings: int
+    no_one_eligible: int
+    """Waiting items that everyone who may take them has already rated, skipped or seen."""
+    naming_a_model: int
+    disputes: int
+    disputes_by_criterion: dict[str, int]
+    cases: int
+    completed_cases: int
+    """The cases, from the start of the queue's order, whose items are all settled."""
+    held_up_by_parked: bool
+    seconds_left: float | None
+    warnings: list[str]
+
+    @property
+    def settled(self) -> int:
+        return self.agreed + self.adjudicated + self.resolved_by_lead
+
+
+def stuck_groups(queue: Queue) -> dict[tuple[int, str], int]:
+    """The counts, by stage and `seen_by`, of open items that no one is left to take."""
+    people = [(person.rater.pk, stages_for(queue, person)) for person in standings(queue)]
+    groups = queue.items.filter(state=Item.State.OPEN).values_list("stage", "seen_by").annotate(Count("pk"))
+    return {
+        (stage, seen_by): count
+        for stage, seen_by, count in groups
+        if all(stage not in stages or rater in seers_of(seen_by) for rater, stages in people)
+    }
+
+
+def staffing_warnings(queue: Queue) -> list[str]:
+    stages = [stages_for(queue, person) for person in standings(queue)]
+    reviewers = sum(Item.Stage.FIRST in own for own in stages)
+    if reviewers < 2:
+        return [f"Each item needs two reviewers, and this queue has {reviewers}. Invite more raters."]
+    if sum(map(bool, stages)) < PEOPLE_NEEDED or not any(Item.Stage.ADJUDICATION in own for own in stages):
+        return ["A dispute or a skip needs a third person, and this queue has none. Invite another rater."]
+    return []
+
+
+def seconds_per_rating(queue: Queue) -> float | None:
+    """The median of the newest timed ratings."""
+    timed = Rating.objects.filter(participant__queue=queue).exclude(seconds=None).order_by("-pk")
+    seconds = [each for each in timed.values_list("seconds", flat=True)[:500] if each is not None]
+    return median(seconds) if seconds else None
+
+
+def status_of(queue: Queue) -> Status:
+    counts: Counter[str] = Counter()
+    by_criterion: Counter[str] = Counter()
+    kinds = queue.items.values_list(
+        "state", "stage", "resolution", "names_a_model", Cast("disputed", TextField())
+    )
+    for state, stage, resolution, names_a_model, disputed, count in kinds.annotate(Count("pk")):
+        criteria = json.loads(disputed)
+        counts[resolution or (state if state == Item.State.PARKED else WAITING[stage])] += count
+        counts.update(items=count, named=count * names_a_model, disputes=count * bool(criteria))
+        by_criterion.update(dict.fromkeys(criteria, count))
+    sample = queue.drawn
+    unfinished = sample.cases.filter(position__lt=sample.size, unsettled__gt=0).order_by("position").first()
+    twice_rated = counts["agreed"] + counts["disputes"]
+    per_item = 1 + (counts["disputes"] / twice_rated if twice_rated else 0)
+    to_do = counts["awaiting_first"] * (1 + per_item) + counts["awaiting_second"] * per_item
+    to_do += counts["awaiting_adjudication"]
+    pace = seconds_per_rating(queue) if to_do else None
+    ratings = Rating.objects.counted().filter(
+        participant__queue=queue, seat__in=[Seat.REVIEW, Seat.ADJUDICATION]
+    )
+    return Status(
+        name=queue.name,
+        state=queue.state,
+        **{
+            key: counts[key]
+            for key in ("items", "agreed", "adjudicated", *WAITING.values(), "parked", "disputes")
+        },
+        resolved_by_lead=counts[Item.Resolution.LEAD],
+        ratings=ratings.count(),
+        no_one_eligible=sum(stuck_groups(queue).values()),
+        naming_a_model=counts["named"],
+        disputes_by_criterion=dict(by_criterion.most_common()),
+        cases=sample.size,
+        completed_cases=unfinished.position if unfinished else sample.size,
+        held_up_by_parked=bool(unfinished and unfinished.items.filter(state=Item.State.PARKED).exists()),
+        seconds_left=None if pace is None else pace * to_do,
+        warnings=staffing_warnings(queue) if to_do else [],
+    )
