@@ -14,6 +14,13 @@ MAX_YAML_VALUES = 200_000
 MAX_YAML_DEPTH = 50
 MAX_PROBLEMS_SHOWN = 5
 
+_HINTS = (
+    ("\t", " Indent with spaces, not tabs."),
+    ("\u00a0", " The line has a no-break space, as text copied from a web page can. Type it again."),
+    ("```", " Remove the lines of backticks."),
+    ("mapping values", " Put quotes around text that holds a colon."),
+)
+
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -48,7 +55,8 @@ def load_yaml(text: str, what: str) -> Any:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         place = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        hint = " Put quotes around text that holds a colon." if "mapping values" in str(error.problem) else ""
+        line = "".join(text.splitlines()[error.problem_mark.line :][:1]) if error.problem_mark else ""
+        hint = next((hint for sign, hint in _HINTS if sign in f"{line} {error.problem}"), "")
         raise Refusal(f"The {what} is not valid YAML{place}: {error.problem}.{hint}") from error
     except (yaml.YAMLError, ValueError) as error:
         raise Refusal(f"The {what} is not valid YAML: {error}") from error

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from suites.media.inline import inline_file
 from suites.redaction.finding import Detail, Rules, find
 
 _NAMES = "|".join(detail.upper() for detail in Detail)
@@ -85,6 +86,8 @@ class Redactor:
             return [self.structure(inner, parent) for inner in value]
         if not isinstance(value, dict):
             return self.data(value)
+        if inline_file(value):
+            return value
         redacted = {}
         for key, inner in value.items():
             names_a_tool = key == "name" and (parent == "function" or value.get("role") == "tool")

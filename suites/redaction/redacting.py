@@ -15,6 +15,7 @@ from evalsite.jsonable import plain
 from evalsite.models.accounts import User
 from evalsite.models.jobs import Job
 from suites.cases import drop_unused, store_cases
+from suites.media.inline import inline_files
 from suites.models.cases import Case, Suite, SuiteVersion, VersionCase
 from suites.models.privacy import Redaction
 from suites.redaction.finding import Rules, find
@@ -116,7 +117,9 @@ class _Reading:
         with_attachments = private_ids = still_frozen = 0
         for cases in self._batches():
             changed = {case.pk: redacted for case in cases if (redacted := self._redact(case))}
-            with_attachments += sum(bool(case.attachments) for case in cases)
+            with_attachments += sum(
+                bool(case.attachments) or any(map(inline_files, case.messages)) for case in cases
+            )
             private_ids += sum(bool(find(case.key, self.rules)) for case in cases)
             elsewhere = VersionCase.objects.filter(case__in=changed).exclude(version=self.draft)
             still_frozen += elsewhere.values("case").distinct().count()

@@ -114,3 +114,10 @@ def test_a_tool_call_stays_valid(arguments, redacted):
     assert called["tool_calls"][0]["function"]["name"] == "user"
     assert json.loads(called["tool_calls"][0]["function"]["arguments"]) == redacted
     assert Redactor(Rules()).data(arguments) == redacted
+
+
+def test_a_file_inside_a_message_is_not_taken_for_text():
+    picture = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AA+acme/+14155550132+"}}
+    messages = [{"role": "user", "content": [picture, {"type": "text", "text": "acme"}]}]
+    (message,) = Redactor(Rules(terms=("acme",))).structure(messages)
+    assert message["content"] == [picture, {"type": "text", "text": "[TERM_1]"}]

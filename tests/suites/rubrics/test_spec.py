@@ -50,6 +50,8 @@ def test_yes_and_no_stay_words():
         (HEAD + "  - name: tone\n    name: style", "line 5: 'name' appears twice"),
         (HEAD + "  - name: tone\n    description: Ask: is it kind?", "quotes"),
         (HEAD + '  - {name: tone, description: "\\0"}', "cannot be stored"),
+        (HEAD + "\t- name: tone", "spaces, not tabs"),
+        ("```yaml\n" + HEAD, "backticks"),
         (HEAD + "  []", "1 to 30 criteria"),
         (HEAD.replace("5", "11") + "  - name: tone", "2 to 11"),
         ("criteria: [{name: tone}]", "scale is missing"),
