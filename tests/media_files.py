@@ -1,5 +1,7 @@
 """Small images, sounds and PDFs whose metadata names a generator."""
 
+import json
+import zipfile
 from io import BytesIO
 from pathlib import Path
 
@@ -49,3 +51,12 @@ def pdf(password=None):
     saved = BytesIO()
     writer.write(saved)
     return saved.getvalue()
+
+
+def write_table(folder, rows, files):
+    """Outputs as JSON Lines with a ZIP of `files`. Gives the arguments with which `outputs import` takes them."""
+    (folder / "outputs.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    with zipfile.ZipFile(folder / "media.zip", "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return folder / "outputs.jsonl", "--media", folder / "media.zip"
