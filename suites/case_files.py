@@ -8,9 +8,9 @@ from typing import Any
 from evalsite.errors import Refusal
 from evalsite.tables import Column, Row, Table
 from evalsite.tables.columns import ATTACHMENTS, CASE_ID, CONTEXT, MESSAGES, PROMPT, REFERENCE, TAGS
-from evalsite.yamlfiles import parse_yaml, read_text, validate
+from evalsite.yamlfiles import load_yaml, read_text, validate
 from suites.media.sources import MediaSource
-from suites.spec import CaseSpec, Spec
+from suites.spec import CaseSpec
 
 COLUMNS = (
     replace(CASE_ID, required=True),
@@ -25,10 +25,6 @@ COLUMNS = (
     Column("response_schema"),
     Column("expect"),
 )
-
-
-class CaseList(Spec):
-    cases: list[dict[str, Any]]
 
 
 def table_cases(table: Table, media: MediaSource, keep: Callable[[CaseSpec], CaseSpec]) -> Iterator[CaseSpec]:
@@ -56,8 +52,10 @@ def _row_case(row: Row, media: MediaSource) -> CaseSpec:
 
 
 def yaml_cases(path: Path, name: str, media: MediaSource) -> Iterator[CaseSpec]:
-    listed = parse_yaml("cases:\n" + read_text(path), CaseList, f"cases file {name}")
-    return listed_cases(listed.cases, name, media)
+    listed = load_yaml(read_text(path), f"cases file {name}")
+    if not isinstance(listed, list):
+        raise Refusal(f"{name} must be a list of cases, each starting with '- case_id: ...'.")
+    return listed_cases(listed, name, media)
 
 
 def listed_cases(listed: Any, name: str, media: MediaSource) -> Iterator[CaseSpec]:

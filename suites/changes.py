@@ -1,14 +1,26 @@
 """What differs between two sets of cases, and between two versions."""
 
+import json
+import re
 from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
 from dataclasses import dataclass
 
 from evalsite.batching import batched
 from evalsite.hashing import content_hash
+from evalsite.errors import Refusal
+from suites.finding import version_before, version_named
 from suites.freezing import hashes_of
+from evalsite.models.accounts import User
+from suites.browsing import plain_prompt
+from suites.exposure.holdouts import is_hidden
+from suites.exposure.recording import record_look
 from suites.models.cases import Case, SuiteVersion
 
 MOST_NAMED = 20
+WORD_BY_WORD = 6000
+AROUND = 120
+LONGEST_PIECE = 1000
 
 
 @dataclass(frozen=True)
@@ -56,6 +68,14 @@ class VersionDiff:
     """The keys of the suite file that differ."""
 
 
+def version_to_compare(new: SuiteVersion, name: str | None) -> SuiteVersion:
+    if old := version_named(new.suite, name) if name else version_before(new):
+        return old
+    raise Refusal(
+        f"Version {new.version} is the first of {new.suite}, so there is nothing to compare it with."
+    )
+
+
 def diff_versions(old: SuiteVersion, new: SuiteVersion) -> VersionDiff:
     changes = compare_hashes(hashes_of(old), hashes_of(new))
     changed = []
@@ -83,3 +103,57 @@ def changed_fields(old: Case, new: Case) -> list[str]:
         for field in Case.CONTENT
         if content_hash(getattr(old, field)) != content_hash(getattr(new, field))
     ]
+
+
+@dataclass(frozen=True)
+class TextChange:
+    case: Case
+    """The newer case, or the older one where it was removed."""
+    hidden: bool
+    fields: dict[str, list[tuple[str, str]]]
+    """For each field that differs, its text in pieces that are `kept`, `removed` or `added`."""
+
+
+def text_changes(old: SuiteVersion, new: SuiteVersion, keys: list[str], by: User) -> dict[str, TextChange]:
+    """By case id. The text of a case that either version hides is left out."""
+    before, after = (
+        {case.key: case for case in version.cases.filter(key__in=keys)} for version in (old, new)
+    )
+    changes, shown = {}, []
+    for key in keys:
+        sides = [(version, cases[key]) for version, cases in ((old, before), (new, after)) if key in cases]
+        hidden, fields = any(is_hidden(*side) for side in sides), {}
+        if not hidden:
+            shown += [case for _, case in sides]
+            names = changed_fields(before[key], after[key]) if len(sides) == 2 else ["messages"]
+            fields = {
+                name: _pieces(_text(before.get(key), name), _text(after.get(key), name)) for name in names
+            }
+        changes[key] = TextChange(sides[-1][1], hidden, fields)
+    record_look(new.suite.project, shown, "changes between versions", by)
+    return changes
+
+
+def _text(case: Case | None, field: str) -> str:
+    value = getattr(case, field, "")
+    if field == "messages" and value:
+        value = plain_prompt(value) or value
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)
+
+
+def _pieces(old: str, new: str) -> list[tuple[str, str]]:
+    # Matching words takes quadratic time, so long texts are matched by line.
+    unit = r"\w+|\W" if len(old) + len(new) < WORD_BY_WORD else r".*\n|.+"
+    first, second = re.findall(unit, old), re.findall(unit, new)
+    pieces = []
+    for action, start, end, new_start, new_end in SequenceMatcher(None, first, second).get_opcodes():
+        was, now = "".join(first[start:end]), "".join(second[new_start:new_end])
+        if action == "equal":
+            pieces.append(("kept", was if len(was) < 2 * AROUND else f"{was[:AROUND]} … {was[-AROUND:]}"))
+        else:
+            pieces += [
+                (kind, text[:LONGEST_PIECE] + "…" * (len(text) > LONGEST_PIECE))
+                for kind, text in (("removed", was), ("added", now))
+                if text
+            ]
+    return pieces

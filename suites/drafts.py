@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Max
@@ -16,7 +17,7 @@ from evalsite.names import MAX_NAME, checked_name
 from suites.adding import add_entries, delete_version, hidden_version, require_sound_design
 from suites.cases import drop_unused, store_cases, unsaved_case
 from suites.drift import file_drift
-from suites.finding import newest_draft, newest_frozen, versions_of
+from suites.finding import newest_draft, newest_frozen, suites_of, version_named, versions_of
 from suites.freezing import freeze
 from suites.models.cases import Case, Suite, SuiteVersion
 from suites.spec import CaseSpec, SuiteSpec
@@ -63,6 +64,20 @@ def next_draft(project: Project, name: str) -> SuiteVersion:
             draft.state, draft.spec = SuiteVersion.State.DRAFT, last.spec if last else {}
             draft.save()
     return draft
+
+
+def upcoming_version(project: Project, name: str) -> dict[str, Any]:
+    """A suite file for cases that come with none: the draft's, or one that follows the newest version."""
+    name = checked_name(name, "suite")
+    suite = suites_of(project).filter(name=name).first()
+    if suite is None:
+        return {"name": name}
+    last = version_named(suite)
+    taken = set(suite.versions.values_list("version", flat=True))
+    return last.spec | {
+        "name": name,
+        "version": next_version_name(last.version, taken) if last.frozen else last.version,
+    }
 
 
 def case_named(version: SuiteVersion, case_id: str) -> Case:

@@ -1,5 +1,7 @@
 """Whether a version's cases are still what they were, in the database and in its files."""
 
+from contextlib import suppress
+
 from evalsite.errors import Refusal
 from suites.cases import case_hash, unsaved_case
 from suites.changes import compare_hashes
@@ -62,3 +64,17 @@ def file_changes(version: SuiteVersion, files: SuiteFiles) -> str:
         return ""
     changes = compare_hashes(hashes_of(version), hashes).sentence()
     return f"{changes}; redacted cases are listed too" if changes and original else changes
+
+
+def settings_behind_file(version: SuiteVersion) -> list[str]:
+    """Runs use the stored graders, which is no drift, but may surprise someone who has just edited them."""
+    if not version.origin or unredacted_dataset_id(version):
+        return []
+    with suppress(Refusal):
+        settings = read_settings(Origin(**version.origin).path)
+        same = (settings.name, settings.version) == (version.suite.name, version.version)
+        if same and settings.stored() != version.spec:
+            return [
+                "The suite file's graders or other settings differ from the stored ones. Add it again to use them."
+            ]
+    return []

@@ -5,6 +5,7 @@ from collections import Counter
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
+import yaml
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -69,7 +70,28 @@ class Spec(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class CaseSpec(Spec):
+class StoredSpec(Spec):
+    @model_validator(mode="before")
+    @classmethod
+    def _storable(cls, data: Any) -> Any:
+        """Whichever way it came, it must fit in either database: no NUL, lone surrogate, NaN or the like."""
+        try:
+            text = json.dumps(data, ensure_ascii=False, allow_nan=False, default=_plain)
+            text.encode()
+        except (TypeError, ValueError, RecursionError) as error:
+            raise ValueError(f"it holds a value that cannot be stored ({error})") from None
+        if "\\u0000" in text.replace("\\\\", ""):
+            raise ValueError("it holds a NUL character, which cannot be stored")
+        return data
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, BaseModel | date):
+        return None
+    raise TypeError(f"a {type(value).__name__}")
+
+
+class CaseSpec(StoredSpec):
     """One thing to ask. `prompt: TEXT` is accepted as short for one user message."""
 
     case_id: Annotated[Text, Field(min_length=1, max_length=MAX_CASE_ID)]
@@ -147,7 +169,7 @@ class GraderSpec(Spec):
         return self.options | case.expect.get(self.name, {})
 
 
-class SuiteSpec(Spec):
+class SuiteSpec(StoredSpec):
     name: Name
     version: Name = "1"
     description: str = ""
@@ -180,3 +202,16 @@ class SuiteSpec(Spec):
         """What `SuiteVersion.spec` keeps: all that is not held in rows of its own."""
         apart = {"name", "version", "cases", "allowed_endpoints"}
         return self.model_dump(mode="json", exclude=apart, exclude_defaults=True)
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        return self.represent_scalar("tag:yaml.org,2002:str", data, "|" if "\n" in data else None)
+
+
+_Dumper.add_representer(str, _Dumper.represent_str)
+
+
+def as_yaml(values: dict[str, Any]) -> str:
+    """As a person would write it, with code and other text of several lines in blocks."""
+    return yaml.dump(values, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100) if values else ""

@@ -1,23 +1,42 @@
 """Adding suites, once it is clear that whoever sent them may name their graders."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
+from django.core.files.uploadedfile import UploadedFile
+
+from evalsite.access import LEADS, STAFF, enter_project
 from evalsite.errors import Refusal
 from evalsite.models.accounts import User
 from evalsite.models.projects import Project
+from evalsite.tables import ReadOptions
+from evalsite.yamlfiles import MAX_YAML_CHARACTERS, parse_yaml, validate
 from grading.graders.registry import grader_type
 from suites.adding import add_version
+from suites.builtin import catalogue
+from suites.drafts import change_settings, freeze_draft
 from suites.models.cases import SuiteVersion
 from suites.reading import Origin, open_suite, read_settings
-from suites.spec import SuiteSpec
+from suites.redaction.endpoints import allowed_endpoints
+from suites.spec import GraderSpec, SuiteSpec
 
 
 @dataclass(frozen=True)
 class Added:
     version: SuiteVersion
     warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Upload:
+    cases: Sequence[UploadedFile] = ()
+    media: UploadedFile | None = None
+    """A ZIP of attachments."""
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    replace: bool = False
 
 
 def add_suite(project: Project, origin: Origin, *, replace: bool = False) -> Added:
@@ -29,27 +48,63 @@ def add_suite(project: Project, origin: Origin, *, replace: bool = False) -> Add
         return Added(add_version(project, files, origin, replace=replace), files.warnings)
 
 
-def upload_suite(
-    project: Project,
-    settings: SuiteSpec,
-    origin: Origin,
-    uploads: Mapping[str, Path],
-    by: User,
-    *,
-    replace: bool = False,
-) -> Added:
-    """From a page or the API."""
+def install_builtin(project: Project, name: str, by: User | None = None) -> Added:
+    """Added and frozen. Its files belong to the program, so an upgrade of them is no drift."""
+    origin = Origin(path=catalogue.path(name))
+    with open_suite(read_settings(origin.path), origin, project.pk) as files:
+        return Added(freeze_draft(add_version(project, files, by=by), by), files.warnings)
+
+
+def upload_suite(project: Project, settings: SuiteSpec, upload: Upload, by: User) -> Added:
+    """From a page or the API. Nothing of the files is kept but the cases and their attachments."""
     require_installed_graders(settings)
-    with open_suite(settings, origin, project.pk, uploads) as files:
-        return Added(add_version(project, files, replace=replace, by=by), files.warnings)
+    _require_right_to_endpoints(project, settings, by)
+    with TemporaryDirectory() as folder:
+        paths = {str(file.name): _saved(file, Path(folder, str(n))) for n, file in enumerate(upload.cases)}
+        media = _saved(upload.media, Path(folder, "attachments.zip")) if upload.media else None
+        origin = Origin(path=Path(folder), media=media, **vars(upload.reading))
+        with open_suite(settings, origin, project.pk, paths) as files:
+            return Added(add_version(project, files, replace=upload.replace, by=by), files.warnings)
 
 
-def require_installed_graders(settings: SuiteSpec, kept: Iterable[str] = ()) -> None:
-    """Refuse `module:function`, without importing it, unless it is among the types being `kept`."""
-    for kind in {grader.type for grader in settings.graders} - set(kept):
-        if ":" in kind:
+def uploaded_settings(file: UploadedFile) -> SuiteSpec:
+    try:
+        return parse_yaml(file.read(4 * MAX_YAML_CHARACTERS).decode("utf-8-sig"), SuiteSpec, "suite")
+    except UnicodeDecodeError as error:
+        raise Refusal(f"{file.name} is not UTF-8 text. Save it again with that encoding.") from error
+
+
+def edit_settings(version: SuiteVersion, values: Mapping[str, Any], by: User) -> SuiteVersion:
+    """From a page or the API: `values` are the keys of a suite file, apart from its cases."""
+    settings = validate(
+        {"name": version.suite.name, "version": version.version, **values}, SuiteSpec, "suite"
+    )
+    require_installed_graders(settings, version.settings().graders)
+    return change_settings(version, settings, by)
+
+
+def require_installed_graders(settings: SuiteSpec, kept: Iterable[GraderSpec] = ()) -> None:
+    """Refuse `module:function` without importing it, unless a command added it with these very options."""
+    trusted = [(grader.type, grader.options) for grader in kept]
+    for grader in settings.graders:
+        if ":" not in grader.type:
+            grader_type(grader.type)
+        elif (grader.type, grader.options) not in trusted:
             raise Refusal(
-                f"The grader type {kind} would run code on the server, so only `evalsite suite add` accepts it. "
-                "An administrator can also install it as an entry point."
+                f"The grader type {grader.type} runs code on the server, so only `evalsite suite add` can add "
+                "it or change its options. An administrator can also install it as an entry point."
             )
-        grader_type(kind)
+
+
+def _require_right_to_endpoints(project: Project, settings: SuiteSpec, by: User) -> None:
+    suite = project.suites.filter(name=settings.name).first()
+    allowed = allowed_endpoints(suite) if suite else None
+    widens = allowed is not None and not set(settings.allowed_endpoints or ()) <= set(allowed)
+    if widens and enter_project(by, project.name, STAFF)[1] not in LEADS:
+        raise Refusal(f"Only a lead can allow {suite} to be sent to more endpoints.")
+
+
+def _saved(file: UploadedFile, path: Path) -> Path:
+    with path.open("wb") as saved:
+        saved.writelines(file.chunks())
+    return path

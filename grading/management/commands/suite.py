@@ -2,26 +2,224 @@ from pathlib import Path
 from typing import Annotated
 
 from django_typer.management import command
-from typer import Option
+from typer import Argument, Option
 
 from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
-from grading.vetting.admitting import add_suite
-from suites.drafts import freeze_draft
+from evalsite.errors import Refusal
+from evalsite.tables import TableFormat, parse_mapping
+from evalsite.tables.delivery import write_table
+from evalsite.yamlfiles import validate
+from grading.vetting.admitting import add_suite, install_builtin
+from grading.vetting.checking import check_suite
+from grading.vetting.estimating import DEFAULT_OUTPUT_TOKENS
+from grading.vetting.harvesting import OutputUse, add_to_draft, case_from_output, output_in
+from grading.vetting.wording import check_in_brief
+from suites.browsing import EXPORTED, export_cases
+from suites.builtin.catalogue import catalogue
+from suites.changes import diff_versions, version_to_compare
+from suites.drafts import discard_draft, freeze_draft
+from suites.exposure.recording import declare_tuning
+from suites.exposure.reporting import exposure_of
 from suites.finding import suite_named, version_named
+from suites.models.cases import SuiteVersion
 from suites.reading import Origin
-from suites.summaries import summarise
+from suites.spec import CaseSpec, as_yaml
+from suites.summaries import describe, line_of, suite_lines, summarise
+
+BUILTIN = "builtin:"
+VersionOption = Annotated[
+    str, Option("--version", help="By default the draft, else the newest frozen version.")
+]
+EncodingOption = Annotated[str, Option(help="The text encoding, such as cp1252 or utf-16.")]
+
+
+def _version(project: str, name: str, version: str) -> SuiteVersion:
+    return version_named(suite_named(project_named(project), name), version)
 
 
 class Command(EvalsiteCommand):
     help = "Add, check and freeze suites."
 
     @command()
-    def add(self, file: str, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
-        """Register a suite file as a draft."""
-        added = add_suite(project_named(project), Origin(path=Path(file).absolute()))
+    def add(
+        self,
+        file: Annotated[str, Argument(help="A suite's YAML file, or builtin:NAME.")],
+        mapping: Annotated[
+            list[str] | None, Option("--map", help="ours=theirs, for a column's heading.")
+        ] = None,
+        encoding: EncodingOption = "utf-8",
+        worksheet: Annotated[str, Option(help="The worksheet that holds the cases.")] = "",
+        media: Annotated[Path | None, Option(help="A folder or ZIP of attachments.")] = None,
+        replace: Annotated[
+            bool, Option("--replace", help="Overwrite a draft edited in the browser.")
+        ] = False,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Register a suite file as a draft, or install a built-in suite."""
+        if file.startswith(BUILTIN):
+            added = install_builtin(project_named(project), file.removeprefix(BUILTIN))
+        else:
+            origin = Origin(
+                path=Path(file).absolute(),
+                media=media.absolute() if media else None,
+                mapping=parse_mapping(mapping),
+                encoding=encoding,
+                worksheet=worksheet,
+            )
+            added = add_suite(project_named(project), origin, replace=replace)
+        for warning in added.warnings:
+            self.warn(warning)
         self.show(summarise(added.version), as_json)
 
     @command()
-    def freeze(self, name: str, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
+    def freeze(
+        self,
+        name: str,
+        version: VersionOption = "",
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
         """Lock a draft's cases and name the set."""
-        self.show(summarise(freeze_draft(version_named(suite_named(project_named(project), name)))), as_json)
+        self.show(summarise(freeze_draft(_version(project, name, version))), as_json)
+
+    @command(name="check")
+    def dry_run(
+        self,
+        name: str,
+        version: VersionOption = "",
+        model: Annotated[list[str] | None, Option(help="Estimate the cost for these models only.")] = None,
+        output_tokens: Annotated[
+            int, Option(min=0, help="Tokens assumed for each answer.")
+        ] = DEFAULT_OUTPUT_TOKENS,
+        corpus: Annotated[
+            Path | None, Option(help="A text or table file, or a folder, to look for the cases in.")
+        ] = None,
+        encoding: EncodingOption = "utf-8",
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """A dry run that calls no model: tags, fixtures, drift, tokens, cost, duplicates and exposure."""
+        check = check_suite(
+            _version(project, name, version),
+            models=model or (),
+            output_tokens=output_tokens,
+            corpus=corpus,
+            encoding=encoding,
+        )
+        self.show(check if as_json else check_in_brief(check), as_json)
+        for warning in check.warnings:
+            self.warn(warning)
+        if not check.ok:
+            raise Refusal("\n".join(check.problems))
+
+    @command(name="list")
+    def list_suites(
+        self,
+        builtin: Annotated[
+            bool, Option("--builtin", help="List the suites that come with Evalsite.")
+        ] = False,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """The project's suites."""
+        lines = catalogue() if builtin else [line_of(suite) for suite in suite_lines(project_named(project))]
+        self.show({"suites": lines}, as_json)
+
+    @command(name="show")
+    def show_version(
+        self,
+        name: str,
+        version: VersionOption = "",
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """A version's size, tags and settings."""
+        detail = describe(_version(project, name, version))
+        if as_json:
+            self.show(detail, as_json)
+        else:
+            self.show(
+                {key: value for key, value in vars(detail).items() if key not in ("tags", "settings")},
+                as_json,
+            )
+            for line in as_yaml({"tags": detail.tags, **detail.settings}).splitlines():
+                self.show(line, as_json)
+
+    @command()
+    def diff(
+        self,
+        name: str,
+        old: Annotated[str, Argument(help="By default the frozen version before NEW.")] = "",
+        new: Annotated[str, Argument(help="By default the draft, else the newest frozen version.")] = "",
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """What changed between two versions."""
+        later = _version(project, name, new)
+        self.show(diff_versions(version_to_compare(later, old), later), as_json)
+
+    @command()
+    def export(
+        self,
+        name: str,
+        version: VersionOption = "",
+        format: TableFormat = TableFormat.JSONL,
+        output: Annotated[Path | None, Option(help="By default, standard output.")] = None,
+        reveal: Annotated[
+            bool, Option("--reveal", help="Include hidden cases, which records a look.")
+        ] = False,
+        exact: Annotated[bool, Option("--exact", help="In CSV, add no apostrophe before a formula.")] = False,
+        project: ProjectOption = "default",
+    ) -> None:
+        """Write a version's cases as a cases file."""
+        found = _version(project, name, version)
+        written = write_table(output, format, EXPORTED, export_cases(found, reveal), exact=exact)
+        if left_out := found.entries.count() - written:
+            self.warn(f"Hidden cases left out: {left_out:,}. --reveal includes them, and records a look.")
+
+    @command(name="add-case")
+    def add_case(
+        self,
+        name: str,
+        output: Annotated[int, Option(help="The id of the output whose case is added.")],
+        use: Annotated[
+            OutputUse, Option(help="Keep the output as the reference, or as a known failure.")
+        ] = OutputUse.NONE,
+        case_id: Annotated[str, Option(help="By default, the id that the case has.")] = "",
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Add an output's case to a suite's next draft."""
+        found = output_in(project_named(project), output)
+        case = case_from_output(found, disputed=False, by=None, case_id=case_id)
+        self.show(summarise(add_to_draft(found, case, name, use)[0]), as_json)
+
+    @command()
+    def discard(
+        self,
+        name: str,
+        version: VersionOption = "",
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Delete a draft."""
+        draft = _version(project, name, version)
+        discard_draft(draft)
+        self.show({"name": name, "discarded": draft.version}, as_json)
+
+    @command()
+    def exposure(
+        self,
+        name: str,
+        version: VersionOption = "",
+        tuned: Annotated[str, Option(help="Record that this was tuned on the cases.")] = "",
+        split: Annotated[str, Option(help="The split that was tuned on; by default every case.")] = "",
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """The looks and tuning recorded for each split."""
+        found = _version(project, name, version)
+        if tuned or split:
+            declare_tuning(found, split, tuned)
+        self.show(exposure_of(found), as_json)

@@ -1,0 +1,205 @@
+"""Suites and their versions. These routes sit here, above `suites`, because they vet graders."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.urls import path
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, listing, shape, validated
+from evalsite.errors import Refusal
+from evalsite.jobstatus import JobStatus, describe_job
+from evalsite.tables import ReadOptions, parse_mapping
+from evalsite.yamlfiles import validate
+from grading.jobs.suite_checks import start_check
+from grading.vetting.admitting import Upload, edit_settings, install_builtin, upload_suite, uploaded_settings
+from grading.vetting.estimating import DEFAULT_OUTPUT_TOKENS
+from grading.vetting.harvesting import OutputUse, add_to_draft, case_from_output, output_in
+from suites.api.cases import VERSION, VersionAPI
+from suites.builtin.catalogue import BuiltinSuite, catalogue
+from suites.changes import VersionDiff, diff_versions, version_to_compare
+from suites.drafts import discard_draft, freeze_draft, next_draft
+from suites.exposure.recording import declare_tuning
+from suites.exposure.reporting import Exposure, exposure_of
+from suites.spec import CaseSpec, SuiteSpec
+from suites.summaries import (
+    SuiteLine,
+    VersionDetail,
+    VersionSummary,
+    describe,
+    line_of,
+    suite_lines,
+    summarise,
+)
+
+
+@dataclass(frozen=True)
+class AddedSuite(VersionSummary):
+    warnings: list[str]
+
+
+class NewSuite(serializers.Serializer):
+    """One of `builtin`, `suite` and `suite_file`."""
+
+    builtin = serializers.CharField(required=False)
+    suite = serializers.JSONField(required=False, help_text="A suite file's keys, with its cases as a list.")
+    suite_file = serializers.FileField(required=False)
+    cases = serializers.ListField(child=serializers.FileField(), default=list, help_text="Its cases files.")
+    media = serializers.FileField(required=False, help_text="A ZIP of attachments.")
+    map = serializers.ListField(child=serializers.CharField(), default=list)
+    encoding = serializers.CharField(default="utf-8")
+    worksheet = serializers.CharField(default="")
+    replace = serializers.BooleanField(default=False)
+
+
+class SuiteSettings(serializers.Serializer):
+    settings = serializers.DictField(help_text="A suite file's keys, apart from its cases. Others are kept.")
+
+
+class CheckOptions(serializers.Serializer):
+    models = serializers.ListField(child=serializers.CharField(), default=list)
+    output_tokens = serializers.IntegerField(min_value=0, max_value=10**7, default=DEFAULT_OUTPUT_TOKENS)
+    corpus = serializers.FileField(required=False)
+
+
+class DeclaredTuning(serializers.Serializer):
+    tuned = serializers.CharField()
+    split = serializers.CharField(default="", allow_blank=True)
+
+
+class PickedOutput(serializers.Serializer):
+    output = serializers.IntegerField(min_value=1, max_value=2**63 - 1)
+    use = serializers.ChoiceField([use.value for use in OutputUse], default=OutputUse.NONE.value)
+    case_id = serializers.CharField(required=False)
+    disputed = serializers.BooleanField(default=False)
+
+
+class SuitesAPI(ProjectAPI):
+    parser_classes = (JSONParser, MultiPartParser)
+
+    @extend_schema(
+        operation_id="suites_list",
+        parameters=[*PAGING, OpenApiParameter("q", str)],
+        responses=shape(Listing[SuiteLine]),
+    )
+    def get(self, request: Request) -> Response:
+        """The project's suites."""
+        return listing(request, suite_lines(self.project, request.query_params.get("q", "")), line_of)
+
+    @extend_schema(request=NewSuite, responses={201: shape(AddedSuite)})
+    def post(self, request: Request) -> Response:
+        """Add a draft, or install a built-in suite."""
+        given = validated(NewSuite, request.data)
+        if len(given.keys() & {"builtin", "suite", "suite_file"}) != 1:
+            raise Refusal("Give one of builtin, suite and suite_file.")
+        if "builtin" in given:
+            added = install_builtin(self.project, given["builtin"], self.user)
+        else:
+            file = given.get("suite_file")
+            settings = uploaded_settings(file) if file else validate(given["suite"], SuiteSpec, "suite")
+            reading = ReadOptions(parse_mapping(given["map"]), given["encoding"], given["worksheet"])
+            upload = Upload(given["cases"], given.get("media"), reading, given["replace"])
+            added = upload_suite(self.project, settings, upload, self.user)
+        return answer(AddedSuite(**vars(summarise(added.version)), warnings=added.warnings), status=201)
+
+
+class BuiltinAPI(ProjectAPI):
+    @extend_schema(responses=shape(Listing[BuiltinSuite]))
+    def get(self, request: Request) -> Response:
+        """The suites that come with Evalsite."""
+        suites = catalogue()
+        return answer(Listing(len(suites), suites))
+
+
+class SuiteAPI(VersionAPI):
+    @extend_schema(parameters=[VERSION], responses=shape(VersionDetail))
+    def get(self, request: Request, name: str) -> Response:
+        """A version's size, tags and settings."""
+        return answer(describe(self.asked(name)))
+
+    @extend_schema(parameters=[VERSION], request=SuiteSettings, responses=shape(VersionDetail))
+    def patch(self, request: Request, name: str) -> Response:
+        """Change graders, provenance and the like. A null takes a key away."""
+        version = self.asked(name)
+        values: dict[str, Any] = version.spec | validated(SuiteSettings, request.data)["settings"]
+        kept = {key: value for key, value in values.items() if value is not None}
+        return answer(describe(edit_settings(version, kept, self.user)))
+
+    @extend_schema(parameters=[VERSION], responses={204: None})
+    def delete(self, request: Request, name: str) -> Response:
+        """Discard a draft."""
+        discard_draft(self.asked(name), self.user)
+        return Response(status=204)
+
+
+class DraftAPI(ProjectAPI):
+    @extend_schema(request=None, responses=shape(VersionSummary))
+    def post(self, request: Request, name: str) -> Response:
+        """The suite's draft: started from its newest version, or empty for a new name."""
+        return answer(summarise(next_draft(self.project, name)))
+
+
+class FreezeAPI(VersionAPI):
+    @extend_schema(parameters=[VERSION], request=None, responses=shape(VersionSummary))
+    def post(self, request: Request, name: str) -> Response:
+        """Lock a draft's cases and name the set."""
+        return answer(summarise(freeze_draft(self.asked(name), self.user)))
+
+
+class CheckAPI(VersionAPI):
+    parser_classes = (JSONParser, MultiPartParser)
+
+    @extend_schema(parameters=[VERSION], request=CheckOptions, responses={202: shape(JobStatus)})
+    def post(self, request: Request, name: str) -> Response:
+        """Start a dry run. The job's result is what `suite check --json` prints."""
+        job = start_check(self.asked(name), self.user, **validated(CheckOptions, request.data))
+        return answer(describe_job(job), status=202)
+
+
+class DiffAPI(VersionAPI):
+    @extend_schema(parameters=[VERSION, OpenApiParameter("old", str)], responses=shape(VersionDiff))
+    def get(self, request: Request, name: str) -> Response:
+        """What changed since `old`, by default the frozen version before."""
+        new = self.asked(name)
+        return answer(diff_versions(version_to_compare(new, request.query_params.get("old")), new))
+
+
+class ExposureAPI(VersionAPI):
+    @extend_schema(parameters=[VERSION], responses=shape(Exposure))
+    def get(self, request: Request, name: str) -> Response:
+        """The looks and tuning recorded for each split."""
+        return answer(exposure_of(self.asked(name)))
+
+    @extend_schema(parameters=[VERSION], request=DeclaredTuning, responses={201: shape(Exposure)})
+    def post(self, request: Request, name: str) -> Response:
+        """Record tuning on one split, or on every case."""
+        version, given = self.asked(name), validated(DeclaredTuning, request.data)
+        declare_tuning(version, given["split"], given["tuned"], self.user)
+        return answer(exposure_of(version), status=201)
+
+
+class FromOutputAPI(ProjectAPI):
+    @extend_schema(request=PickedOutput, responses={201: shape(VersionSummary)})
+    def post(self, request: Request, name: str) -> Response:
+        """Add an output's case to the suite's next draft."""
+        given = validated(PickedOutput, request.data)
+        output = output_in(self.project, given["output"])
+        case = case_from_output(output, given["disputed"], self.user, given.get("case_id", ""))
+        return answer(summarise(add_to_draft(output, case, name, given["use"], self.user)[0]), status=201)
+
+
+urlpatterns = [
+    path("projects/<project>/builtin-suites/", BuiltinAPI.as_view(), name="builtin-suite-list"),
+    path("projects/<project>/suites/", SuitesAPI.as_view(), name="suite-list"),
+    path("projects/<project>/suites/<name>/", SuiteAPI.as_view(), name="suite"),
+    path("projects/<project>/suites/<name>/draft/", DraftAPI.as_view(), name="suite-draft"),
+    path("projects/<project>/suites/<name>/freeze/", FreezeAPI.as_view(), name="suite-freeze"),
+    path("projects/<project>/suites/<name>/check/", CheckAPI.as_view(), name="suite-check"),
+    path("projects/<project>/suites/<name>/diff/", DiffAPI.as_view(), name="suite-diff"),
+    path("projects/<project>/suites/<name>/exposure/", ExposureAPI.as_view(), name="suite-exposure"),
+    path("projects/<project>/suites/<name>/from-output/", FromOutputAPI.as_view(), name="case-from-output"),
+]

@@ -1,0 +1,43 @@
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+from pydantic import TypeAdapter
+
+from evalsite.access import STAFF, PageRequest, project_page
+from evalsite.forms import form_for
+from evalsite.models.projects import Project
+from grading.jobs.suite_checks import latest_check, start_check
+from grading.vetting.checking import SuiteCheck
+from grading.vetting.estimating import DEFAULT_OUTPUT_TOKENS
+from suites.navigation import address, asked_version, show
+from suites.summaries import summarise
+
+
+class CheckForm(forms.Form):
+    output_tokens = forms.IntegerField(
+        label="Tokens in each answer",
+        min_value=0,
+        max_value=10**7,
+        initial=DEFAULT_OUTPUT_TOKENS,
+        help_text="A guess, for the cost. Include reasoning.",
+    )
+    corpus = forms.FileField(
+        required=False,
+        help_text="Optional: a text or table file, such as training data, to look for the cases in.",
+    )
+
+
+@project_page(STAFF)
+def check_page(request: PageRequest, project: Project, name: str) -> HttpResponse:
+    version, form = asked_version(request, name), form_for(request, CheckForm)
+    if form.is_valid():
+        start_check(version, request.user, **form.cleaned_data)
+        return redirect(address("suite-check", version))
+    job = latest_check(version)
+    check = TypeAdapter(SuiteCheck).validate_python(job.result) if job and job.result else None
+    stale = check is not None and not check.describes(summarise(version).dataset_id, version.spec)
+    return show(request, version, "suite-check", "check", form=form, job=job, check=check, stale=stale)
+
+
+urlpatterns = [path("p/<project>/suites/<name>/check/", check_page, name="suite-check")]

@@ -1,0 +1,46 @@
+"""What a suite's pages share: finding the version asked for, and the addresses of its tabs."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from evalsite.access import PageRequest
+from suites.finding import suite_named, version_named, versions_of
+from suites.models.cases import SuiteVersion
+
+TABS = {
+    "suite": "Overview",
+    "suite-cases": "Cases",
+    "suite-changes": "Changes",
+    "suite-check": "Check",
+    "suite-exposure": "Exposure",
+    "suite-settings": "Settings",
+    "suite-privacy": "Privacy",
+}
+
+
+def asked_version(request: PageRequest, name: str) -> SuiteVersion:
+    return version_named(suite_named(request.project, name), request.GET.get("version"))
+
+
+def address(page: str, version: SuiteVersion, *arguments: Any) -> str:
+    path = reverse(page, args=[version.suite.project, version.suite.name, *arguments])
+    return f"{path}?{urlencode({'version': version.version})}"
+
+
+def show(
+    request: PageRequest, version: SuiteVersion, tab: str, template: str, **context: Any
+) -> HttpResponse:
+    shared = {
+        "project": request.project,
+        "suite": version.suite,
+        "version": version,
+        "versions": versions_of(version.suite).values("version", "state"),
+        "at": f"?{urlencode({'version': version.version})}",
+        "tab": tab,
+        "suite_tabs": [(label, address(page, version), page == tab) for page, label in TABS.items()],
+    }
+    return render(request, f"suites/{template}.html", shared | context)
