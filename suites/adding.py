@@ -17,7 +17,6 @@ from suites.drift import file_changes
 from suites.models.cases import Suite, SuiteVersion, VersionCase
 from suites.reading import Origin, SuiteFiles
 from suites.redaction.endpoints import allow_endpoints
-from suites.redaction.redacting import unredacted_dataset_id
 from suites.spec import SuiteSpec
 
 
@@ -37,17 +36,14 @@ def add_version(
     require_sound_design(settings, {key: case.tags for key, case in files.cases.items()})
     suite = Suite.objects.get_or_create(project=project, name=settings.name)[0]
     existing = suite.versions.filter(version=settings.version).first()
-    if existing and (existing.frozen or unredacted_dataset_id(existing)):
-        changes = file_changes(existing, files)
-        if not changes:
-            with transaction.atomic():
-                return _describe(existing, _with_redacted_fixtures(existing, files), origin, by)
-        if existing.frozen:
+    if existing and existing.frozen:
+        if changes := file_changes(existing, files):
             raise Conflict(
                 f"Version {existing.version} of {suite} is frozen, and these cases differ ({changes}). "
                 "Give the suite file a new version."
             )
-        files.warnings.append("The draft had been redacted, and these cases are not. Redact it again.")
+        with transaction.atomic():
+            return _describe(existing, settings, origin, by)
     _require_replaceable(existing, replace)
     for media in files.media:
         media.store(project.pk)
@@ -96,26 +92,12 @@ def delete_version(version: SuiteVersion) -> list[int]:
     return case_ids
 
 
-def _with_redacted_fixtures(version: SuiteVersion, files: SuiteFiles) -> SuiteSpec:
-    """The file's fixtures may quote the private text that redaction took out of the stored ones."""
-    if not unredacted_dataset_id(version):
-        return files.settings
-    stored = {grader.name: grader.fixtures for grader in version.settings().graders}
-    graders = [
-        grader.model_copy(update={"fixtures": stored.get(grader.name, grader.fixtures)})
-        for grader in files.settings.graders
-    ]
-    if graders != files.settings.graders:
-        files.warnings.append("The version keeps its redacted fixtures. Change them on the suite's page.")
-    return files.settings.model_copy(update={"graders": graders})
-
-
 def _require_replaceable(existing: SuiteVersion | None, replace: bool) -> None:
     if existing and existing.state != SuiteVersion.State.DRAFT:
         raise Conflict(f"Version {existing.version} is being frozen or imported. Try again.")
     if existing and existing.edited and not replace:
         raise Conflict(
-            f"Draft {existing.version} has been edited here, and adding the files would lose those edits. "
+            f"Draft {existing.version} has been edited or redacted here, and adding the files would lose those edits. "
             "Give the suite file another version, or use --replace (on the upload page: Replace)."
         )
 

@@ -3,18 +3,18 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from difflib import SequenceMatcher
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from evalsite.batching import batched
-from evalsite.hashing import content_hash
 from evalsite.errors import Refusal
-from suites.finding import version_before, version_named
-from suites.freezing import hashes_of
+from evalsite.hashing import content_hash
 from evalsite.models.accounts import User
 from suites.browsing import plain_prompt
 from suites.exposure.holdouts import is_hidden
 from suites.exposure.recording import record_look
+from suites.finding import version_before, version_named
+from suites.freezing import hashes_of
 from suites.models.cases import Case, SuiteVersion
 
 MOST_NAMED = 20

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from typing import Any
 
 from django.db import transaction
@@ -38,10 +39,9 @@ def freeze_draft(version: SuiteVersion, by: User | None = None) -> SuiteVersion:
 def next_version_name(last: str, taken: set[str]) -> str:
     """After 1 comes 2, after v1.9 comes v1.10, and after beta comes beta-2."""
     stem = re.sub(r"[0-9]{1,9}$", "", last)
-    stem, number = (stem, int(last[len(stem) :])) if stem != last else (f"{last}-", 1)
-    while (name := f"{stem[: MAX_NAME - 10]}{(number := number + 1)}") in taken:
-        pass
-    return name
+    stem, digits = (stem, last[len(stem) :]) if stem != last else (f"{last}-", "1")
+    names = (f"{stem[: MAX_NAME - 10]}{number:0{len(digits)}}" for number in count(int(digits) + 1))
+    return next(name for name in names if name not in taken)
 
 
 def next_draft(project: Project, name: str) -> SuiteVersion:

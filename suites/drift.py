@@ -8,7 +8,6 @@ from suites.changes import compare_hashes
 from suites.freezing import dataset_id, hashes_of
 from suites.models.cases import Manifest, SuiteVersion
 from suites.reading import MissingFile, Origin, SuiteFiles, open_suite, read_settings
-from suites.redaction.redacting import unredacted_dataset_id
 
 
 def find_drift(version: SuiteVersion) -> list[str]:
@@ -57,18 +56,14 @@ def file_drift(version: SuiteVersion) -> list[str]:
 
 
 def file_changes(version: SuiteVersion, files: SuiteFiles) -> str:
-    """How the files' cases differ from those that the version was made from, or nothing."""
+    """How the files' cases differ from the version's, or nothing."""
     hashes = {key: case_hash(unsaved_case(case)) for key, case in files.cases.items()}
-    original = unredacted_dataset_id(version)
-    if original == dataset_id(hashes.values()):
-        return ""
-    changes = compare_hashes(hashes_of(version), hashes).sentence()
-    return f"{changes}; redacted cases are listed too" if changes and original else changes
+    return compare_hashes(hashes_of(version), hashes).sentence()
 
 
 def settings_behind_file(version: SuiteVersion) -> list[str]:
     """Runs use the stored graders, which is no drift, but may surprise someone who has just edited them."""
-    if not version.origin or unredacted_dataset_id(version):
+    if not version.origin:
         return []
     with suppress(Refusal):
         settings = read_settings(Origin(**version.origin).path)

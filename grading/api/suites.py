@@ -9,6 +9,7 @@ from rest_framework import serializers
 from rest_framework.parsers import JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
+from suites.builtin.catalogue import BuiltinSuite, catalogue
 
 from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, listing, shape, validated
 from evalsite.errors import Refusal
@@ -20,12 +21,11 @@ from grading.vetting.admitting import Upload, edit_settings, install_builtin, up
 from grading.vetting.estimating import DEFAULT_OUTPUT_TOKENS
 from grading.vetting.harvesting import OutputUse, add_to_draft, case_from_output, output_in
 from suites.api.cases import VERSION, VersionAPI
-from suites.builtin.catalogue import BuiltinSuite, catalogue
 from suites.changes import VersionDiff, diff_versions, version_to_compare
 from suites.drafts import discard_draft, freeze_draft, next_draft
 from suites.exposure.recording import declare_tuning
 from suites.exposure.reporting import Exposure, exposure_of
-from suites.spec import CaseSpec, SuiteSpec
+from suites.spec import SuiteSpec
 from suites.summaries import (
     SuiteLine,
     VersionDetail,

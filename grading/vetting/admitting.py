@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
+from suites.builtin import catalogue
 
-from evalsite.access import LEADS, STAFF, enter_project
 from evalsite.errors import Refusal
 from evalsite.models.accounts import User
 from evalsite.models.projects import Project
@@ -16,11 +16,9 @@ from evalsite.tables import ReadOptions
 from evalsite.yamlfiles import MAX_YAML_CHARACTERS, parse_yaml, validate
 from grading.graders.registry import grader_type
 from suites.adding import add_version
-from suites.builtin import catalogue
 from suites.drafts import change_settings, freeze_draft
 from suites.models.cases import SuiteVersion
 from suites.reading import Origin, open_suite, read_settings
-from suites.redaction.endpoints import allowed_endpoints
 from suites.spec import GraderSpec, SuiteSpec
 
 
@@ -58,7 +56,6 @@ def install_builtin(project: Project, name: str, by: User | None = None) -> Adde
 def upload_suite(project: Project, settings: SuiteSpec, upload: Upload, by: User) -> Added:
     """From a page or the API. Nothing of the files is kept but the cases and their attachments."""
     require_installed_graders(settings)
-    _require_right_to_endpoints(project, settings, by)
     with TemporaryDirectory() as folder:
         paths = {str(file.name): _saved(file, Path(folder, str(n))) for n, file in enumerate(upload.cases)}
         media = _saved(upload.media, Path(folder, "attachments.zip")) if upload.media else None
@@ -94,14 +91,6 @@ def require_installed_graders(settings: SuiteSpec, kept: Iterable[GraderSpec] = 
                 f"The grader type {grader.type} runs code on the server, so only `evalsite suite add` can add "
                 "it or change its options. An administrator can also install it as an entry point."
             )
-
-
-def _require_right_to_endpoints(project: Project, settings: SuiteSpec, by: User) -> None:
-    suite = project.suites.filter(name=settings.name).first()
-    allowed = allowed_endpoints(suite) if suite else None
-    widens = allowed is not None and not set(settings.allowed_endpoints or ()) <= set(allowed)
-    if widens and enter_project(by, project.name, STAFF)[1] not in LEADS:
-        raise Refusal(f"Only a lead can allow {suite} to be sent to more endpoints.")
 
 
 def _saved(file: UploadedFile, path: Path) -> Path:

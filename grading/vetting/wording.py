@@ -12,6 +12,7 @@ SHOWN_PAIRS = 10
 
 def check_in_brief(check: SuiteCheck) -> dict[str, Any]:
     right = sum(not fixture.problem for fixture in check.fixtures)
+    tokens = check.tokens
     brief: dict[str, Any] = {
         "suite": f"{check.name}, version {check.version} ({check.state}), {check.cases:,} cases",
         "dataset_id": check.dataset_id,
@@ -23,7 +24,7 @@ def check_in_brief(check: SuiteCheck) -> dict[str, Any]:
             {"name": g.name, "type": g.type, "hard": g.hard, "cases": g.cases} for g in check.graders
         ],
         "fixtures": f"{right} of {len(check.fixtures)} graded as expected" if check.fixtures else "",
-        "tokens": f"about {check.tokens.prompt_tokens:,} in and {check.tokens.output_tokens:,} out. {check.tokens.method}",
+        "tokens": f"about {tokens.prompt_tokens:,} in and {tokens.output_tokens:,} out. {tokens.method}",
         "cost": check.tokens.models,
         "duplicates": f"{check.duplicates.exact:,} exact, {check.duplicates.near:,} near. {check.duplicates.method}",
         "detector": _rates(check.duplicates.detector),

@@ -1,21 +1,22 @@
+"""Add, check and freeze suites."""
+
 from pathlib import Path
 from typing import Annotated
 
 from django_typer.management import command
+from suites.builtin.catalogue import catalogue
 from typer import Argument, Option
 
 from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
 from evalsite.errors import Refusal
 from evalsite.tables import TableFormat, parse_mapping
 from evalsite.tables.delivery import write_table
-from evalsite.yamlfiles import validate
 from grading.vetting.admitting import add_suite, install_builtin
 from grading.vetting.checking import check_suite
 from grading.vetting.estimating import DEFAULT_OUTPUT_TOKENS
 from grading.vetting.harvesting import OutputUse, add_to_draft, case_from_output, output_in
 from grading.vetting.wording import check_in_brief
 from suites.browsing import EXPORTED, export_cases
-from suites.builtin.catalogue import catalogue
 from suites.changes import diff_versions, version_to_compare
 from suites.drafts import discard_draft, freeze_draft
 from suites.exposure.recording import declare_tuning
@@ -23,7 +24,7 @@ from suites.exposure.reporting import exposure_of
 from suites.finding import suite_named, version_named
 from suites.models.cases import SuiteVersion
 from suites.reading import Origin
-from suites.spec import CaseSpec, as_yaml
+from suites.spec import as_yaml
 from suites.summaries import describe, line_of, suite_lines, summarise
 
 BUILTIN = "builtin:"
