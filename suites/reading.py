@@ -54,12 +54,6 @@ def read_settings(path: Path) -> SuiteSpec:
     return parse_yaml(read_text(path), SuiteSpec, "suite")
 
 
-def read_suite(path: Path) -> SuiteFiles:
-    """A suite on this machine, without storing anything."""
-    with open_suite(read_settings(path), Origin(path=path)) as suite:
-        return suite
-
-
 @contextmanager
 def open_suite(
     settings: SuiteSpec,

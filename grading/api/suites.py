@@ -9,7 +9,6 @@ from rest_framework import serializers
 from rest_framework.parsers import JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
-from suites.builtin.catalogue import BuiltinSuite, catalogue
 
 from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, listing, shape, validated
 from evalsite.errors import Refusal
@@ -27,9 +26,11 @@ from suites.exposure.recording import declare_tuning
 from suites.exposure.reporting import Exposure, exposure_of
 from suites.spec import SuiteSpec
 from suites.summaries import (
+    BuiltinSuite,
     SuiteLine,
     VersionDetail,
     VersionSummary,
+    builtin_suites,
     describe,
     line_of,
     suite_lines,
@@ -111,7 +112,7 @@ class BuiltinAPI(ProjectAPI):
     @extend_schema(responses=shape(Listing[BuiltinSuite]))
     def get(self, request: Request) -> Response:
         """The suites that come with Evalsite."""
-        suites = catalogue()
+        suites = builtin_suites()
         return answer(Listing(len(suites), suites))
 
 

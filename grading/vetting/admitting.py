@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
-from suites.builtin import catalogue
 
 from evalsite.errors import Refusal
 from evalsite.models.accounts import User
@@ -16,9 +15,10 @@ from evalsite.tables import ReadOptions
 from evalsite.yamlfiles import MAX_YAML_CHARACTERS, parse_yaml, validate
 from grading.graders.registry import grader_type
 from suites.adding import add_version
+from suites.builtin import catalogue
 from suites.drafts import change_settings, freeze_draft
 from suites.models.cases import SuiteVersion
-from suites.reading import Origin, open_suite, read_settings
+from suites.reading import Origin, SuiteFiles, open_suite, read_settings
 from suites.spec import GraderSpec, SuiteSpec
 
 
@@ -48,9 +48,9 @@ def add_suite(project: Project, origin: Origin, *, replace: bool = False) -> Add
 
 def install_builtin(project: Project, name: str, by: User | None = None) -> Added:
     """Added and frozen. Its files belong to the program, so an upgrade of them is no drift."""
-    origin = Origin(path=catalogue.path(name))
-    with open_suite(read_settings(origin.path), origin, project.pk) as files:
-        return Added(freeze_draft(add_version(project, files, by=by), by), files.warnings)
+    settings = catalogue.load(name)
+    files = SuiteFiles(settings, {case.case_id: case for case in settings.cases})
+    return Added(freeze_draft(add_version(project, files, by=by), by), [])
 
 
 def upload_suite(project: Project, settings: SuiteSpec, upload: Upload, by: User) -> Added:

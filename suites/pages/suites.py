@@ -8,14 +8,13 @@ from django.views.decorators.http import require_POST
 from evalsite.access import STAFF, PageRequest, project_page
 from evalsite.forms import form_for, page_of, refusals_on
 from evalsite.models.projects import Project
-from suites.builtin.catalogue import catalogue
 from suites.changes import diff_versions, text_changes, version_to_compare
 from suites.drafts import discard_draft, freeze_draft, next_draft
 from suites.exposure.recording import MAX_DESCRIPTION, declare_tuning
 from suites.exposure.reporting import exposure_of
 from suites.finding import suite_named, suites_of, version_before
 from suites.navigation import address, asked_version, show
-from suites.summaries import line_of, suite_lines, summarise, tag_counts
+from suites.summaries import builtin_suites, line_of, suite_lines, summarise, tag_counts
 
 SHOWN_VALUES = 12
 
@@ -36,7 +35,9 @@ def suite_list(request: PageRequest, project: Project) -> HttpResponse:
     page = page_of(request, suite_lines(project, request.GET.get("q", "")))
     installed = set(suites_of(project).values_list("name", flat=True))
     context = {"project": project, "page": page, "lines": [line_of(suite) for suite in page]}
-    return render(request, "suites/list.html", context | {"builtin": catalogue(), "installed": installed})
+    return render(
+        request, "suites/list.html", context | {"builtin": builtin_suites(), "installed": installed}
+    )
 
 
 @project_page(STAFF)

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Annotated
 
 from django_typer.management import command
-from suites.builtin.catalogue import catalogue
 from typer import Argument, Option
 
 from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
@@ -25,7 +24,7 @@ from suites.finding import suite_named, version_named
 from suites.models.cases import SuiteVersion
 from suites.reading import Origin
 from suites.spec import as_yaml
-from suites.summaries import describe, line_of, suite_lines, summarise
+from suites.summaries import builtin_suites, describe, line_of, suite_lines, summarise
 
 BUILTIN = "builtin:"
 VersionOption = Annotated[
@@ -124,7 +123,9 @@ class Command(EvalsiteCommand):
         as_json: JsonOption = False,
     ) -> None:
         """The project's suites."""
-        lines = catalogue() if builtin else [line_of(suite) for suite in suite_lines(project_named(project))]
+        lines = (
+            builtin_suites() if builtin else [line_of(suite) for suite in suite_lines(project_named(project))]
+        )
         self.show({"suites": lines}, as_json)
 
     @command(name="show")
