@@ -1,28 +1,26 @@
 """Importing a file of outputs. The command, the API and the upload page all end here."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from annotation.importing.options import ImportOptions, records_of
 from annotation.importing.scores import carry_scores, forget_unused_graders, save_scores
+from annotation.importing.votes import plan_votes, save_votes
 from evalsite.errors import Refusal
 from evalsite.jobqueue import NO_PROGRESS, Cancelled, Progress
+from evalsite.models.accounts import User
 from evalsite.models.projects import Project
 from evalsite.names import checked_name
 from evalsite.tables import TableRefusal
-from evalsite.tables.cells import as_name
-from runner.formats.recognising import Format, read_records, recognise
-from runner.formats.source import Source, SourceOptions
+from runner.formats.recognising import recognise
+from runner.formats.records import Record
+from runner.formats.source import Source
 from runner.importing.runs import Additions, ImportedRun, Unmatched, store_runs, unmatched_cases
 from runner.importing.staging import Stage
 from suites.media.sources import open_media
-
-
-@dataclass(frozen=True)
-class ImportOptions(SourceOptions):
-    media: Path | None = None
-    """The folder or ZIP that holds the attachments."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +36,9 @@ class Imported:
     new_cases: int
     changed_cases: int
     scores: int
+    queue: str | None
+    """Where the file's votes went, of which `ratings` were new."""
+    ratings: int
     runs: list[ImportedRun]
     unmatched: list[Unmatched]
     warnings: list[str]
@@ -51,20 +52,27 @@ def import_outputs(
     *,
     name: str = "",
     progress: Progress = NO_PROGRESS,
+    by: User | None = None,
 ) -> Imported:
     """Import all of the file or none of it. `name` is what messages call the file."""
     options, suite = options or ImportOptions(), checked_name(suite, "suite")
-    as_name(options.model)
     source = Source(path, options, name)
     format = recognise(source)
     with open_media(options.media, project.pk) as media, closing(Stage(media, source.name)) as stage:
-        _fill(stage, source, format, progress)
+        _fill(stage, source, records_of(source, format, options), progress)
+        ballot = plan_votes(project, suite, stage, source, options)
         additions = Additions(partial(save_scores, stage, format.name), carry_scores)
         try:
-            stored = store_runs(stage, project, suite, progress, additions)
+            stored = store_runs(stage, project, suite, progress, additions, by)
         except (Refusal, Cancelled, KeyboardInterrupt):
             forget_unused_graders(project)
             raise
+        try:
+            queue, ratings = (
+                save_votes(project, suite, stage, ballot, stored.runs, by) if ballot else (None, 0)
+            )
+        except Refusal as refusal:
+            raise Refusal(f"The outputs were imported, but their votes were not. {refusal}") from None
         return Imported(
             suite=suite,
             version=stored.version.version,
@@ -76,15 +84,17 @@ def import_outputs(
             new_cases=stored.changes.new,
             changed_cases=stored.changes.changed,
             scores=stage.count("scores"),
+            queue=queue.name if queue else None,
+            ratings=ratings,
             runs=stored.runs,
             unmatched=unmatched_cases(stored.version),
             warnings=[*source.warnings, *stored.warnings],
         )
 
 
-def _fill(stage: Stage, source: Source, format: Format, progress: Progress) -> None:
+def _fill(stage: Stage, source: Source, records: Iterator[Record], progress: Progress) -> None:
     progress(0, 100, "Checking the file")
-    for number, record in enumerate(read_records(source, format), 1):
+    for number, record in enumerate(records, 1):
         stage.unit = source.problems.unit
         try:
             stage.add(record)
@@ -98,5 +108,6 @@ def _fill(stage: Stage, source: Source, format: Format, progress: Progress) -> N
     if not stage.runs:
         raise Refusal(" ".join([f"{source.name} holds no outputs.", *source.warnings]))
     source.count("Rows that repeat another exactly, read once", stage.repeated_rows)
+    source.count("Further votes by a rater on the same outputs, left out", stage.repeated_votes)
     source.count("Empty outputs, kept as real outputs", stage.statuses["empty"])
     source.count("Errors, kept with nothing to rate", stage.statuses["error"])

@@ -210,6 +210,19 @@ class Migration(migrations.Migration):
                 'abstract': False,
             },
         ),
+        migrations.CreateModel(
+            name='Upload',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.TextField()),
+                ('files', models.JSONField(default=dict)),
+                ('suite', models.TextField(blank=True)),
+                ('options', models.JSONField(default=dict)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='evalsite.job')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='uploads', to='evalsite.project')),
+            ],
+        ),
         migrations.AddConstraint(
             model_name='gold',
             constraint=models.CheckConstraint(condition=models.Q(models.Q(('output', None), ('pair__isnull', False)), models.Q(('output__isnull', False), ('pair', None)), _connector='OR'), name='gold_of_output_or_pair'),

@@ -101,7 +101,11 @@ def match_columns(header: Sequence[str], columns: Sequence[Column], mapping: Map
 
     if "tags" in names:
         for heading in header:
-            if (tag := TAG_HEADING.fullmatch(heading)) and heading not in headings.values():
+            if (
+                (tag := TAG_HEADING.fullmatch(heading))
+                and heading not in headings.values()
+                and f"tag:{tag[1]}" not in settled
+            ):
                 headings.setdefault(f"tag:{tag[1]}", heading)
     if not doubts:
         doubts += [

@@ -53,7 +53,7 @@ def write_table(
 
     chunks = table_chunks(format, columns, counted(), exact=exact)
     if output is not None:
-        _write_file(output, chunks)
+        write_file(output, chunks)
     elif format == TableFormat.XLSX and sys.stdout.isatty():
         raise Refusal("XLSX cannot be shown in a terminal. Add --output FILE.")
     else:
@@ -63,7 +63,7 @@ def write_table(
     return written
 
 
-def _write_file(output: Path, chunks: Iterator[bytes]) -> None:
+def write_file(output: Path, chunks: Iterator[bytes]) -> None:
     """A failed export leaves an older file of the same name as it was."""
     try:
         if output.exists() and not output.is_file():

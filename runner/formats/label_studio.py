@@ -9,7 +9,7 @@ from evalsite.tables.problems import quoted
 from runner.formats import sheet
 from runner.formats.arena import WINNERS
 from runner.formats.records import Json, OutputRecord, Record, Vote
-from runner.formats.source import Entry, Source
+from runner.formats.source import Entry, Layout, Source
 from runner.formats.values import dig, list_at, name_at, object_at, objects_at, text_at
 
 STEMS = ("output", "response", "answer", "text", "completion")
@@ -30,7 +30,7 @@ def read(source: Source) -> Iterator[Record]:
     def parse(entry: Entry) -> Record:
         task, data = entry.value, object_at(entry.value, "data")
         if tuple(data) not in layouts:
-            layouts[tuple(data)] = _headings(source, entry.line, list(data))
+            layouts[tuple(data)] = _headings(source, entry.line, data)
         row = Row(entry.line, data, layouts[tuple(data)], {})
         case = sheet.case_of(row)
         if row.has("output_a") and row.has("output_b"):
@@ -53,9 +53,10 @@ def read(source: Source) -> Iterator[Record]:
     return source.parse_each(source.entries(), parse)
 
 
-def _headings(source: Source, line: int, keys: list[str]) -> dict[str, str]:
+def _headings(source: Source, line: int, data: Json) -> dict[str, str]:
+    keys = list(data)
     match = match_columns(keys, COLUMNS, source.options.mapping)
-    source.keys = keys
+    source.layout = source.layout or Layout(COLUMNS, keys, match.headings, [data])
     found, doubts = set(match.headings), list(match.doubts)
     if not doubts and "output" not in found and not {"output_a", "output_b"} <= found:
         doubts.append("The task's data has no model output. Name it with --map output=KEY.")

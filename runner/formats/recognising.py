@@ -95,6 +95,11 @@ def recognise(source: Source) -> Format:
             f"{source.name} is a batch's request file. Import the batch's output file, "
             "and add this one with --requests (on the upload page: Second file)."
         )
+    if {"results", "configs", "n-shot"} <= keys:
+        raise Refusal(
+            f"{source.name} is lm-evaluation-harness's summary, which holds no outputs. "
+            "Import the samples file that --log_samples writes beside it."
+        )
     found = next(
         (f.name for f in FORMATS.values() if any(keys.issuperset(sign) for sign in f.signs)), "table"
     )

@@ -28,6 +28,18 @@ class SourceOptions(ReadOptions):
     """A batch's request file, or lm-evaluation-harness's results file."""
 
 
+@dataclass(frozen=True)
+class Layout:
+    """The columns of a file whose format leaves their names to the user. See `Table`."""
+
+    columns: Sequence[Column]
+    header: list[str]
+    headings: dict[str, str]
+    sample: list[Json]
+    worksheets: Sequence[str] = ()
+    worksheet: str = ""
+
+
 class Entry(NamedTuple):
     line: int
     value: Json
@@ -40,10 +52,8 @@ class Source:
         self.name = name or path.name
         limits.check_file(path, self.name)
         self.problems = Problems(self.name)
-        self.table: Table | None = None
+        self.layout: Layout | None = None
         self.model_columns: list[str] = []
-        self.keys: list[str] = []
-        """The names that columns can be mapped to, in a file that is not a table."""
         self.fraction_read: Callable[[], float] = lambda: 0.0
         self._notes: dict[str, None] = {}
         self._counts: Counter[str] = Counter()
@@ -74,7 +84,10 @@ class Source:
         return name
 
     def open_table(self, columns: Sequence[Column]) -> Table:
-        table = self.table = Table(self.path, columns, self.options, self.name)
+        table = Table(self.path, columns, self.options, self.name)
+        self.layout = Layout(
+            columns, table.header, table.headings, table.sample, table.worksheets, table.worksheet
+        )
         self.problems = table.problems
         self.fraction_read = lambda: table.fraction_read
         return table

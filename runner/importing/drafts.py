@@ -14,9 +14,10 @@ from django.utils import timezone
 from evalsite import ledger
 from evalsite.errors import Conflict
 from evalsite.jobqueue import Progress
+from evalsite.models.accounts import User
 from evalsite.models.projects import Project
 from runner.models.runs import Output, Run
-from suites.freezing import dataset_id
+from suites.freezing import hashes_of, mark_frozen
 from suites.models.cases import Case, Suite, SuiteVersion
 
 # A draft's `created_at` is renewed as its import works. After this long, the import's process has died.
@@ -45,12 +46,10 @@ class Draft:
             with self.writing():
                 self.version.created_at = timezone.now()
 
-    def publish(self, onto: SuiteVersion | None) -> SuiteVersion:
+    def publish(self, onto: SuiteVersion | None, by: User | None) -> SuiteVersion:
         """Show the draft's runs, as runs of `onto` or else of the draft itself, now frozen."""
         version = onto or self.version
-        if not onto:
-            hashes = version.cases.values_list("content_hash", flat=True).iterator()
-            version.dataset_id = dataset_id(hashes)
+        hashes = {} if onto else hashes_of(version)
         with self.writing():
             now, runs = timezone.now(), list(self.version.runs.all())
             for run in runs:
@@ -61,10 +60,10 @@ class Draft:
             else:
                 taken = set(self.suite.versions.values_list("version", flat=True))
                 version.version = next(str(n) for n in count(len(taken)) if str(n) not in taken)
-                version.state, version.frozen_at = SuiteVersion.State.FROZEN, now
-                version.save()
-            if rows := [row for row in (*runs, *([] if onto else [version])) if _in_ledger(row)]:
-                ledger.record(self.suite.project_id, "outputs.imported", rows)
+                mark_frozen(version, hashes, by)
+            if runs:
+                covered, actor_id = filter(_in_ledger, runs), by.pk if by else None
+                ledger.record(self.suite.project_id, "outputs.imported", covered, actor_id=actor_id)
         return version
 
 
@@ -84,7 +83,7 @@ def open_draft(project: Project, suite_name: str, progress: Progress) -> Iterato
 
 def _take_turn(project: Project, suite_name: str, progress: Progress) -> SuiteVersion:
     while True:
-        discard_abandoned(project)
+        _discard(abandoned_drafts().filter(suite__project=project, suite__name=suite_name))
         # Version names are unique in a suite, so only one import at a time gets this row.
         with suppress(IntegrityError), transaction.atomic():
             suite, _ = Suite.objects.get_or_create(project=project, name=suite_name)
@@ -95,11 +94,14 @@ def _take_turn(project: Project, suite_name: str, progress: Progress) -> SuiteVe
         time.sleep(0.5)
 
 
-def discard_abandoned(project: Project | None = None) -> None:
-    drafts = SuiteVersion.objects.filter(
+def abandoned_drafts() -> QuerySet[SuiteVersion]:
+    return SuiteVersion.objects.filter(
         version__in=(IMPORTING, DISCARDING), created_at__lt=timezone.now() - ABANDONED_AFTER
     )
-    _discard(drafts.filter(suite__project=project) if project else drafts)
+
+
+def discard_abandoned() -> None:
+    _discard(abandoned_drafts())
 
 
 def _discard(drafts: QuerySet[SuiteVersion]) -> None:

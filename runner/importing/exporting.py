@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from evalsite.errors import NotFound
+from evalsite.models.accounts import User
 from runner.formats.records import Json
 from runner.importing.writing import in_batches
 from runner.models.runs import Output, Run
 from runner.selecting import newest_runs
+from suites.exposure.recording import record_look
 from suites.media.attachments import file_name
-from suites.models.cases import Case, Suite
+from suites.models.cases import Case, Suite, SuiteVersion
 
 AS_STORED = (
     "repeat", "status", "error", "finish_reason", "model_answered", "latency_ms", "first_token_ms",
@@ -30,7 +32,14 @@ def runs_to_export(suite: Suite, models: Sequence[str] = (), run_ids: Sequence[i
     return [runs[pk] for pk in sorted(set(run_ids))]
 
 
-def output_rows(runs: Sequence[Run]) -> Iterator[Json]:
+def export_rows(runs: Sequence[Run], by: User | None = None) -> Iterator[Json]:
+    """The rows, once it is on record that the cases' text was taken away."""
+    for version in SuiteVersion.objects.filter(pk__in={run.version_id for run in runs}):
+        record_look(version.suite.project, version.cases.all(), "outputs export", by)
+    return _rows(runs)
+
+
+def _rows(runs: Sequence[Run]) -> Iterator[Json]:
     for run in runs:
         for outputs in in_batches(run.outputs.all()):
             cases = Case.objects.in_bulk({output.case_id for output in outputs})

@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef
 
 from evalsite.batching import batched
 from evalsite.jobqueue import Progress
+from evalsite.models.accounts import User
 from evalsite.models.projects import Project
 from runner.importing import writing
 from runner.importing.drafts import Draft, open_draft
@@ -56,7 +57,7 @@ class Additions:
 
 
 def store_runs(
-    stage: Stage, project: Project, suite_name: str, progress: Progress, additions: Additions
+    stage: Stage, project: Project, suite_name: str, progress: Progress, additions: Additions, by: User | None
 ) -> Stored:
     with open_draft(project, suite_name, progress) as draft:
         suite = draft.suite
@@ -74,7 +75,7 @@ def store_runs(
             fingerprint = writing.fingerprint(stage, run)
             if (run.model, fingerprint) in same:
                 old[run.n] = same[run.model, fingerprint]
-                if stage.count("scores") or stage.count("votes"):
+                if stage.count("scores"):
                     writing.find_outputs(stage, draft, run, old[run.n])
             else:
                 new[run.n] = writing.start_run(stage, draft, run, fingerprint)
@@ -91,7 +92,7 @@ def store_runs(
                 warnings.append(_follow(stage, draft, run, earlier[run.model], new[run.n], onto, additions))
         additions.staged(draft)
         stage.media.store(project.pk)
-        version = draft.publish(onto)
+        version = draft.publish(onto, by)
     if not new:
         version = max(old.values(), key=lambda run: run.pk).version
         warnings.append("The suite already has these outputs.")

@@ -1,4 +1,4 @@
-"""A file's content in a scratch database, so that it is checked whole in flat memory before the site is touched."""
+"""A file's content in a scratch database, where it is checked whole before the site is touched."""
 
 import pickle
 import sqlite3
@@ -30,7 +30,7 @@ CREATE TABLE outputs (
 );
 CREATE TABLE bodies (n INTEGER PRIMARY KEY, body BLOB);
 CREATE TABLE scores (name TEXT, output_n INT, value REAL, explanation TEXT, PRIMARY KEY (name, output_n));
-CREATE TABLE votes (line INT, first_n INT, second_n INT, body BLOB);
+CREATE TABLE votes (rater TEXT, outputs TEXT, case_n INT, line INT, body BLOB, UNIQUE (rater, outputs));
 
 -- The suite's cases before the import, and what each staged case turned out to be.
 CREATE TABLE known (key TEXT PRIMARY KEY, question TEXT, pk INT, position INT);
@@ -49,8 +49,9 @@ class StagedRun:
 @dataclass(frozen=True)
 class StagedVote:
     line: int
-    outputs: tuple[int, ...]
-    """The ids of the stored outputs, in the order in which the rater saw them."""
+    case_id: str
+    outputs: list[tuple[str, int | None]]
+    """Each output's model and repeat, in the order in which the rater saw them."""
     vote: Vote
 
 
@@ -64,6 +65,7 @@ class Stage:
         self.unit = "line"
         self.statuses: Counter[str] = Counter()
         self.repeated_rows = 0
+        self.repeated_votes = 0
         self._runs: dict[tuple[str, str], StagedRun] = {}
         self._last_case: tuple[str, Json, int] = ("", {}, 0)
 
@@ -84,8 +86,9 @@ class Stage:
             self._last_case = (key, stated, self._add_case(record, key, stated))
         outputs = [self._add_output(record, self._last_case[2], output) for output in record.outputs]
         for vote in record.votes:
-            first, second, *_ = (*outputs, None)
-            self._insert("votes", record.line, first, second, pickle.dumps(vote))
+            shown = [(output.model, output.repeat) for output in record.outputs]
+            place = (vote.rater, str(sorted(outputs)), self._last_case[2], record.line)
+            self.repeated_votes += not self._insert("votes", *place, pickle.dumps((shown, vote)))
 
     def _insert(self, table: str, *values: Any) -> int | None:
         """The new row's number, or None if a row with its key is there already."""
@@ -150,12 +153,12 @@ class Stage:
         return ((pk, Score(name, value, explanation)) for pk, value, explanation in rows)
 
     def votes(self) -> Iterator[StagedVote]:
-        """In the file's order. Until the outputs are stored, a vote has no ids."""
+        """In the file's order. Once the cases are matched, under the suite's own case ids."""
         rows = self.db.execute(
-            "SELECT line, a.pk, b.pk, body FROM votes "
-            "LEFT JOIN saved a ON a.n = first_n LEFT JOIN saved b ON b.n = second_n ORDER BY votes.rowid"
+            "SELECT votes.line, coalesce(matched.key, cases.key), votes.body FROM votes "
+            "JOIN cases ON cases.n = case_n LEFT JOIN matched ON matched.n = case_n ORDER BY votes.rowid"
         )
-        return (StagedVote(line, tuple(filter(None, ids)), pickle.loads(body)) for line, *ids, body in rows)
+        return (StagedVote(line, key, *pickle.loads(body)) for line, key, body in rows)
 
 
 def _case_name(record: Record) -> str:

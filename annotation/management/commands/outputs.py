@@ -1,19 +1,44 @@
+"""Import and export model outputs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
+import rich.progress
 from django_typer.management import command
+from rich.console import Console
 from typer import Argument, Option
 
-from annotation.importing.outputs import ImportOptions, import_outputs
+from annotation.importing.options import ImportOptions
+from annotation.importing.outputs import import_outputs
+from annotation.importing.previews import preview_outputs
 from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
 from evalsite.errors import Refusal
+from evalsite.jobqueue import Progress
 from evalsite.tables import TableFormat, parse_mapping
 from evalsite.tables.delivery import write_table
 from runner.formats.recognising import FORMATS
-from runner.importing.exporting import COLUMNS, output_rows, runs_to_export
+from runner.importing.exporting import COLUMNS, export_rows, runs_to_export
 from suites.finding import suite_named
 
 SuiteOption = Annotated[str, Option("--suite", help="The suite's name.")]
+
+
+class _Bar(Progress):
+    def __init__(self, bar: rich.progress.Progress) -> None:
+        self._bar = bar
+        self._task = bar.add_task("", total=100)
+
+    def __call__(self, done: int, total: int | None = None, note: str = "") -> None:
+        self._bar.update(self._task, completed=done, description=note)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    console = Console(stderr=True)
+    with rich.progress.Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        yield _Bar(bar)
 
 
 class Command(EvalsiteCommand):
@@ -41,6 +66,15 @@ class Command(EvalsiteCommand):
         media: Annotated[
             Path | None, Option(help="The folder or ZIP of attachments. Default: the file's folder.")
         ] = None,
+        redact: Annotated[
+            bool, Option("--redact", help="Replace private details with placeholders.")
+        ] = False,
+        terms: Annotated[list[str] | None, Option("--redact-term", help="A word to replace as well.")] = None,
+        queue: Annotated[str, Option(help="The queue for the file's votes. Default: SUITE-votes.")] = "",
+        rubric: Annotated[
+            str, Option(help="The rubric of the file's ratings. Default: made from them.")
+        ] = "",
+        preview: Annotated[bool, Option("--preview", help="Only show how the first rows are read.")] = False,
         project: ProjectOption = "default",
         as_json: JsonOption = False,
     ) -> None:
@@ -54,11 +88,26 @@ class Command(EvalsiteCommand):
             model_columns=model_columns or (),
             companion=companion,
             media=media or file.parent,
+            redact=redact,
+            redact_terms=terms or (),
+            queue=queue,
+            rubric=rubric,
         )
-        imported = import_outputs(project_named(project), file, suite, options)
+        if preview:
+            previewed = preview_outputs(file, options)
+            self.show(previewed, as_json)
+            if previewed.problem:
+                raise Refusal(previewed.problem)
+            return
+        with _progress_bar() as progress:
+            imported = import_outputs(project_named(project), file, suite, options, progress=progress)
         for warning in imported.warnings:
             self.warn(warning)
-        self.show(imported, as_json)
+        if as_json:
+            self.show(imported, as_json)
+        else:
+            summary = {key: value for key, value in vars(imported).items() if value and key != "warnings"}
+            self.show(summary, as_json)
 
     @command()
     def export(
@@ -78,6 +127,6 @@ class Command(EvalsiteCommand):
                 "With --json, standard output holds only the summary. Add --output FILE for the rows."
             )
         chosen = runs_to_export(suite_named(project_named(project), suite), models or (), runs or ())
-        written = write_table(output, format, COLUMNS, output_rows(chosen), exact=exact)
+        written = write_table(output, format, COLUMNS, export_rows(chosen), exact=exact)
         if output:
             self.show({"outputs": written, "file": str(output)}, as_json)

@@ -1,0 +1,94 @@
+from django.http import HttpResponseBase
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.importing.previews import Preview
+from annotation.importing.uploads import PARTS, delete_files, preview_upload, receive, start_import
+from evalsite.apiviews import ProjectAPI, answer, shape, validated
+from evalsite.jobstatus import JobStatus, describe_job
+from evalsite.names import checked_name
+from evalsite.tables import TableFormat, parse_mapping
+from evalsite.tables.delivery import CONTENT_TYPES, download_table
+from runner.formats.recognising import FORMATS
+from runner.importing.exporting import COLUMNS, export_rows, runs_to_export
+from suites.finding import suite_named
+
+
+def _texts(help_text: str) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), default=list, help_text=help_text)
+
+
+def _text(help_text: str) -> serializers.CharField:
+    return serializers.CharField(required=False, allow_blank=True, max_length=200, help_text=help_text)
+
+
+class OutputsFileSerializer(serializers.Serializer):
+    file = serializers.FileField(help_text="A table of outputs, or another tool's log.")
+    companion = serializers.FileField(required=False, help_text="A batch's requests, or lm-eval's results.")
+    media = serializers.FileField(required=False, help_text="A ZIP of the attachments that the table names.")
+    format = serializers.ChoiceField(list(FORMATS), required=False)
+    model = _text("The model's name, for a file of one model.")
+    map = _texts("ours=theirs, such as output=Reply.")
+    model_columns = _texts("Columns that each hold one model's outputs.")
+    encoding = _text("The file's text encoding. Default: utf-8.")
+    worksheet = _text("Which worksheet of a workbook to read.")
+    redact = serializers.BooleanField(default=False, help_text="Replace private details with placeholders.")
+    redact_terms = _texts("Names and other words to replace as well.")
+    queue = _text("The queue for the file's votes. Default: SUITE-votes.")
+    rubric = _text("The rubric of the file's ratings. Default: one made from them.")
+    preview = serializers.BooleanField(default=False, help_text="Only say how the first rows would be read.")
+
+
+class OutputsExportSerializer(serializers.Serializer):
+    format = serializers.ChoiceField([format.value for format in TableFormat], default="jsonl")
+    model = _texts("Only these models.")
+    run = serializers.ListField(
+        child=serializers.IntegerField(), default=list, help_text="These runs, not the newest ones."
+    )
+    exact = serializers.BooleanField(default=False, help_text="In CSV, put no apostrophe before formulas.")
+
+
+class SuiteOutputs(ProjectAPI):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(
+        operation_id="outputs_export",
+        parameters=[OutputsExportSerializer],
+        responses={(200, kind.partition(";")[0]): OpenApiTypes.BINARY for kind in CONTENT_TYPES.values()},
+    )
+    def get(self, request: Request, name: str) -> HttpResponseBase:
+        """Export the outputs of each model's newest valid run."""
+        asked = validated(OutputsExportSerializer, request.query_params)
+        runs = runs_to_export(suite_named(self.project, name), asked["model"], asked["run"])
+        return download_table(
+            f"{name}-outputs", asked["format"], COLUMNS, export_rows(runs, self.user), exact=asked["exact"]
+        )
+
+    @extend_schema(
+        operation_id="outputs_import",
+        request=OutputsFileSerializer,
+        responses={202: shape(JobStatus), 200: shape(Preview)},
+    )
+    def post(self, request: Request, name: str) -> Response:
+        """Import a file of outputs, making the suite if it is new. The job's result is the summary."""
+        options = validated(OutputsFileSerializer, request.data)
+        options["mapping"], only_preview = parse_mapping(options.pop("map")), options.pop("preview")
+        files = {part: options.pop(part, None) for part in PARTS}
+        upload = receive(self.project, files, checked_name(name, "suite"))
+        if not only_preview:
+            return answer(describe_job(start_import(upload, name, options, self.user)), 202)
+        try:
+            return answer(preview_upload(upload, options))
+        finally:
+            delete_files(upload)
+            upload.delete()
+
+
+urlpatterns = [
+    path("projects/<project>/suites/<name>/outputs/", SuiteOutputs.as_view(), name="suite-outputs")
+]

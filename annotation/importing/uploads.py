@@ -1,0 +1,121 @@
+"""Uploaded files, kept in storage where any worker can reach them until they have been imported."""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from datetime import timedelta
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from uuid import uuid4
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.importing.options import ImportOptions
+from annotation.importing.outputs import Imported, import_outputs
+from annotation.importing.previews import Preview, preview_outputs
+from annotation.models.uploads import Upload
+from evalsite.errors import Conflict, NotFound
+from evalsite.jobqueue import Progress, enqueue
+from evalsite.models.accounts import User
+from evalsite.models.jobs import Job
+from evalsite.models.projects import Project
+from evalsite.names import checked_name
+from runner.formats.records import Json
+
+FOLDER = "uploads"
+KEPT_FOR = timedelta(days=1)
+PARTS = ("file", "companion", "media")
+BUSY = (Job.State.QUEUED, Job.State.RUNNING)
+
+
+def find_upload(project: Project, upload_id: int) -> Upload:
+    if upload := project.uploads.filter(pk=upload_id).select_related("job").first():
+        return upload
+    raise NotFound("There is no such upload.")
+
+
+def receive(project: Project, given: Mapping[str, File | None], suite: str) -> Upload:
+    file = given["file"]
+    assert file is not None
+    name = "".join(filter(str.isprintable, file.name or "")) or "upload"
+    upload = Upload.objects.create(project=project, name=name, suite=suite)
+    add_files(upload, given)
+    return upload
+
+
+def add_files(upload: Upload, given: Mapping[str, File | None]) -> None:
+    for part in PARTS:
+        if file := given.get(part):
+            older = upload.files.get(part)
+            upload.files[part] = default_storage.save(f"{FOLDER}/{upload.project_id}/{uuid4().hex}", file)
+            upload.save(update_fields=["files"])
+            if older:
+                default_storage.delete(older)
+
+
+def delete_files(upload: Upload) -> None:
+    """The options go too, since the terms to redact are as private as the file."""
+    for key in upload.files.values():
+        default_storage.delete(key)
+    upload.files, upload.options = {}, {}
+    upload.save(update_fields=["files", "options"])
+
+
+def delete_stale_uploads() -> None:
+    cutoff = timezone.now() - KEPT_FOR
+    for upload in Upload.objects.filter(created_at__lt=cutoff).exclude(files={}).exclude(job__state__in=BUSY):
+        delete_files(upload)
+
+
+@contextmanager
+def _opened(upload: Upload, options: Json) -> Iterator[tuple[Path, ImportOptions]]:
+    if "file" not in upload.files:
+        raise Conflict("The file is no longer on the server. Upload it again.")
+    with ExitStack() as stack:
+        paths = {part: stack.enter_context(_on_disk(key)) for part, key in upload.files.items()}
+        yield paths.pop("file"), ImportOptions(**{**options, **paths})
+
+
+@contextmanager
+def _on_disk(key: str) -> Iterator[Path]:
+    try:
+        path = default_storage.path(key)
+    except NotImplementedError:
+        path = ""
+    if path:
+        yield Path(path)
+        return
+    with NamedTemporaryFile() as copy, default_storage.open(key) as remote:
+        shutil.copyfileobj(remote, copy)
+        copy.flush()
+        yield Path(copy.name)
+
+
+def preview_upload(upload: Upload, options: Json) -> Preview:
+    with _opened(upload, options) as (path, opened):
+        return preview_outputs(path, opened, upload.name)
+
+
+@transaction.atomic
+def start_import(upload: Upload, suite: str, options: Json, by: User | None) -> Job:
+    suite = checked_name(suite, "suite")
+    # The lock makes a double click start one import.
+    held = Upload.objects.select_for_update().get(pk=upload.pk)
+    if held.job and held.job.state in (*BUSY, Job.State.DONE):
+        return held.job
+    job = enqueue("outputs.import", upload.project, title=f"Import {upload.name}", by=by, upload_id=upload.pk)
+    upload.suite, upload.options, upload.job = suite, options, job
+    upload.save(update_fields=["suite", "options", "job"])
+    return job
+
+
+def import_upload(upload: Upload, progress: Progress, by: User | None) -> Imported:
+    with _opened(upload, upload.options) as (path, options):
+        imported = import_outputs(
+            upload.project, path, upload.suite, options, name=upload.name, progress=progress, by=by
+        )
+    delete_files(upload)
+    return imported

@@ -1,0 +1,24 @@
+from annotation.importing.outputs import Imported
+from annotation.importing.uploads import delete_stale_uploads, import_upload
+from annotation.models.uploads import Upload
+from evalsite.jobqueue import Progress, enqueue, handles
+from evalsite.models.jobs import Job
+from evalsite.periodic import every
+from runner.importing.drafts import abandoned_drafts, discard_abandoned
+
+
+@handles("outputs.import")
+def import_outputs(job: Job, progress: Progress, upload_id: int) -> Imported:
+    return import_upload(Upload.objects.get(pk=upload_id), progress, job.created_by)
+
+
+@handles("outputs.tidy")
+def tidy(job: Job, progress: Progress) -> None:
+    discard_abandoned()
+
+
+@every(seconds=600)
+def tidy_after_imports() -> None:
+    delete_stale_uploads()
+    if abandoned_drafts().exists():
+        enqueue("outputs.tidy", None, title="Remove an interrupted import")

@@ -1,0 +1,103 @@
+from pathlib import Path
+
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from annotation.importing.forms import FileForm, OptionsForm, column_options, initial_options, use_choices
+from annotation.importing.previews import Preview
+from annotation.importing.uploads import BUSY, add_files, find_upload, preview_upload, receive, start_import
+from annotation.models.uploads import Upload
+from evalsite.access import STAFF, PageRequest, project_page
+from evalsite.errors import NotFound
+from evalsite.forms import form_for, refusals_on
+from evalsite.hashing import content_hash
+from evalsite.models.jobs import Job
+from evalsite.models.projects import Project
+from evalsite.names import MAX_NAME
+from evalsite.tables.delivery import download_table
+from runner.formats.recognising import FORMATS
+from runner.formats.records import Json
+from runner.importing.exporting import COLUMNS, export_rows, runs_to_export
+from suites.finding import suite_named, suites_of
+
+
+@project_page(STAFF)
+def choose_file(request: PageRequest, project: Project) -> HttpResponse:
+    form = form_for(request, FileForm)
+    if form.is_valid():
+        suite = request.GET.get("suite") or Path(form.cleaned_data["file"].name).stem
+        suite = "".join(filter(str.isprintable, suite))[:MAX_NAME]
+        return redirect("upload", project, receive(project, form.cleaned_data, suite).pk)
+    return render(request, "outputs/choose.html", {"form": form})
+
+
+@project_page(STAFF)
+def upload_page(request: PageRequest, project: Project, upload_id: int) -> HttpResponse:
+    upload = find_upload(project, upload_id)
+    if upload.job and upload.job.state in (*BUSY, Job.State.DONE):
+        return render(request, "outputs/imported.html", {"upload": upload, "job": upload.job})
+
+    form = form_for(request, OptionsForm, initial={**initial_options(upload.options), "suite": upload.suite})
+    options = upload.options
+    if form.is_bound:
+        form.is_valid()
+        add_files(upload, form.cleaned_data)
+        options = form.options()
+        with refusals_on(form):
+            options = options | _chosen_columns(request, upload, options)
+    preview = preview_upload(upload, options)
+    if form.is_valid() and "start" in request.POST and not preview.problem:
+        with refusals_on(form):
+            start_import(upload, form.cleaned_data["suite"], options, request.user)
+            return redirect("upload", project, upload.pk)
+
+    # Choices that clash stay on the page to be mended, although the preview cannot use them.
+    clashing = form.non_field_errors() and request.POST.get("layout") == _layout(preview)
+    uses = request.POST.getlist("use") if clashing else [column.use for column in preview.columns]
+    context = {
+        "upload": upload,
+        "job": None if form.is_bound else upload.job,
+        "form": form,
+        "preview": preview,
+        "format": FORMATS.get(preview.format),
+        "layout": _layout(preview),
+        "uses": uses,
+        "columns": [
+            (column, use, use_choices(preview, column))
+            for column, use in zip(preview.columns, uses, strict=False)
+        ],
+        "suites": suites_of(project).values_list("name", flat=True)[:200],
+    }
+    return render(request, "outputs/preview.html", context)
+
+
+def _layout(preview: Preview) -> str:
+    return content_hash([preview.format, preview.worksheet, [column.heading for column in preview.columns]])
+
+
+def _chosen_columns(request: PageRequest, upload: Upload, options: Json) -> Json:
+    """The choices count only while the format, encoding and worksheet still give the same columns."""
+    guess, chosen = preview_upload(upload, options), request.POST.getlist("use")
+    if request.POST.get("layout") != _layout(guess) or len(chosen) != len(guess.columns):
+        return {}
+    return column_options(guess.columns, chosen)
+
+
+@project_page(STAFF)
+def export_outputs(request: PageRequest, project: Project, name: str) -> HttpResponseBase:
+    run_ids = request.GET.getlist("run")
+    if not all(run_id.isdecimal() and len(run_id) < 19 for run_id in run_ids):
+        raise NotFound("There is no such run.")
+    runs = runs_to_export(suite_named(project, name), request.GET.getlist("model"), list(map(int, run_ids)))
+    format, exact = request.GET.get("format", "csv"), "exact" in request.GET
+    return download_table(
+        f"{name}-outputs", format, COLUMNS, export_rows(runs, request.user), exact=exact, for_excel=not exact
+    )
+
+
+urlpatterns = [
+    path("p/<project>/suites/-/upload/", choose_file, name="outputs-upload"),
+    path("p/<project>/suites/-/upload/<int:upload_id>/", upload_page, name="upload"),
+    path("p/<project>/suites/<name>/outputs/export/", export_outputs, name="outputs-export"),
+]
