@@ -18,6 +18,8 @@ class RunOptions(BaseModel):
     cost_cap: Positive | None = None
     enforce_budget: bool = False
     """Send the policy's token budget as the output cap."""
+    tuning: bool = False
+    """The results will be used to tune a prompt or a model, which uses up these cases as a test."""
     stream: bool = False
     concurrency: Annotated[int, Field(ge=1, le=1024)] | None = None
     """Calls open at once; the endpoint's limit by default."""

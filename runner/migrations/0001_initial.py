@@ -124,6 +124,7 @@ class Migration(migrations.Migration):
                 ('source', models.TextField(blank=True)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('finished_at', models.DateTimeField(null=True)),
+                ('graders', models.JSONField(default=list)),
                 ('grader_ids', models.JSONField(default=dict)),
                 ('coverage', models.FloatField(null=True)),
                 ('metrics', models.JSONField(default=dict)),

@@ -48,8 +48,9 @@ class Run(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
 
-    # The version whose code graders scored the outputs, and their fingerprints by name.
+    # The version whose code graders scored the outputs; those graders as they then were; their ids by name.
     graded_with = models.ForeignKey(SuiteVersion, models.SET_NULL, null=True, related_name="+")
+    graders = models.JSONField(default=list)
     grader_ids = models.JSONField(default=dict)
     # Copied from the results whenever work on the run ends, so that lists need read no evaluation.
     coverage = models.FloatField(null=True)

@@ -1,3 +1,5 @@
+"""Register the models that runs and judges call."""
+
 import json
 from typing import Annotated, Any
 
@@ -44,7 +46,7 @@ def parsed(name: str, text: str) -> Any:
 
 
 class Command(EvalsiteCommand):
-    help = "Register the models that runs and judges call."
+    help = __doc__
 
     @command()
     def add(

@@ -1,0 +1,184 @@
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any
+
+from django.urls import path
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import Field
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, listing, shape, validated
+from evalsite.yamlfiles import validate
+from grading.pipeline import starting
+from grading.pipeline.comparing import Pairing, RunComparison
+from grading.pipeline.outputs import (
+    OutputDetail,
+    OutputFilter,
+    OutputRow,
+    detail_of,
+    open_output,
+    outputs_in,
+    row_of,
+)
+from grading.pipeline.results import Results, results_of
+from grading.pipeline.speed import Speed, speed_of
+from grading.pipeline.status import Runs, RunStatus, RunSummary, status_of, summary_of
+from runner.candidates import candidate_named
+from runner.options import RunOptions
+from suites.finding import newest_frozen, suite_named, version_named
+
+PRINTABLE = r"^[^\x00-\x1f]*$"
+
+
+class NewRuns(RunOptions):
+    suite: str = Field(pattern=PRINTABLE)
+    models: list[str] = Field(min_length=1, max_length=100)
+    suite_version: str = Field("", pattern=PRINTABLE)
+
+
+class RunFilterSerializer(serializers.Serializer):
+    suite = serializers.CharField(source="version__suite__name", required=False)
+    model = serializers.CharField(required=False)
+    state = serializers.CharField(required=False)
+
+
+class ResumeSerializer(serializers.Serializer):
+    cost_cap = serializers.FloatField(default=None, allow_null=True)
+
+
+class RegradeSerializer(serializers.Serializer):
+    suite_version = serializers.CharField(default="", allow_blank=True)
+
+
+class SpeedSerializer(serializers.Serializer):
+    latency_objective_ms = serializers.FloatField(source="objective_ms", required=False)
+    by = serializers.CharField(source="tag", required=False)
+
+
+@dataclass(frozen=True)
+class Failure:
+    case_id: str
+    repeat: int
+    fault: str
+    error: str
+    attempts: list[dict[str, Any]]
+    created_at: datetime
+
+
+class RunList(ProjectAPI):
+    @extend_schema(
+        operation_id="runs_list",
+        parameters=[*PAGING, RunFilterSerializer],
+        responses=shape(Listing[RunSummary]),
+    )
+    def get(self, request: Request) -> Response:
+        runs = starting.runs_of(self.project).filter(**validated(RunFilterSerializer, request.query_params))
+        return listing(request, runs.order_by("-pk"), summary_of)
+
+    @extend_schema(request=NewRuns, responses={201: shape(Runs)})
+    def post(self, request: Request) -> Response:
+        """Start a run for each model. Runs on drifted cases come back in the state `refused`."""
+        asked = validate(request.data, NewRuns, "request")
+        suite = suite_named(self.project, asked.suite)
+        version = version_named(suite, asked.suite_version) if asked.suite_version else newest_frozen(suite)
+        candidates = [candidate_named(self.project, name) for name in asked.models]
+        options = RunOptions(**asked.model_dump(include=set(RunOptions.model_fields)))
+        return answer(
+            Runs([*map(status_of, starting.start_runs(version, candidates, options, self.user))]), 201
+        )
+
+
+class OneRun(ProjectAPI):
+    @extend_schema(responses=shape(RunStatus))
+    def get(self, request: Request, pk: int) -> Response:
+        return answer(status_of(starting.run_numbered(self.project, pk)))
+
+
+class RunResults(ProjectAPI):
+    @extend_schema(responses=shape(Results))
+    def get(self, request: Request, pk: int) -> Response:
+        return answer(results_of(starting.run_numbered(self.project, pk)))
+
+
+class RunSpeed(ProjectAPI):
+    @extend_schema(parameters=[SpeedSerializer], responses=shape(Speed))
+    def get(self, request: Request, pk: int) -> Response:
+        run = starting.run_numbered(self.project, pk)
+        return answer(speed_of(run, **validated(SpeedSerializer, request.query_params)))
+
+
+class RunResume(ProjectAPI):
+    @extend_schema(request=ResumeSerializer, responses={202: shape(RunStatus)})
+    def post(self, request: Request, pk: int) -> Response:
+        run, cap = (
+            starting.run_numbered(self.project, pk),
+            validated(ResumeSerializer, request.data)["cost_cap"],
+        )
+        return answer(status_of(starting.resume_run(run, cap, self.user)), 202)
+
+
+class RunCancel(ProjectAPI):
+    @extend_schema(request=None, responses={202: shape(RunStatus)})
+    def post(self, request: Request, pk: int) -> Response:
+        return answer(status_of(starting.cancel_run(starting.run_numbered(self.project, pk))), 202)
+
+
+class RunRegrade(ProjectAPI):
+    @extend_schema(request=RegradeSerializer, responses={202: shape(RunStatus)})
+    def post(self, request: Request, pk: int) -> Response:
+        run, name = (
+            starting.run_numbered(self.project, pk),
+            validated(RegradeSerializer, request.data)["suite_version"],
+        )
+        version = version_named(run.version.suite, name) if name else None
+        return answer(status_of(starting.regrade_run(run, version, self.user)), 202)
+
+
+class RunCompare(ProjectAPI):
+    @extend_schema(responses=shape(RunComparison))
+    def get(self, request: Request, pk: int, other: int) -> Response:
+        return answer(
+            Pairing(*(starting.run_numbered(self.project, number) for number in (pk, other))).comparison()
+        )
+
+
+class RunFailures(ProjectAPI):
+    @extend_schema(parameters=PAGING, responses=shape(Listing[Failure]))
+    def get(self, request: Request, pk: int) -> Response:
+        """Calls that brought no output, through no fault of the model's."""
+        calls = starting.run_numbered(self.project, pk).failed_calls.order_by("-pk")
+        rows = calls.values_list("case__key", "repeat", "fault", "error", "attempts", "created_at")
+        return listing(request, rows, lambda row: Failure(*row))
+
+
+class RunOutputs(ProjectAPI):
+    @extend_schema(
+        parameters=[*PAGING, *(OpenApiParameter(field.name, str) for field in fields(OutputFilter))],
+        responses=shape(Listing[OutputRow]),
+    )
+    def get(self, request: Request, pk: int) -> Response:
+        run = starting.run_numbered(self.project, pk)
+        return listing(request, outputs_in(run, OutputFilter.of(request.query_params)), row_of)
+
+
+class OneOutput(ProjectAPI):
+    @extend_schema(responses=shape(OutputDetail))
+    def get(self, request: Request, pk: int) -> Response:
+        return answer(detail_of(open_output(self.project, pk, self.user)))
+
+
+urlpatterns = [
+    path("projects/<project>/runs/", RunList.as_view()),
+    path("projects/<project>/runs/<int:pk>/", OneRun.as_view()),
+    path("projects/<project>/runs/<int:pk>/results/", RunResults.as_view()),
+    path("projects/<project>/runs/<int:pk>/speed/", RunSpeed.as_view()),
+    path("projects/<project>/runs/<int:pk>/resume/", RunResume.as_view()),
+    path("projects/<project>/runs/<int:pk>/cancel/", RunCancel.as_view()),
+    path("projects/<project>/runs/<int:pk>/regrade/", RunRegrade.as_view()),
+    path("projects/<project>/runs/<int:pk>/compare/<int:other>/", RunCompare.as_view()),
+    path("projects/<project>/runs/<int:pk>/failures/", RunFailures.as_view()),
+    path("projects/<project>/runs/<int:pk>/outputs/", RunOutputs.as_view()),
+    path("projects/<project>/outputs/<int:pk>/", OneOutput.as_view()),
+]

@@ -1,0 +1,218 @@
+"""Run models on a frozen suite, and read the results."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from django.core.management import CommandError
+from django_typer.management import command
+from typer import Argument, Option
+
+from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
+from evalsite.errors import Refusal
+from evalsite.jobqueue import live_workers
+from evalsite.printing import as_text
+from evalsite.yamlfiles import validate
+from grading.pipeline import starting
+from grading.pipeline.comparing import Pairing
+from grading.pipeline.results import results_of
+from grading.pipeline.speed import speed_of
+from grading.pipeline.status import Runs, RunSummary, status_of, summary_of
+from runner.candidates import candidate_named
+from runner.models.runs import Run
+from runner.options import RunOptions
+from suites.finding import newest_frozen, suite_named, version_named
+
+Number = Annotated[int, Argument(metavar="ID", help="The run's id.")]
+Wait = Annotated[
+    bool, Option("--wait", help="Show progress until it ends; with no worker alive, do the work here.")
+]
+CostCap = Annotated[float | None, Option(help="Pause a run once it has cost this much.")]
+Objective = Annotated[float | None, Option(help="Milliseconds within which an answer counts as good.")]
+BRIEF = ("id", "suite", "model", "state", "valid", "pilot", "coverage", "metrics")
+
+
+def brief(run: RunSummary) -> dict[str, Any]:
+    return {name: getattr(run, name) for name in BRIEF}
+
+
+class Command(EvalsiteCommand):
+    help = __doc__
+
+    def report(self, runs: Sequence[Run], as_json: bool, *, strict: bool) -> None:
+        """With `strict`, a run that is refused, paused or invalid ends the command with an error."""
+        found = [status_of(run) for run in runs]
+        self.show(Runs(found) if as_json else {"runs": [*map(brief, found)]}, as_json)
+        for run in found:
+            for note in [*run.warnings, *([] if strict else run.reasons)]:
+                self.warn(f"Run {run.id}: {note}")
+            for design in [] if as_json else [*filter(None, [run.staircase]), *run.contrasts]:
+                self.stdout.write(as_text(f"Run {run.id}: {design.summary}"))
+        if any(run.state == Run.State.QUEUED for run in found) and not live_workers():
+            self.warn("No worker is running. Start `evalsite serve`, or use `evalsite run resume ID --wait`.")
+        problems = [
+            f"Run {run.id} is {'invalid' if run.state == Run.State.DONE else run.state}. {' '.join(run.reasons)}"
+            for run in found
+            if run.reasons
+        ]
+        if problems and strict:
+            raise CommandError(as_text("\n".join(problems)))
+
+    @command()
+    def start(
+        self,
+        suite: str,
+        model: Annotated[
+            list[str], Option(help="A model's name. Repeat the option, or list several after it.")
+        ],
+        more_models: Annotated[list[str] | None, Argument(hidden=True)] = None,
+        suite_version: Annotated[str | None, Option(help="A frozen version; the newest by default.")] = None,
+        repeats: Annotated[int, Option(help="Outputs for each case.")] = 1,
+        sample: Annotated[int | None, Option(help="Run a pilot on this many random cases.")] = None,
+        seed: Annotated[int, Option(help="Draws the sample and the arrival times.")] = 0,
+        cost_cap: CostCap = None,
+        enforce_budget: Annotated[
+            bool, Option("--enforce-budget", help="Cap outputs at the token budget.")
+        ] = False,
+        tuning: Annotated[
+            bool, Option("--tuning", help="Record that these cases are used for tuning.")
+        ] = False,
+        stream: Annotated[bool, Option("--stream", help="Stream, to time the first token.")] = False,
+        concurrency: Annotated[
+            int | None, Option(help="Calls at once; the endpoint's limit by default.")
+        ] = None,
+        arrival_rate: Annotated[float | None, Option(help="Calls a second, for an open-loop run.")] = None,
+        drop_after: Annotated[float, Option(help="Seconds that an arrival waits for a slot.")] = 10,
+        warm_up: Annotated[
+            int | None, Option(help="First calls to time apart from the steady state.")
+        ] = None,
+        latency_objective_ms: Objective = None,
+        wait: Wait = False,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Start a run for each model."""
+        given = locals()
+        options = validate(
+            {name: given[name] for name in RunOptions.model_fields}, RunOptions, "run's options"
+        )
+        owner = project_named(project)
+        found = suite_named(owner, suite)
+        version = version_named(found, suite_version) if suite_version else newest_frozen(found)
+        names = [name.strip() for listed in (*model, *(more_models or ())) for name in listed.split(",")]
+        runs = starting.start_runs(version, [candidate_named(owner, name) for name in names], options)
+        self.report(starting.wait_for(runs) if wait else runs, as_json, strict=True)
+
+    @command()
+    def status(
+        self,
+        number: Number,
+        wait: Wait = False,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Show a run's state, validity, coverage and scores."""
+        runs = [starting.run_numbered(project_named(project), number)]
+        self.report(starting.wait_for(runs) if wait else runs, as_json, strict=wait)
+
+    @command()
+    def resume(
+        self,
+        number: Number,
+        cost_cap: CostCap = None,
+        wait: Wait = False,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Ask for the outputs and grades that a run lacks. Saved outputs are not asked for again."""
+        runs = [starting.resume_run(starting.run_numbered(project_named(project), number), cost_cap)]
+        self.report(starting.wait_for(runs) if wait else runs, as_json, strict=True)
+
+    @command()
+    def cancel(self, number: Number, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
+        """Stop a run. What it has is kept, and it can be resumed."""
+        run = starting.cancel_run(starting.run_numbered(project_named(project), number))
+        self.report([run], as_json, strict=False)
+
+    @command()
+    def regrade(
+        self,
+        numbers: Annotated[list[int] | None, Argument(metavar="ID...", help="The runs' ids.")] = None,
+        suite: Annotated[str | None, Option(help="Regrade every finished run of this suite.")] = None,
+        suite_version: Annotated[
+            str | None, Option(help="Whose graders to use; the newest by default.")
+        ] = None,
+        wait: Wait = False,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Grade stored or imported outputs with the suite's code graders. No model is called."""
+        owner = project_named(project)
+        runs = [starting.run_numbered(owner, number) for number in numbers or ()]
+        if suite:
+            finished = starting.runs_of(owner).filter(
+                version__suite=suite_named(owner, suite), state=Run.State.DONE
+            )
+            runs += finished.exclude(pk__in=numbers or ()).order_by("pk")
+        if not runs:
+            raise Refusal("Give the ids of runs, or a --suite that has finished runs.")
+        runs = [
+            starting.regrade_run(
+                run, version_named(run.version.suite, suite_version) if suite_version else None
+            )
+            for run in runs
+        ]
+        runs = starting.wait_for(runs) if wait else runs
+        self.report(runs, as_json, strict=wait)
+        if errors := {run.job.error for run in runs if run.job and run.job.error}:
+            raise CommandError(as_text("\n".join(errors)))
+
+    @command(name="list")
+    def list_all(
+        self,
+        suite: str | None = None,
+        limit: int = 100,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """List runs, newest first."""
+        owner = project_named(project)
+        runs = starting.runs_of(owner).filter(
+            **{"version__suite": suite_named(owner, suite)} if suite else {}
+        )
+        found = [summary_of(run) for run in runs.order_by("-pk")[: min(max(limit, 0), 10**6)]]
+        self.show({"runs": found if as_json else [*map(brief, found)]}, as_json)
+
+    @command()
+    def results(
+        self, number: Number, project: ProjectOption = "default", as_json: JsonOption = False
+    ) -> None:
+        """Show scores by grader and tag, latency, tokens, cost and token budgets."""
+        results = results_of(starting.run_numbered(project_named(project), number))
+        self.show(results if as_json else vars(results) | {"run": [brief(results.run)]}, as_json)
+
+    @command()
+    def speed(
+        self,
+        number: Number,
+        latency_objective_ms: Objective = None,
+        by: Annotated[str, Option(help="The tag that names each case's workload.")] = "",
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Show cold start, warm-up and steady-state speed for each workload."""
+        run = starting.run_numbered(project_named(project), number)
+        self.show(speed_of(run, latency_objective_ms, by), as_json)
+
+    @command()
+    def compare(
+        self, first: int, second: int, project: ProjectOption = "default", as_json: JsonOption = False
+    ) -> None:
+        """Test the difference between two runs on the cases that they share."""
+        owner = project_named(project)
+        found = Pairing(
+            starting.run_numbered(owner, first), starting.run_numbered(owner, second)
+        ).comparison()
+        self.show(
+            found if as_json else vars(found) | {"first": found.first.model, "second": found.second.model},
+            as_json,
+        )

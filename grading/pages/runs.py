@@ -1,0 +1,247 @@
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count, Q
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from evalsite.access import STAFF, PageRequest, project_page
+from evalsite.charts import Boxes, data_url
+from evalsite.errors import Refusal
+from evalsite.forms import form_for, page_of, refusals_on
+from evalsite.models.projects import Project
+from evalsite.yamlfiles import validate
+from grading.pipeline import starting
+from grading.pipeline.results import results_of
+from grading.pipeline.speed import speed_of
+from grading.pipeline.status import status_of, summary_of
+from runner.generating import spent
+from runner.models.runs import Run
+from runner.options import RunOptions
+from suites.finding import suites_of
+from suites.models.cases import SuiteVersion
+
+ERRORS_SHOWN_LIVE = 5
+OTHERS_OFFERED = 50
+
+
+class VersionField(forms.ModelChoiceField):
+    def label_from_instance(self, version: Any) -> str:
+        return f"{version.suite}, version {version.version} ({version.size:,} cases)"
+
+
+class RunForm(forms.Form):
+    FIRST = ("version", "models", "repeats", "sample", "cost_cap")
+
+    version = VersionField(None, label="Suite", empty_label=None)
+    models = forms.ModelMultipleChoiceField(None, widget=forms.CheckboxSelectMultiple)
+    repeats = forms.IntegerField(
+        initial=1, min_value=1, help_text="More than one shows how steady a model is."
+    )
+    sample = forms.IntegerField(
+        label="Pilot cases",
+        required=False,
+        min_value=1,
+        help_text="A random sample. Blank runs the whole suite.",
+    )
+    cost_cap = forms.FloatField(required=False, help_text="Each run pauses once it has cost this much.")
+    enforce_budget = forms.BooleanField(label="Cap each output at the policy's token budget", required=False)
+    tuning = forms.BooleanField(
+        label="This run is for tuning",
+        required=False,
+        help_text="Its cases are recorded as no longer a fair test.",
+    )
+    seed = forms.IntegerField(required=False, min_value=0, help_text="Another seed draws another sample.")
+    stream = forms.BooleanField(label="Stream, to time the first token", required=False)
+    concurrency = forms.IntegerField(
+        required=False, min_value=1, help_text="Blank uses the endpoint's limit."
+    )
+    arrival_rate = forms.FloatField(
+        required=False, help_text="Calls a second, arriving whether or not the server keeps up (open loop)."
+    )
+    drop_after = forms.FloatField(
+        required=False, help_text="Seconds that an arrival waits for a slot; 10 if blank."
+    )
+    warm_up = forms.IntegerField(label="Warm-up calls", required=False, min_value=0)
+    latency_objective_ms = forms.FloatField(label="Latency objective, ms", required=False)
+
+    def __init__(self, project: Project, **options: Any) -> None:
+        super().__init__(**options)
+        frozen = SuiteVersion.objects.filter(suite__project=project, state=SuiteVersion.State.FROZEN)
+        self.versions = frozen.select_related("suite").annotate(size=Count("entries"))
+        self.versions = self.versions.order_by("suite__name", "-frozen_at")
+        self.fields["version"].queryset = self.versions  # type: ignore[attr-defined]
+        self.fields["models"].queryset = project.candidates.order_by("name")  # type: ignore[attr-defined]
+
+
+class SpeedForm(forms.Form):
+    objective = forms.FloatField(required=False)
+    by = forms.CharField(required=False)
+
+
+def run_context(run: Run, tab: str) -> dict[str, Any]:
+    """What the head of each of a run's pages needs."""
+    others = (
+        starting.runs_of(run.version.suite.project)
+        .filter(version__suite=run.version.suite_id)
+        .exclude(pk=run.pk)
+    )
+    return {
+        "run": run,
+        "tab": tab,
+        "summary": summary_of(run),
+        "busy": starting.is_busy(run),
+        "others": others.exclude(state=Run.State.REFUSED)
+        .order_by("-pk")
+        .values("pk", "model")[:OTHERS_OFFERED],
+    }
+
+
+@project_page(STAFF)
+def run_list(request: PageRequest, project: Project) -> HttpResponse:
+    text, suite, state = (request.GET.get(name, "").replace("\0", "") for name in ("q", "suite", "state"))
+    every = starting.runs_of(project)
+    runs = every.filter(Q(model__icontains=text) | Q(version__suite__name__icontains=text))
+    runs = runs.filter(version__suite__name=suite) if suite else runs
+    runs = runs.filter(valid=False) if state == "invalid" else runs.filter(state=state) if state else runs
+    page = page_of(request, runs.defer("version__spec", "configuration", "graders", "probes").order_by("-pk"))
+    context = {
+        "page": page,
+        "rows": [(summary_of(run), run.job) for run in page],
+        "any_runs": every.exists(),
+        "live": any(map(starting.is_busy, page)),
+        "suites": suites_of(project),
+        "states": ["invalid", *(value for value in Run.State.values if value != Run.State.IMPORTING)],
+    }
+    return render(request, "runs/list.html", context)
+
+
+@project_page(STAFF)
+def run_new(request: PageRequest, project: Project) -> HttpResponse:
+    form = form_for(request, RunForm, project=project, initial={"models": request.GET.getlist("models")})
+    if not form.versions or not project.candidates.exists():
+        return render(request, "runs/not_ready.html", {"has_suite": bool(form.versions)})
+    form.initial["version"] = next(
+        (one for one in form.versions if one.suite.name == request.GET.get("suite")), None
+    )
+    if form.is_valid():
+        with refusals_on(form):
+            values = {name: value for name, value in form.cleaned_data.items() if value is not None}
+            version, candidates = values.pop("version"), list(values.pop("models"))
+            runs = starting.start_runs(version, candidates, validate(values, RunOptions, "run"), request.user)
+            return redirect("run", project, runs[0].pk) if len(runs) == 1 else redirect("run-list", project)
+    context = {
+        "form": form,
+        "title": "Start a run",
+        "intro": "The graders are tested and the server is probed before any case is sent.",
+        "more": "Budget, tuning and serving speed",
+        "submit": "Start",
+        "back": "run-list",
+    }
+    return render(request, "models/form.html", context)
+
+
+@project_page(STAFF)
+def run_page(request: PageRequest, project: Project, pk: int) -> HttpResponse:
+    run = starting.run_numbered(project, pk)
+    context = run_context(run, "results")
+    if context["busy"]:
+        return render(request, "runs/live.html", context | _so_far(run))
+    results = results_of(run)
+    tags = list(dict.fromkeys(row.tag for row in results.tags))
+    tag = request.GET["tag"] if request.GET.get("tag") in tags else next(iter(tags), "")
+    context |= {
+        "results": results,
+        "status": results.run,
+        "failed_by_model": results.run.outputs - results.statuses.get("ok", 0),
+        "hard": [grader for grader in results.graders if grader.hard],
+        "scored": [grader for grader in results.graders if not grader.hard],
+        "tags": tags,
+        "tag": tag,
+        "tag_rows": [row for row in results.tags if row.tag == tag],
+    }
+    return render(request, "runs/run.html", context)
+
+
+def _so_far(run: Run) -> dict[str, Any]:
+    return {
+        "statuses": run.outputs.values_list("status").annotate(Count("pk")).order_by("-pk__count"),
+        "retried": run.outputs.filter(attempt_count__gt=1).count(),
+        "cost": spent(run),
+        "failed": run.failed_calls.count(),
+        "failures": _failures(run)[:ERRORS_SHOWN_LIVE],
+    }
+
+
+def _failures(run: Run) -> Any:
+    return run.failed_calls.order_by("-pk").values(
+        "case__key", "repeat", "fault", "error", "attempts", "created_at"
+    )
+
+
+@project_page(STAFF)
+def run_speed(request: PageRequest, project: Project, pk: int) -> HttpResponse:
+    run, form = starting.run_numbered(project, pk), SpeedForm(request.GET)
+    if not form.is_valid():
+        raise Refusal("A latency objective is a number of milliseconds above 0.")
+    speed = speed_of(run, form.cleaned_data["objective"], form.cleaned_data["by"])
+    rows = [row for row in (speed.warm_up, speed.steady, *speed.workloads) if row.calls]
+    context = {"speed": speed, "rows": rows}
+    if boxes := tuple((row.name, row.latency_box_ms) for row in rows if row.latency_box_ms):
+        context["chart"] = data_url(Boxes(boxes, "Latency, ms", speed.latency_objective_ms, "Objective"))
+    return render(request, "runs/speed.html", run_context(run, "speed") | context)
+
+
+@project_page(STAFF)
+def run_errors(request: PageRequest, project: Project, pk: int) -> HttpResponse:
+    run, text = starting.run_numbered(project, pk), request.GET.get("q", "").replace("\0", "")
+    page = page_of(request, _failures(run).filter(Q(error__icontains=text) | Q(case__key__icontains=text)))
+    return render(request, "runs/errors.html", run_context(run, "errors") | {"page": page, "failures": page})
+
+
+@project_page(STAFF)
+def run_details(request: PageRequest, project: Project, pk: int) -> HttpResponse:
+    run = starting.run_numbered(project, pk)
+    return render(request, "runs/details.html", run_context(run, "details") | {"status": status_of(run)})
+
+
+@project_page(STAFF)
+@require_POST
+def run_resume(request: PageRequest, project: Project, pk: int) -> HttpResponse:
+    try:
+        cap = forms.FloatField(required=False).clean(request.POST.get("cost_cap"))
+    except forms.ValidationError as error:
+        raise Refusal("The cost cap must be a number.") from error
+    starting.resume_run(starting.run_numbered(project, pk), cap, request.user)
+    return redirect("run", project, pk)
+
+
+@project_page(STAFF)
+@require_POST
+def run_cancel(request: PageRequest, project: Project, pk: int) -> HttpResponse:
+    starting.cancel_run(starting.run_numbered(project, pk))
+    return redirect("run", project, pk)
+
+
+@project_page(STAFF)
+@require_POST
+def run_regrade(request: PageRequest, project: Project, pk: int) -> HttpResponse:
+    starting.regrade_run(starting.run_numbered(project, pk), by=request.user)
+    messages.info(request, "Regrading with the suite's newest graders. The earlier grades are kept.")
+    return redirect("run", project, pk)
+
+
+urlpatterns = [
+    path("p/<project>/runs/", run_list, name="run-list"),
+    path("p/<project>/runs/-/new/", run_new, name="run-new"),
+    path("p/<project>/runs/<int:pk>/", run_page, name="run"),
+    path("p/<project>/runs/<int:pk>/speed/", run_speed, name="run-speed"),
+    path("p/<project>/runs/<int:pk>/errors/", run_errors, name="run-errors"),
+    path("p/<project>/runs/<int:pk>/details/", run_details, name="run-details"),
+    path("p/<project>/runs/<int:pk>/resume/", run_resume, name="run-resume"),
+    path("p/<project>/runs/<int:pk>/cancel/", run_cancel, name="run-cancel"),
+    path("p/<project>/runs/<int:pk>/regrade/", run_regrade, name="run-regrade"),
+]

@@ -1,0 +1,107 @@
+"""Two runs on the cases that they share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evalsite.errors import Refusal
+from grading.pipeline.measures import Measures
+from grading.pipeline.status import RunSummary, summary_of
+from grading.stats.arrays import Floats, group_means
+from grading.stats.differences import paired_difference
+from grading.stats.estimate import Estimate
+from grading.stats.means import pass_rate
+from grading.stats.multiple_tests import holm
+from runner.models.runs import Run
+
+SIGNIFICANT = 0.05
+
+
+@dataclass(frozen=True)
+class GraderGap:
+    grader: str
+    first: Estimate
+    second: Estimate
+    difference: Estimate
+    """The first minus the second, case by case."""
+    cases: int
+    excluded: int
+    adjusted_p: float | None
+    """With Holm's correction for testing every grader."""
+    ahead: int | None
+    """The run that is ahead; None where they cannot be told apart, or one is invalid."""
+
+
+@dataclass(frozen=True)
+class RunComparison:
+    first: RunSummary
+    second: RunSummary
+    shared_cases: int
+    differing_cases: int
+    gaps: list[GraderGap]
+    cautions: list[str]
+
+
+class Pairing:
+    def __init__(self, first: Run, second: Run) -> None:
+        if first.version.suite_id != second.version.suite_id or first.pk == second.pk:
+            raise Refusal("Choose two different runs of one suite.")
+        self.first, self.second = first, second
+        self.measures = Measures(first), Measures(second)
+        self.case_ids = np.union1d(*(side.case_ids for side in self.measures))
+        self.shared = np.intersect1d(*(side.case_ids[side.case] for side in self.measures))
+        """Ids of the cases that both have an output for."""
+        self.alike = sorted(
+            name for name, one in first.grader_ids.items() if second.grader_ids.get(name) == one
+        )
+        self.scores = {name: [self._case_means(side, name) for side in self.measures] for name in self.alike}
+        differs = np.zeros(len(self.case_ids), dtype=bool)
+        for one, other in self.scores.values():
+            differs |= np.abs(one - other) > 1e-9
+        self.differing = self.case_ids[differs]
+        """Ids of the cases on which some grader scored them differently."""
+
+    def _case_means(self, side: Measures, grader: str) -> Floats:
+        scores = next(grades.scores for grades in side.grades if grades.grader.name == grader)
+        return group_means(
+            np.searchsorted(self.case_ids, side.case_ids[side.case]), scores, len(self.case_ids)
+        )
+
+    def comparison(self) -> RunComparison:
+        first, second = summary_of(self.first), summary_of(self.second)
+        once = self.first.repeats == self.second.repeats == 1
+        found = {
+            name: paired_difference(a, b, 0, 1, binary=once and set(np.nan_to_num([*a, *b])) <= {0, 1})
+            for name, (a, b) in self.scores.items()
+        }
+        tested = {name: gap.p_value for name, gap in found.items() if gap.p_value is not None}
+        adjusted = dict(zip(tested, map(float, holm([*tested.values()])), strict=True))
+        gaps = []
+        for name, gap in found.items():
+            a, b = self.scores[name]
+            both = ~np.isnan(a - b)
+            told_apart = first.valid and second.valid and adjusted.get(name, 1) < SIGNIFICANT
+            ahead = (first.id if (gap.estimate.value or 0) > 0 else second.id) if told_apart else None
+            means = pass_rate(a[both]).estimate, pass_rate(b[both]).estimate
+            gaps.append(
+                GraderGap(name, *means, gap.estimate, gap.cases, gap.excluded, adjusted.get(name), ahead)
+            )
+        return RunComparison(
+            first, second, len(self.shared), len(self.differing), gaps, self._cautions(first, second)
+        )
+
+    def _cautions(self, *runs: RunSummary) -> list[str]:
+        cautions = [
+            " ".join([f"Run {run.id} is {'invalid' if run.valid is False else run.state}.", *run.reasons])
+            for run in runs
+            if not run.valid
+        ]
+        if self.first.version.dataset_id != self.second.version.dataset_id:
+            cautions.append(
+                "The runs are on different versions of the suite. Only unchanged cases are compared."
+            )
+        if unlike := sorted({*self.first.grader_ids, *self.second.grader_ids} - set(self.alike)):
+            cautions.append(
+                f"Not graded alike, so left out: {', '.join(unlike)}. Regrade both runs to compare them."
+            )
+        return cautions

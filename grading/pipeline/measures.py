@@ -1,0 +1,127 @@
+"""A run's figures as columns, read once and without any text."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evalsite.batching import batched
+from grading.models.evaluations import Evaluation, GraderVersion
+from grading.pipeline.code_grades import counterparts
+from grading.stats.arrays import Floats
+from runner.models.runs import Output, Run
+from suites.models.cases import Case
+from suites.spec import CaseSpec, GraderSpec
+
+Mask = NDArray[np.bool_]
+NUMBERS = (
+    "latency_ms", "first_token_ms", "waited_ms", "prompt_tokens", "reasoning_tokens", "final_tokens", "cost",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Grades:
+    grader: GraderSpec
+    applies: Mask
+    """For each planned case."""
+    scores: Floats
+    """For each output; NaN where it has none."""
+    errors: int
+
+    @property
+    def passed(self) -> Floats:
+        return np.where(np.isnan(self.scores), np.nan, self.scores >= self.grader.pass_at)
+
+
+class Measures:
+    """Each array has an entry for each output, unless it says otherwise. Unknown numbers are NaN."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.tags: dict[int, dict[str, str]] = dict(
+            run.planned_cases.order_by("pk").values_list("pk", "tags")
+        )
+        self.case_ids = np.array(list(self.tags), dtype=int)
+        """The planned cases, in rising order."""
+        names = ("pk", "case_id", "status", "phase", "tokens_estimated", *NUMBERS)
+        rows = run.outputs.exclude(status=Output.Status.ERROR).order_by("pk").values_list(*names)
+        # A staircase may plan and answer its next rung between the two queries.
+        kept = [row for row in rows if row[1] in self.tags]
+        columns: dict[str, Any] = {name: [row[n] for row in kept] for n, name in enumerate(names)}
+        self.ids = np.array(columns["pk"], dtype=int)
+        self.case = np.searchsorted(self.case_ids, columns["case_id"])
+        """Each output's place in `case_ids`."""
+        self.status, self.phase = (np.array(columns[name], dtype=str) for name in ("status", "phase"))
+        self.estimated = np.array(columns["tokens_estimated"], dtype=bool)
+        self.numbers: dict[str, Floats] = {name: np.array(columns[name], dtype=float) for name in NUMBERS}
+        self.planned = len(self.tags) * run.repeats
+
+    @cached_property
+    def grades(self) -> list[Grades]:
+        version = self.run.graded_with or self.run.version
+        graders = [GraderSpec(**one) for one in self.run.graders] or version.settings().graders
+        counterpart = counterparts(self.run, version)
+        cases = [counterpart.get(pk, pk) for pk in self.tags]
+        specs = _tags_and_options(cases) if any(grader.applies_to != "all" for grader in graders) else {}
+        return [
+            self._grades(grader, [grader.applies_to == "all" or grader.applies(specs[pk]) for pk in cases])
+            for grader in graders
+        ]
+
+    def _grades(self, grader: GraderSpec, applies: list[bool]) -> Grades:
+        stored = GraderVersion.objects.filter(
+            project_id=self.run.version.suite.project_id,
+            kind=GraderVersion.Kind.CODE,
+            name=grader.name,
+            fingerprint=self.run.grader_ids.get(grader.name, ""),
+        ).first()
+        rows = (
+            stored.evaluations.filter(current=True, output__run=self.run)
+            if stored
+            else Evaluation.objects.none()
+        )
+        found = {
+            output: scores.get(grader.name) for output, scores in rows.values_list("output_id", "scores")
+        }
+        scores = np.array([found.get(pk) for pk in self.ids.tolist()], dtype=float)
+        return Grades(grader, np.array(applies, dtype=bool), scores, list(found.values()).count(None))
+
+    @cached_property
+    def graded(self) -> Mask:
+        """Whether the output has a score from every code grader that applies to it."""
+        graded = np.ones(len(self.ids), dtype=bool)
+        for grades in self.grades:
+            graded &= ~(grades.applies[self.case] & np.isnan(grades.scores))
+        return graded
+
+    @cached_property
+    def passed(self) -> Floats:
+        """1 where every code grader that applies passed it; NaN where none applies or a grade is missing."""
+        passed = np.full(len(self.ids), np.nan)
+        for grades in self.grades:
+            passed = np.fmin(passed, grades.passed)
+        return np.where(self.graded, passed, np.nan)
+
+    @property
+    def coverage(self) -> float:
+        return min(int(self.graded.sum()) / self.planned, 1) if self.planned else 0
+
+    def tagged(self, tag: str) -> dict[str, Mask]:
+        """For each value of a tag, which planned cases have it. Cases without the tag come under ""."""
+        values = np.array([str(tags.get(tag, "")) for tags in self.tags.values()], dtype=object)
+        return {value: values == value for value in sorted(set(values), key=_natural)}
+
+
+def _natural(value: str) -> tuple[int, str]:
+    """Puts rung 2 before rung 10."""
+    return (len(value) if value.isdecimal() else 10**6), value
+
+
+def _tags_and_options(case_ids: list[int]) -> dict[int, CaseSpec]:
+    return {
+        pk: CaseSpec.model_construct(case_id="", messages=[], tags=tags, expect=expect)
+        for batch in batched(case_ids)
+        for pk, tags, expect in Case.objects.filter(pk__in=batch).values_list("pk", "tags", "expect")
+    }

@@ -1,0 +1,175 @@
+"""Finding a run's outputs, and reading one in full."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from evalsite.errors import NotFound
+from evalsite.models.accounts import User
+from evalsite.models.projects import Project
+from grading.models.evaluations import Evaluation, GraderVersion
+from runner.models.runs import Output, Run
+from suites.cases import with_tag
+from suites.exposure.recording import record_look
+
+GRADE_FILTERS = {
+    "passed": Q(detail__passed=True),
+    "failed": Q(detail__passed=False),
+    "error": Q(status=Evaluation.Status.GRADER_ERROR),
+}
+
+
+@dataclass(frozen=True)
+class OutputFilter:
+    """What is blank does not filter."""
+
+    q: str = ""
+    status: str = ""
+    grade: str = ""
+    grader: str = ""
+    tag: str = ""
+    """NAME=VALUE."""
+
+    @classmethod
+    def of(cls, query: Any) -> "OutputFilter":
+        return cls(*(query.get(field.name, "").replace("\0", "") for field in fields(cls)))
+
+
+@dataclass(frozen=True)
+class OutputRow:
+    id: int
+    run: int
+    case_id: str
+    repeat: int
+    status: str
+    latency_ms: float | None
+    first_token_ms: float | None
+    prompt_tokens: int | None
+    reasoning_tokens: int | None
+    final_tokens: int | None
+    tokens_estimated: bool
+    cost: float | None
+    attempt_count: int | None
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A code grader's current word on an output. A grader error has no score."""
+
+    grader: str
+    score: float | None
+    passed: bool | None
+    reason: str
+
+
+@dataclass(frozen=True)
+class Graded:
+    id: int
+    grader: str
+    kind: str
+    grader_id: str
+    status: str
+    current: bool
+    scores: dict[str, float | None]
+    created_at: datetime
+
+
+@dataclass(frozen=True)
+class OutputDetail(OutputRow):
+    text: str
+    reasoning: str
+    tool_calls: list[dict[str, Any]]
+    turns: list[dict[str, Any]]
+    finish_reason: str
+    error: str
+    max_tokens: int | None
+    model_asked: str
+    model_answered: str
+    started_at: datetime | None
+    waited_ms: float | None
+    phase: str
+    attempts: list[dict[str, Any]] | None
+    marks: list[Mark]
+    evaluations: list[Graded]
+
+
+ROW_COLUMNS = [field.name for field in fields(OutputRow) if field.name not in ("run", "case_id")]
+
+
+def _code_grades() -> QuerySet[Evaluation]:
+    return Evaluation.objects.filter(current=True, grader__kind=GraderVersion.Kind.CODE)
+
+
+def outputs_in(run: Run, wanted: OutputFilter) -> QuerySet[Output]:
+    """In the order of the cases, and without their text."""
+    outputs = Output.objects.filter(run=run)
+    if wanted.q:
+        outputs = outputs.filter(Q(case__key__icontains=wanted.q) | Q(text__icontains=wanted.q))
+    if wanted.status:
+        outputs = outputs.filter(status=wanted.status)
+    if wanted.tag:
+        tag, _, value = wanted.tag.partition("=")
+        outputs = outputs.filter(case__in=with_tag(run.planned_cases, tag, value))
+    grades = _code_grades().filter(output=OuterRef("pk"))
+    if wanted.grader:
+        grades = grades.filter(grader__name=wanted.grader)
+    if wanted.grader or wanted.grade:
+        outputs = outputs.filter(Exists(grades.filter(GRADE_FILTERS.get(wanted.grade, Q()))))
+    if wanted.grade == "passed":
+        outputs = outputs.exclude(Exists(grades.filter(GRADE_FILTERS["failed"] | GRADE_FILTERS["error"])))
+    return (
+        outputs.select_related("case").only(*ROW_COLUMNS, "run_id", "case__key").order_by("case_id", "repeat")
+    )
+
+
+def row_of(output: Output) -> OutputRow:
+    return OutputRow(
+        **{name: getattr(output, name) for name in ROW_COLUMNS}, run=output.run_id, case_id=output.case.key
+    )
+
+
+def marks_of(outputs: Iterable[Output]) -> dict[int, list[Mark]]:
+    grades = _code_grades().filter(output__in=[output.pk for output in outputs]).order_by("grader__name")
+    marks = defaultdict(list)
+    for output, name, scores, detail in grades.values_list("output_id", "grader__name", "scores", "detail"):
+        reason = detail.get("error") or detail.get("findings", {}).get("reason", "")
+        marks[output].append(Mark(name, scores.get(name), detail.get("passed"), str(reason)))
+    return marks
+
+
+def open_output(project: Project, number: int, by: User | None) -> Output:
+    """The whole output. Reading it counts as a look at its case."""
+    found = Output.objects.filter(pk=number, run__version__suite__project=project)
+    output = (
+        found.exclude(run__state=Run.State.IMPORTING).select_related("case", "run__version__suite").first()
+    )
+    if output is None:
+        raise NotFound(f"Project {project} has no output {number}.")
+    record_look(project, [output.case], "output page", by)
+    return output
+
+
+def detail_of(output: Output) -> OutputDetail:
+    names = (
+        "pk",
+        "grader__name",
+        "grader__kind",
+        "grader__fingerprint",
+        "status",
+        "current",
+        "scores",
+        "created_at",
+    )
+    known = vars(row_of(output)) | {
+        "marks": marks_of([output])[output.pk],
+        "evaluations": [
+            Graded(*row) for row in output.evaluations.order_by("-current", "-pk").values_list(*names)
+        ],
+    }
+    return OutputDetail(
+        **{f.name: getattr(output, f.name) for f in fields(OutputDetail) if f.name not in known}, **known
+    )

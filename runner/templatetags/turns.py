@@ -1,0 +1,8 @@
+"""Chat messages on staff pages."""
+
+from django import template
+
+from suites.spec import message_text
+
+register = template.Library()
+register.filter(message_text)
