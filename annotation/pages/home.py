@@ -2,18 +2,26 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
+from annotation.overview import overview_of
+from annotation.rating.own_work import workloads
 from evalsite.access import STAFF, PageRequest, project_page, signed_in_page
 from evalsite.models.projects import Project
+from evalsite.people.roles import may_create_projects, projects_of
 
 
 @signed_in_page
 def home(request: PageRequest) -> HttpResponse:
-    return render(request, "base.html")
+    user = request.user
+    projects = projects_of(user)
+    if not user.is_superuser:
+        projects = projects.filter(pk__in=user.memberships.filter(role__in=STAFF).values("project"))
+    context = {"projects": projects, "workloads": workloads(user), "may_create": may_create_projects(user)}
+    return render(request, "home/home.html", context)
 
 
 @project_page(STAFF)
 def project_home(request: PageRequest, project: Project) -> HttpResponse:
-    return render(request, "base.html")
+    return render(request, "home/project.html", {"project": project, "overview": overview_of(project)})
 
 
 urlpatterns = [path("", home, name="home"), path("p/<project>/", project_home, name="project")]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from annotation.models.queues import Queue
 from annotation.queues.configuring import Settings, settings_of
 from annotation.queues.progress import staffing_warnings
+from annotation.rating.masking import mask_for
 
 
 @dataclass(frozen=True)
@@ -23,18 +24,19 @@ class QueueDescription:
     warnings: list[str]
 
 
+def naming_warnings(queue: Queue) -> list[str]:
+    if mask_for(*queue.model_names).finds(f"{queue.name} {queue.question} {queue.guidelines}"):
+        return ["Raters see the queue's name, question and guidelines, and one of them names a model."]
+    return []
+
+
 def describe_queue(queue: Queue) -> QueueDescription:
     sample = queue.drawn
-    warnings = staffing_warnings(queue)
+    warnings = staffing_warnings(queue) + naming_warnings(queue)
     if not queue.mask_names and (named := queue.items.filter(names_a_model=True).count()):
         warnings.append(
             f"{named:,} items name a model or its maker, and raters will see that unless names are masked."
         )
-    if any(
-        len(model) > 2 and model.lower() in f"{queue.name} {queue.question}".lower()
-        for model in queue.model_names
-    ):
-        warnings.append("Raters see the queue's name and question, and one of them names a model.")
     return QueueDescription(
         name=queue.name,
         items=queue.items.count(),

@@ -17,6 +17,7 @@ document.addEventListener("click", (event) => {
     // The clipboard is closed to plain HTTP; the selection above still lets a person copy.
     navigator.clipboard?.writeText(field.value).then(() => (copier.textContent = "Copied"));
   }
+  if (event.target.closest("[data-raw]")) document.body.classList.toggle("show-raw");
   for (const menu of document.querySelectorAll("details.menu[open]")) {
     if (!menu.contains(event.target)) menu.open = false;
   }

@@ -1,0 +1,103 @@
+"""The item browser, and one item with its history."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from annotation.queues.browsing import VIEWS, history_of, items_of, skips_of, summarise
+from annotation.queues.finding import item_in, queue_named
+from annotation.queues.forms import VerdictForm
+from annotation.queues.sight import STILL_RATING, look
+from annotation.rating.answers import CHOICES
+from annotation.rating.blinding import blind_text, case_and_outputs
+from annotation.rating.intervening import reopen, resolve, return_to_queue, undecided
+from evalsite.access import LEADS, STAFF, PageRequest, project_page
+from evalsite.forms import form_for, page_of, refusals_on
+from evalsite.models.projects import Project
+from suites.exposure.recording import record_look
+
+
+@project_page(STAFF)
+def item_list(request: PageRequest, project: Project, name: str) -> HttpResponse:
+    queue, asked = queue_named(project, name), request.GET
+    hidden = look(queue, request.user)
+    found = items_of(
+        queue,
+        view=asked.get("view", ""),
+        models=asked.getlist("model"),
+        search=asked.get("q", ""),
+        blinded=hidden,
+    )
+    page = page_of(request, found)
+    context = {
+        "project": project,
+        "queue": queue,
+        "page": page,
+        "items": [summarise(queue, item, hidden) for item in page],
+        "views": VIEWS,
+        "blinded": hidden,
+    }
+    return render(request, "queues/items.html", context)
+
+
+@project_page(STAFF)
+def item_page(request: PageRequest, project: Project, name: str, item_id: int) -> HttpResponse:
+    queue = queue_named(project, name)
+    item, hidden = item_in(queue, item_id), look(queue, request.user)
+    summary = summarise(queue, items_of(queue).get(pk=item.pk), hidden)
+    context = {
+        "project": project,
+        "queue": queue,
+        "summary": summary,
+        "skipped": item.skips,
+        "choices": CHOICES,
+    }
+    if hidden and not item.settled_at:
+        return render(
+            request, "queues/item.html", context | {"hidden": STILL_RATING, "history": skips_of(item)}
+        )
+    form = None
+    if request.role in LEADS and not item.settled_at:
+        form = form_for(request, VerdictForm, queue=queue, criteria=undecided(item))
+        if form.is_valid():
+            with refusals_on(form):
+                resolve(item, form.entry(), request.user)
+                messages.success(request, "The item is settled, and labelled as the lead's resolution.")
+                return redirect("item", project, queue, item.pk)
+    case, outputs = case_and_outputs(item)
+    record_look(project, [case], "queue item page", request.user)
+    context |= {
+        "item": blind_text(case, outputs),
+        "case": case,
+        "outputs": outputs,
+        "history": history_of(item),
+        "form": form,
+    }
+    return render(request, "queues/item.html", context)
+
+
+@project_page(LEADS)
+@require_POST
+def reopen_item(request: PageRequest, project: Project, name: str, item_id: int) -> HttpResponse:
+    reopen(item_in(queue_named(project, name), item_id), request.POST.get("reason", ""), request.user)
+    messages.success(request, "The item is open for a new round.")
+    return redirect("item", project, name, item_id)
+
+
+@project_page(LEADS)
+@require_POST
+def return_item(request: PageRequest, project: Project, name: str, item_id: int) -> HttpResponse:
+    return_to_queue(item_in(queue_named(project, name), item_id), request.user)
+    messages.success(request, "The item is back in the queue.")
+    return redirect("item", project, name, item_id)
+
+
+_ITEMS = "p/<project>/queues/<name>/items/"
+urlpatterns = [
+    path(_ITEMS, item_list, name="item-list"),
+    path(f"{_ITEMS}<int:item_id>/", item_page, name="item"),
+    path(f"{_ITEMS}<int:item_id>/reopen/", reopen_item, name="item-reopen"),
+    path(f"{_ITEMS}<int:item_id>/return/", return_item, name="item-return"),
+]

@@ -1,0 +1,137 @@
+"""Making a queue, and changing one."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.forms import Form
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.utils.http import urlencode
+from django.views.decorators.http import require_POST
+
+from annotation.models.queues import Queue
+from annotation.queues.configuring import configure, settings_of
+from annotation.queues.creating import Draft, build_soon, draft_extension, draft_queue
+from annotation.queues.describing import naming_warnings
+from annotation.queues.finding import queue_named
+from annotation.queues.forms import ExtendForm, NewQueueForm, RatingsFileForm, SettingsForm
+from annotation.queues.sight import give_up_rating
+from annotation.rating.importing import import_upload
+from evalsite.access import LEADS, STAFF, PageRequest, project_page
+from evalsite.commands import listed
+from evalsite.forms import form_for, refusals_on
+from evalsite.models.projects import Project
+from evalsite.tables import ReadOptions, parse_mapping
+from runner.models.runs import Run
+from suites.finding import suite_named, suites_of
+
+
+def _built(request: PageRequest, draft: Draft) -> HttpResponse:
+    onward = reverse("queue", args=[request.project, draft.queue])
+    if job := build_soon(draft, request.user):
+        return redirect(f"{reverse('job', args=[request.project, job.pk])}?{urlencode({'next': onward})}")
+    return redirect(onward)
+
+
+def _form_page(request: PageRequest, queue: Queue, form: Form, title: str, **more: Any) -> HttpResponse:
+    back = reverse("queue", args=[request.project, queue])
+    return render(request, "form.html", {"form": form, "title": title, "back": back, **more})
+
+
+@project_page(STAFF)
+def new_queue(request: PageRequest, project: Project) -> HttpResponse:
+    suites = suites_of(project).filter(pk__in=Run.objects.usable().values("version__suite"))
+    name = request.GET.get("suite")
+    suite = suite_named(project, name) if name else suites.order_by("-pk").first()
+    form = suite and form_for(request, NewQueueForm, suite=suite)
+    if form and form.is_valid():
+        with refusals_on(form):
+            plan, settings = form.plan_and_settings()
+            draft = draft_queue(project, plan, **settings)
+            for warning in naming_warnings(draft.queue):
+                messages.warning(request, warning)
+            return _built(request, draft)
+    return render(
+        request, "queues/new.html", {"project": project, "suites": suites, "suite": suite, "form": form}
+    )
+
+
+@project_page(STAFF)
+def queue_settings(request: PageRequest, project: Project, name: str) -> HttpResponse:
+    queue = queue_named(project, name)
+    form = form_for(request, SettingsForm, queue=queue, initial=vars(settings_of(queue)))
+    if form.is_valid():
+        with refusals_on(form):
+            configure(queue, **form.cleaned_data)
+            messages.success(request, "The settings are saved.")
+            return redirect("queue", project, queue)
+    return _form_page(request, queue, form, f"Settings of {queue}")
+
+
+@project_page(STAFF)
+@require_POST
+def switch(request: PageRequest, project: Project, name: str) -> HttpResponse:
+    """The one-click changes: a new state, or masking names."""
+    configure(
+        queue_named(project, name),
+        state=request.POST.get("state"),
+        mask_names="mask_names" in request.POST or None,
+    )
+    return redirect("queue", project, name)
+
+
+@project_page(STAFF)
+def extend(request: PageRequest, project: Project, name: str) -> HttpResponse:
+    queue = queue_named(project, name)
+    form = form_for(request, ExtendForm, queue=queue)
+    if form.is_valid():
+        with refusals_on(form):
+            cases, models = form.cleaned_data["cases"] or 0, form.cleaned_data.get("models", ())
+            return _built(request, draft_extension(queue, cases=cases, models=models))
+    intro = f"It holds {queue.drawn.size:,} of the suite's {queue.drawn.cases.count():,} cases."
+    return _form_page(request, queue, form, f"Add to {queue}", intro=intro, submit="Add")
+
+
+@project_page(STAFF)
+def import_ratings(request: PageRequest, project: Project, name: str) -> HttpResponse:
+    queue, form = queue_named(project, name), form_for(request, RatingsFileForm)
+    if form.is_valid():
+        with refusals_on(form):
+            sent = form.cleaned_data
+            options = ReadOptions(parse_mapping(listed(sent["mapping"])), sent["encoding"], sent["worksheet"])
+            done = import_upload(queue, sent["file"], options, skip_unmatched=sent["skip_unmatched"])
+            others = f"{done.unchanged:,} were there already and {done.left_out:,} were left out"
+            messages.success(request, f"Imported {done.ratings:,} ratings; {others}.")
+            return redirect("queue", project, queue)
+    columns = (
+        ["model_a", "model_b", "rater", "winner"] if queue.pairwise else ["model", "rater", *queue.criteria]
+    )
+    intro = (
+        f"A table with the columns case_id, {', '.join(columns)}. In file order, an item's first two ratings "
+        "are its reviews and the third settles what they dispute."
+    )
+    return _form_page(request, queue, form, f"Import ratings into {queue}", intro=intro, submit="Import")
+
+
+@project_page(LEADS)
+@require_POST
+def give_up(request: PageRequest, project: Project, name: str) -> HttpResponse:
+    give_up_rating(queue_named(project, name), request.user)
+    messages.success(request, "You no longer rate in this queue, and can see all of it.")
+    item = request.POST.get("item", "")
+    return (
+        redirect("item", project, name, int(item))
+        if item.isdecimal()
+        else redirect("item-list", project, name)
+    )
+
+
+urlpatterns = [
+    path("p/<project>/queues/-/new/", new_queue, name="queue-new"),
+    path("p/<project>/queues/<name>/settings/", queue_settings, name="queue-settings"),
+    path("p/<project>/queues/<name>/switch/", switch, name="queue-switch"),
+    path("p/<project>/queues/<name>/extend/", extend, name="queue-extend"),
+    path("p/<project>/queues/<name>/import/", import_ratings, name="queue-import"),
+    path("p/<project>/queues/<name>/give-up-rating/", give_up, name="queue-give-up"),
+]

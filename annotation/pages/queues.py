@@ -1,0 +1,111 @@
+"""A queue's own page, and the list of queues."""
+
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.urls import path
+
+from annotation.queues.agreement import agreement_of
+from annotation.queues.exporting import ExportOptions, export_of
+from annotation.queues.finding import queue_named, queues_of
+from annotation.queues.progress import status_of
+from annotation.queues.sight import look, sees_only_settled_votes
+from annotation.queues.standings import ranking_of, scores_of
+from annotation.rating.participants import people_who_rate, stages_for, standing
+from evalsite.access import STAFF, PageRequest, project_page
+from evalsite.forms import page_of
+from evalsite.models.projects import Project
+from evalsite.tables.delivery import download_table
+
+GRID_MODELS = 12
+EXPORTS = {
+    "scores": {},
+    "all": {"all": True},
+    "ratings": {"ratings": True},
+    "history": {"ratings": True, "history": True},
+    "preferences": {"preferences": True},
+}
+
+
+@project_page(STAFF)
+def queue_list(request: PageRequest, project: Project) -> HttpResponse:
+    page = page_of(request, queues_of(project).filter(name__icontains=request.GET.get("q", "")), 20)
+    return render(
+        request, "queues/list.html", {"project": project, "page": page, "queues": [*map(status_of, page)]}
+    )
+
+
+@project_page(STAFF)
+def queue_page(request: PageRequest, project: Project, name: str) -> HttpResponse:
+    queue, user = queue_named(project, name), request.user
+    status = status_of(queue)
+    context = {
+        "project": project,
+        "queue": queue,
+        "status": status,
+        "agreement": agreement_of(queue),
+        "blinded": look(queue, user),
+        "may_rate": people_who_rate(project).filter(pk=user.pk).exists()
+        and stages_for(queue, standing(queue, user)),
+        "raters": queue.participants.filter(rated__gt=0).count(),
+        "most_disputed": next(iter(status.disputes_by_criterion.items()), None),
+    }
+    if queue.rubric:
+        context["standings"] = scores_of(queue)
+    else:
+        context["settled_only"] = settled_only = sees_only_settled_votes(queue, user)
+        context["standings"] = ranking = ranking_of(queue, settled_only=settled_only)
+        ends = [
+            end
+            for m in ranking.models
+            for end in (m.strength.low, m.strength.value, m.strength.high)
+            if end is not None
+        ]
+        context["span"] = (min(ends, default=0), max(ends, default=0))
+    return render(request, "queues/queue.html", context)
+
+
+@project_page(STAFF)
+def differences(request: PageRequest, project: Project, name: str) -> HttpResponse:
+    """Every pair of models, for one model or for all."""
+    queue, model = queue_named(project, name), request.GET.get("model", "")
+    settled_only = sees_only_settled_votes(queue, request.user)
+    standings = scores_of(queue) if queue.rubric else ranking_of(queue, settled_only=settled_only)
+    met = {(each.first, each.second): each for each in getattr(standings, "head_to_head", ())}
+    names = [each.model for each in standings.models]
+    rows = [
+        (gap, met.get((gap.first, gap.second)))
+        for gap in standings.differences
+        if model in ("", gap.first, gap.second)
+    ]
+    rivals = names[:GRID_MODELS] if met else []
+    context = {
+        "project": project,
+        "queue": queue,
+        "standings": standings,
+        "page": page_of(request, rows),
+        "rivals": rivals,
+        "grid": [
+            (first, [met.get((first, second)) for second in rivals])
+            for first in names
+            if met and model in ("", first)
+        ],
+    }
+    return render(request, "queues/differences.html", context)
+
+
+@project_page(STAFF)
+def export(request: PageRequest, project: Project, name: str) -> HttpResponseBase:
+    queue, asked = queue_named(project, name), request.GET
+    hidden, format = look(queue, request.user), asked.get("format", "csv")
+    wanted = EXPORTS.get(asked.get("what", ""), {})
+    options = ExportOptions(**wanted, text="text" in asked, settled_only="settled_only" in asked)
+    found = export_of(queue, options, blinded=hidden)
+    return download_table(found.stem, format, found.columns, found.rows, for_excel=True)
+
+
+urlpatterns = [
+    path("p/<project>/queues/", queue_list, name="queue-list"),
+    path("p/<project>/queues/<name>/", queue_page, name="queue"),
+    path("p/<project>/queues/<name>/differences/", differences, name="queue-differences"),
+    path("p/<project>/queues/<name>/export/", export, name="queue-export"),
+]

@@ -1,0 +1,142 @@
+"""The rating page. Every request here is answered with the rater's next piece of work."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path, reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from annotation.calibration.qualifying import feedback
+from annotation.models.queues import Participant, Queue
+from annotation.models.ratings import Assignment, Rating
+from annotation.queues.finding import queue_named
+from annotation.rating.answers import CHOICES, MAX_COMMENT
+from annotation.rating.blinding import blind_item, blind_rating
+from annotation.rating.claiming import Nothing, claim, claim_for
+from annotation.rating.layout import controls_for, posted_entry
+from annotation.rating.own_work import rated_by, workload
+from annotation.rating.participants import participant_of
+from annotation.rating.submitting import (
+    SEAT_LOST,
+    Outcome,
+    latest_rating,
+    own_assignment,
+    skip,
+    submit,
+    why_final,
+)
+from evalsite.access import RATERS, PageRequest, project_page, signed_in_page
+from evalsite.errors import Conflict, NotFound, Refusal
+from evalsite.models.projects import Project
+
+NOTICES = {Outcome.LATE: SEAT_LOST, Outcome.CORRECTED: "Your correction is saved."}
+HEADINGS = {
+    "finished": "All done",
+    "held_by_others": "Waiting for others",
+    "none_eligible": "Nothing for you to rate",
+}
+
+
+def rating_url(queue: Queue) -> str:
+    return reverse("rate" if queue.kind == Queue.Kind.REVIEW else "session-rate", args=[queue.project, queue])
+
+
+def _show(
+    request: PageRequest,
+    queue: Queue,
+    me: Participant,
+    work: Assignment | Nothing,
+    rating: Rating | None = None,
+    **more: Any,
+) -> HttpResponse:
+    """`rating` is the one that the rater has stepped back to."""
+    context = {"queue": queue, "here": rating_url(queue), **more}
+    context["workload"] = workload(queue, me, isinstance(work, Assignment) and not rating)
+    if isinstance(work, Nothing):
+        context |= {"nothing": work, "heading": HEADINGS[work.reason]}
+    else:
+        item = blind_item(queue, work)
+        given = rating and blind_rating(queue, rating, work.swapped)
+        controls = controls_for(item, given and given.scores) if queue.rubric else None
+        context |= {
+            "item": item,
+            "given": given,
+            "controls": controls,
+            "choices": CHOICES,
+            "longest": MAX_COMMENT,
+        }
+    return render(request, "rating/work.html" if request.htmx else "rating/page.html", context)
+
+
+@project_page(RATERS)
+@never_cache
+def rate(request: PageRequest, project: Project, name: str, kind: str = Queue.Kind.REVIEW) -> HttpResponse:
+    """The rater's present item or, with `?before=` or `?show=`, one that they have rated."""
+    queue = queue_named(project, name, kind)
+    me = participant_of(queue, request.user)
+    earlier = None
+    if token := request.GET.get("show"):
+        earlier = rated_by(me).filter(pk=own_assignment(request.user, token).pk).first()
+    elif (token := request.GET.get("before")) is not None:
+        newer = own_assignment(request.user, token) if token else None
+        if not (earlier := (rated_by(me).filter(pk__lt=newer.pk) if newer else rated_by(me)).first()):
+            return HttpResponse("There is no earlier rating.", "text/plain", 409)
+    if earlier and (rating := latest_rating(earlier)):
+        return _show(request, queue, me, earlier, rating, final=why_final(earlier, rating, earlier.item))
+    return _show(request, queue, me, claim(queue, request.user))
+
+
+def _refusals_as_text(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """The page shows the text above the controls, and leaves the form as it was."""
+
+    @wraps(view)
+    def answering(request: PageRequest, token: str) -> HttpResponse:
+        try:
+            return view(request, token)
+        except Refusal as refusal:
+            status = 404 if isinstance(refusal, NotFound) else 409 if isinstance(refusal, Conflict) else 400
+            return HttpResponse(str(refusal), "text/plain; charset=utf-8", status)
+
+    return answering
+
+
+@signed_in_page
+@require_POST
+@_refusals_as_text
+def send_rating(request: PageRequest, token: str) -> HttpResponse:
+    entry = posted_entry(request.POST)
+    with transaction.atomic():
+        assignment = own_assignment(request.user, token, lock=True)
+        me, queue = assignment.participant, assignment.participant.queue
+        receipt = submit(assignment, entry)
+        lesson = feedback(queue, receipt.rating)
+        work = assignment if lesson else claim_for(queue, me)
+    if lesson:
+        return _show(request, queue, me, work, receipt.rating, feedback=lesson, final=True)
+    return _show(request, queue, me, work, notice=NOTICES.get(receipt.outcome))
+
+
+@signed_in_page
+@require_POST
+@_refusals_as_text
+def send_skip(request: PageRequest, token: str) -> HttpResponse:
+    reason = request.POST.get("reason", "")
+    with transaction.atomic():
+        assignment = own_assignment(request.user, token, lock=True)
+        me, queue = assignment.participant, assignment.participant.queue
+        skip(assignment, reason)
+        work = claim_for(queue, me)
+    return _show(request, queue, me, work)
+
+
+urlpatterns = [
+    path("p/<project>/queues/<name>/rate/", rate, name="rate"),
+    path("p/<project>/sessions/<name>/rate/", rate, {"kind": Queue.Kind.SESSION}, name="session-rate"),
+    path("assignments/<token>/rating/", send_rating, name="assignment-rating"),
+    path("assignments/<token>/skip/", send_skip, name="assignment-skip"),
+]

@@ -1,0 +1,84 @@
+"""The controls of the rating page: which criteria, in what order, with which keys."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from django.http import QueryDict
+
+from annotation.rating.answers import Entry
+from annotation.rating.blinding import BlindCriterion, BlindItem
+
+CANNOT_JUDGE = "na"
+
+
+@dataclass(frozen=True)
+class Point:
+    value: str
+    label: str
+    key: str
+    hint: str
+    chosen: bool = False
+
+
+@dataclass(frozen=True)
+class Control:
+    name: str
+    hint: str
+    points: list[Point]
+    """Empty for a criterion that an adjudicator has no say on."""
+    reviews: list[float | None]
+
+
+def keys_for(points: Sequence[int]) -> list[str]:
+    """Each point's own digit, with 0 or T for ten. Any other scale takes the number row in order."""
+    if points[0] < 0 or points[-1] > 10:
+        return list("1234567890-"[: len(points)])
+    return [str(point) if point < 10 else "t" if 0 in points else "0" for point in points]
+
+
+def _control(item: BlindItem, criterion: BlindCriterion, given: Mapping[str, float | None]) -> Control:
+    name = criterion.name
+    reviews = [review.scores.get(name) for review in item.reviews if review.scores]
+    if not item.scale or (item.disputed and name not in item.disputed):
+        return Control(name, "", [], reviews)
+    values = range(item.scale["min"], item.scale["max"] + 1)
+    keys = keys_for(values)
+    points = [
+        Point(
+            str(value),
+            str(value),
+            key,
+            " · ".join(filter(None, (str(value), criterion.levels.get(value)))),
+            given.get(name) == value,
+        )
+        for value, key in zip(values, keys, strict=True)
+    ]
+    points.append(Point(CANNOT_JUDGE, "n/a", "n", "Cannot judge", name in given and given[name] is None))
+    others = [
+        f"{key.upper()} for {value}" for value, key in zip(values, keys, strict=True) if key != str(value)
+    ]
+    press = f"Press {keys[0]} to {keys[-1]}."
+    if others:
+        press = (
+            f"Press the digit, or {others[0]}."
+            if len(others) == 1
+            else f"Keys {keys[0]} to {keys[-1]} run left to right."
+        )
+    return Control(name, f"{criterion.description} {press}".strip(), points, reviews)
+
+
+def controls_for(item: BlindItem, given: Mapping[str, float | None] | None = None) -> list[Control]:
+    """`given` holds the scores of a rating that is being corrected. Disputed criteria come first."""
+    controls = [_control(item, criterion, given or {}) for criterion in item.criteria]
+    return sorted(controls, key=lambda control: not control.points)
+
+
+def _score(text: str) -> object:
+    if text == CANNOT_JUDGE:
+        return None
+    return int(text) if text.removeprefix("-").isdecimal() and len(text) < 6 else text
+
+
+def posted_entry(form: QueryDict) -> Entry:
+    scores = {key.removeprefix("score:"): _score(str(form[key])) for key in form if key.startswith("score:")}
+    return Entry(scores, form.get("choice"), form.get("comment", ""))

@@ -1,0 +1,178 @@
+// The rating page's keys, cursor and error messages.
+
+(() => {
+  const desk = document.getElementById("desk");
+  const find = (selector) => desk.querySelector(selector);
+  const token = () => find("#work").dataset.token;
+  const criteria = () => [...desk.querySelectorAll(".criterion:not(:disabled)")];
+  const chosen = (criterion) => criterion.querySelector(":checked");
+  let busy = false;
+
+  function hint(criterion, point = chosen(criterion)) {
+    const line = criterion.querySelector(".hint");
+    if (line) line.textContent = point?.ariaLabel ?? criterion.dataset.hint;
+  }
+
+  function moveTo(criterion) {
+    if (!criterion) return;
+    for (const each of criteria()) each.classList.toggle("now", each === criterion);
+    criterion.scrollIntoView({ block: "nearest" });
+  }
+
+  function step(by) {
+    moveTo(criteria()[criteria().indexOf(find(".now")) + by]);
+  }
+
+  function choose(point) {
+    if (!point) return false;
+    point.checked = true;
+    point.dispatchEvent(new Event("input", { bubbles: true }));
+    return true;
+  }
+
+  function trouble(text, link) {
+    find("dialog[open]")?.close();
+    const line = find("#trouble");
+    line.replaceChildren(text, " ", link ?? "");
+    line.hidden = false;
+  }
+
+  function begin() {
+    const form = find("#rating");
+    if (form) {
+      if (!("final" in form.dataset)) drafts.restore(token(), form);
+      desk.querySelectorAll(".criterion").forEach((criterion) => hint(criterion));
+      moveTo(criteria().find((criterion) => !chosen(criterion)) ?? criteria()[0]);
+      find(".read").focus();
+    }
+    const unsent = drafts.unsent(token());
+    if (unsent) setTimeout(() => htmx.ajax("POST", unsent.url, { source: desk, target: "#work", swap: "outerHTML", values: unsent.values }));
+  }
+
+  // The key's place counts where its character would not: other alphabets, and number rows that need Shift.
+  function keyOf(event) {
+    const digit = event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1];
+    if (digit && event.key.length === 1 && event.key !== "?") return digit;
+    return (/^[ -~]+$/.test(event.key) ? event.key : event.code.replace("Key", "")).toLowerCase();
+  }
+
+  function score(key) {
+    const now = find(".now");
+    if (!now) return false;
+    const points = [...now.querySelectorAll("input")];
+    if (key === "arrowup" || key === "arrowdown") {
+      if (!now.closest(".criteria")) return false;
+      step(key === "arrowup" ? -1 : 1);
+    } else if (key === "arrowleft" || key === "arrowright") {
+      if (!now.closest(".criteria")) return choose(points[key === "arrowleft" ? 0 : 1]);
+      choose(points[points.indexOf(chosen(now)) + (key === "arrowleft" ? -1 : 1)]);
+    } else if (choose(points.find((point) => point.dataset.press === key))) {
+      step(1);
+    } else return false;
+    return true;
+  }
+
+  function press(key, within) {
+    const control = [...within.querySelectorAll("[data-key]")].find(
+      (each) => each.dataset.key.split(" ").includes(key) && (each.closest("dialog") ?? desk) === within,
+    );
+    if (control?.matches("textarea, input")) control.focus();
+    else control?.click();
+    return Boolean(control);
+  }
+
+  function unfold() {
+    const folds = [...desk.querySelectorAll("#work [data-fold]")];
+    const open = folds.some((fold) => !fold.open);
+    for (const fold of folds) fold.open = open;
+    return true;
+  }
+
+  document.addEventListener("keydown", (event) => {
+    if (event.isComposing || event.altKey) return;
+    if (event.target.matches("textarea, input:not([type=radio])")) {
+      if (event.target.name !== "comment") return;
+      if (event.key === "Escape") find(".read").focus();
+      if (event.key === "Enter" && !event.shiftKey) {
+        event.preventDefault();
+        if (!event.repeat) press("enter", desk);
+      }
+      return;
+    }
+    if (event.ctrlKey || event.metaKey) return;
+    const key = keyOf(event);
+    if (key === "enter" && event.target.matches("a:focus-visible, button:focus-visible, summary:focus-visible") && !clicked) return;
+    if (key.startsWith("arrow") && event.target.matches("audio")) return;
+    if (key === "tab") clicked = false;
+    const dialog = find("dialog[open]");
+    // A held key would score every criterion alike, and a key pressed while waiting is for an item not yet seen.
+    if ((event.repeat || busy) && (key === "enter" || /^\w$/.test(key))) return event.preventDefault();
+    const used = dialog ? press(key, dialog) : score(key) || press(key, desk) || (key === "e" && unfold());
+    if (used) event.preventDefault();
+  });
+
+  // After a mouse click on "Raw" or a fold, Enter still means submit.
+  let clicked = false;
+  desk.addEventListener("pointerdown", () => (clicked = true));
+
+  desk.addEventListener("click", (event) => {
+    const opener = event.target.closest("[data-open]");
+    if (opener) document.getElementById(opener.dataset.open).showModal();
+    if (event.target.closest("[data-close]") || event.target.matches("dialog#guidelines, dialog#keys")) event.target.closest("dialog").close();
+    if (event.target.matches(".criterion input") && event.detail) {
+      moveTo(event.target.closest(".criterion"));
+      step(1);
+      find(".read").focus({ preventScroll: true });
+    }
+  });
+  desk.addEventListener("close", () => find(".read")?.focus({ preventScroll: true }), true);
+  desk.addEventListener("focusin", (event) => moveTo(event.target.closest(".criterion")));
+  for (const type of ["pointerover", "pointerout"]) {
+    desk.addEventListener(type, (event) => {
+      if (event.target.matches(".criterion input")) hint(event.target.closest(".criterion"), type === "pointerover" ? event.target : undefined);
+    });
+  }
+
+  desk.addEventListener("input", (event) => {
+    if (event.target.form?.id !== "rating") return;
+    drafts.keep(token(), event.target.form);
+    find("#trouble").hidden = true;
+    if (event.target.type === "radio") hint(event.target.closest(".criterion"));
+  });
+
+  desk.addEventListener("htmx:configRequest", (event) => {
+    // Signing in again, in any tab, changes the token.
+    event.detail.headers["X-CSRFToken"] = document.cookie.match(/csrftoken=(\w+)/)?.[1];
+    if (event.target.id !== "rating") return;
+    const missing = criteria().find((criterion) => !chosen(criterion));
+    if (missing) {
+      event.preventDefault();
+      moveTo(missing);
+      trouble(missing.closest(".criteria") ? `${missing.querySelector("legend").firstChild.data} has no score yet.` : "Choose an answer first.");
+    } else drafts.keep(token(), event.target, true);
+  });
+  desk.addEventListener("htmx:beforeSend", () => (busy = true));
+
+  desk.addEventListener("htmx:beforeOnLoad", ({ detail: { xhr, requestConfig } }) => {
+    const sent = requestConfig.path.match(/^\/assignments\/(\w+)\//)?.[1];
+    if (sent && [200, 400, 404, 409].includes(xhr.status)) drafts.forget(sent);
+    if (xhr.status === 200) busy = false;
+  });
+
+  desk.addEventListener("htmx:afterRequest", ({ detail: { xhr } }) => {
+    busy = false;
+    if (xhr.status === 200) return;
+    if (xhr.status === 401 || xhr.status === 403) {
+      const link = Object.assign(document.createElement("a"), { textContent: "Sign in again" });
+      link.href = `${desk.dataset.signIn}?next=${encodeURIComponent(desk.dataset.here)}`;
+      trouble("You have been signed out. What you entered is kept.", link);
+    } else if (xhr.getResponseHeader("Content-Type")?.startsWith("text/plain") && xhr.status < 500) {
+      trouble(xhr.responseText);
+    } else {
+      trouble(`${xhr.status ? "The server had an error" : "The server cannot be reached"}. What you entered is kept; try again in a moment.`);
+    }
+  });
+  desk.addEventListener("htmx:afterSwap", (event) => event.target.id === "work" && begin());
+  htmx.config.defaultSettleDelay = 0;
+  begin();
+})();
