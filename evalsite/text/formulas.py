@@ -106,6 +106,9 @@ def render_formula(tex: str, opener: str) -> str:
     # Models write "50%" meaning per cent, where TeX would drop the rest of the line.
     tex = re.sub(r"(?<!\\)%", r"\\%", tex)
     tex = re.sub(r"\\(begin|end)\{aligned\}", r"\\\1{align*}", tex)
+    # Browsers break a formula's lines only between the rows of a table.
+    if "\\\\" in tex and "\\begin" not in tex and "\\substack" not in tex:
+        tex = f"\\begin{{array}}{{l}}{tex}\\end{{array}}"
     try:
         math = convert_to_element(tex, display="block" if opener in _DISPLAYED else "inline")
         return f'<span class="formula" dir="ltr">{_serialise(math)}</span>'
@@ -122,4 +125,6 @@ def _serialise(element: Element) -> str:
         if name in _ATTRIBUTES or (name in _LENGTHS and _SMALL_LENGTH.fullmatch(value))
     )
     text = _CHARACTER_REFERENCE.sub(lambda match: unescape(match.group()), element.text or "")
+    if tag == "mtext":
+        text = re.sub(r"\\([%$&#_])", r"\1", text)
     return f"<{tag}{attributes}>{escape(text)}{''.join(map(_serialise, element))}</{tag}>"

@@ -25,8 +25,8 @@ MAX_CPU_SECONDS = 0.5
 MAX_NESTING = 30
 
 _WEB_ADDRESS = re.compile(r"https?://|mailto:", re.IGNORECASE)
-# The asterisks of 2*3*4 and x**2, and the backslashes of \\server and \(, are not markup.
-_LITERAL = re.compile(r"(?<=[A-Za-z0-9)])(?:\*(?=[A-Za-z0-9(])|\*\*(?=[0-9]))|\\[\\(){}\n]")
+# The marks in 2*3*4, x**2, __init__, \\server and \( are not markup.
+_LITERAL = re.compile(r"(?<=[A-Za-z0-9)])(?:\*(?=[A-Za-z0-9(])|\*\*(?=[0-9]))|__[a-z]{1,20}__|\\[\\(){}\n]")
 
 
 class _TooComplex(Exception):
@@ -41,7 +41,8 @@ class _Parser(MarkdownIt):
 
 def render_markdown(text: str) -> str:
     """Safe HTML for `text`. What is too long or too tangled to format is shown whole, as plain text."""
-    if len(text) > MAX_MARKDOWN_CHARACTERS:
+    # An answer such as "#" or "-" is all markup, and would come out empty.
+    if len(text) > MAX_MARKDOWN_CHARACTERS or not any(map(str.isalnum, text)):
         return _plain(text)
     try:
         return _PARSER.render(text, {"deadline": time.thread_time() + MAX_CPU_SECONDS})

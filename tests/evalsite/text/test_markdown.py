@@ -26,6 +26,9 @@ def visible(text):
         "echo $HOME/$USER and ${a}/${b}",
         "Prices are $$ or $$$",
         "2*3*4 and x**2 + y**2",
+        "call __init__ first",
+        "#",
+        "-",
         r"\\server\share",
         "[1]: https://example.org/source",
         "handlers[i](event)",
@@ -72,6 +75,7 @@ def test_formulas_become_mathml(text, display):
         ("- " * 60 + "deep", "deep"),
         (r"$\frac{a}{$", r"\frac{a}{"),
         (r"$50% + 7$", "7"),
+        (r"$\text{50%,\$5}$", "50%,$5"),
         (r"$\text{<b>bold</b>}$", "<b>bold</b>"),
         (r"$\phantom{hidden}$", r"\phantom{hidden}"),
         ("$$ a $$ and after", "and after"),
@@ -79,6 +83,10 @@ def test_formulas_become_mathml(text, display):
 )
 def test_nothing_vanishes(text, kept):
     assert kept in visible(text)
+
+
+def test_a_formulas_lines_stay_apart():
+    assert render_markdown(r"$$a = 1 \\ b = 2$$").count("<mtr>") == 2
 
 
 def test_a_list_keeps_its_own_numbers():
