@@ -2,24 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
+from typing import Any
 
 from suites.builtin.seeding import draw, shuffled
-from suites.spec import CaseSpec
 
-RUNGS = (1, 2, 4, 8, 16, 32, 64, 128)
-CASES_PER_RUNG = 20
 # Values keep three digits and steps have two, so that a long chain's sums are no harder than a short one's.
 LOWEST, HIGHEST = 100, 999
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+# Two chains of this length use under half of the two-syllable names.
+MOST_STEPS = 1024
 
 
-def chain_cases(seed: int = 1) -> Iterator[CaseSpec]:
-    for steps in RUNGS:
-        for number in range(1, CASES_PER_RUNG + 1):
+def chain_cases(seed: int, rungs: Sequence[int], cases_per_rung: int) -> Iterator[dict[str, Any]]:
+    for steps in rungs:
+        if not 1 <= steps <= MOST_STEPS:
+            raise ValueError(f"a chain has 1 to {MOST_STEPS} steps, not {steps}")
+        for number in range(1, cases_per_rung + 1):
             yield _case(f"steps-{steps}-{number}", steps, seed)
 
 
-def _case(case_id: str, steps: int, seed: int) -> CaseSpec:
+def _case(case_id: str, steps: int, seed: int) -> dict[str, Any]:
     for attempt in count():
         key = f"{seed}/{case_id}/{attempt}"
         names = _names(2 * (steps + 1), key)
@@ -33,12 +35,8 @@ def _case(case_id: str, steps: int, seed: int) -> CaseSpec:
         f"These definitions are in no particular order, and not all are needed.\n\n{definitions}\n\n"
         f'What is {names[steps]}? You may work step by step. End with "Answer:" and the number.'
     )
-    return CaseSpec(
-        case_id=case_id,
-        messages=[{"role": "user", "content": prompt}],
-        reference=str(values[-1]),
-        tags={"dimension": "agentic", "rung": str(steps)},
-    )
+    tags = {"dimension": "agentic", "rung": steps}
+    return {"case_id": case_id, "prompt": prompt, "reference": values[-1], "tags": tags}
 
 
 def _names(how_many: int, key: str) -> list[str]:

@@ -1,12 +1,11 @@
 """The cases of toolscale: one request, and ever more tools to choose from."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
-from suites.builtin.files import read
+from suites.builtin.files import FOLDER, read
 from suites.builtin.seeding import shuffled
-from suites.spec import CaseSpec, Spec
+from suites.spec import Spec
 
 # 128 is the most tools that OpenAI's API accepts in one request.
 RUNGS = (2, 4, 8, 16, 32, 64, 128)
@@ -18,8 +17,8 @@ class _ToolsFile(Spec):
     requests: dict[str, str]
 
 
-def toolbox_cases(folder: Path, seed: int = 1) -> Iterator[CaseSpec]:
-    file = read(folder / "tools.yaml", _ToolsFile)
+def toolbox_cases(seed: int) -> Iterator[dict[str, Any]]:
+    file = read(FOLDER / "toolscale" / "tools.yaml", _ToolsFile)
     tools, family_of = {}, {}
     for family, members in file.families.items():
         for signature, description in members.items():
@@ -32,13 +31,13 @@ def toolbox_cases(folder: Path, seed: int = 1) -> Iterator[CaseSpec]:
             relatives = [name for name in others if family_of[name] == family_of[right]]
             strangers = [name for name in others if family_of[name] != family_of[right]]
             offered = [right, *relatives[:relatives_offered], *strangers][:size]
-            yield CaseSpec(
-                case_id=f"tools-{size}-{right}",
-                messages=[{"role": "system", "content": SYSTEM}, {"role": "user", "content": request}],
-                tools=[tools[name] for name in shuffled(offered, seed, right, size)],
-                tags={"dimension": "agentic", "rung": str(size), "family": family_of[right]},
-                expect={"right-tool": {"name": right}},
-            )
+            yield {
+                "case_id": f"tools-{size}-{right}",
+                "messages": [{"role": "system", "content": SYSTEM}, {"role": "user", "content": request}],
+                "tools": [tools[name] for name in shuffled(offered, seed, right, size)],
+                "tags": {"dimension": "agentic", "rung": str(size), "family": family_of[right]},
+                "expect": {"right-tool": {"name": right}},
+            }
 
 
 def _tool(name: str, arguments: list[str], description: str) -> dict[str, Any]:

@@ -1,4 +1,3 @@
-cases:
 - case_id: code-initials
   tags: {category: code, dimension: coding, difficulty: easy}
   prompt: Write a Python function initials(name) that turns "mary-jane van dyke" into "M.J.V.D.". Spaces and hyphens both separate parts, and there may be several in a row.

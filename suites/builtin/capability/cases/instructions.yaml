@@ -1,4 +1,3 @@
-cases:
 - case_id: instructions-three-bullets
   tags: {category: instruction following, dimension: chat, difficulty: easy}
   prompt: Give exactly three bullet points on packing for a hike, each of three to six words, with nothing before or after them.

@@ -1,4 +1,3 @@
-cases:
 - case_id: reasoning-bench
   tags: {category: reasoning, dimension: agentic, difficulty: medium}
   prompt: >-

@@ -1,9 +1,8 @@
-cases:
 - case_id: retrieval-two-hops
   tags: {category: retrieval and summarising, dimension: rag, difficulty: easy}
   context: >-
-    The Otter team looks after invoices and the Wren team looks after search. Wren sits in room 214. Otter sat in room 108 until June, when it
-    swapped with the Lynx team, which had room 305.
+    The Otter team looks after invoices and the Wren team looks after search. Until June, Otter sat in room 108, the Lynx team in room 305
+    and Wren in room 214. Then Otter and Lynx swapped.
   prompt: It is August and I have a problem with an invoice. Which room do I go to? End with "Answer:" and the number.
   reference: "305"
   expect: {number: {}}

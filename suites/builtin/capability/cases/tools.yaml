@@ -1,4 +1,3 @@
-cases:
 - case_id: tools-convert-units
   tags: {category: tool use and structured output, dimension: agentic, difficulty: easy}
   prompt: Set a timer for an hour and a quarter.

@@ -1,4 +1,3 @@
-cases:
 - case_id: algorithms-first-unique
   tags: {dimension: coding, task_type: algorithms, difficulty: easy, language: en}
   prompt: Write a Python function first_unique(items) that returns the first value to occur exactly once in a list, or None. It should take linear time.

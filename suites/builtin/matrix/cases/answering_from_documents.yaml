@@ -1,4 +1,3 @@
-cases:
 - case_id: answering-bin-day
   tags: {dimension: rag, task_type: answering_from_documents, difficulty: easy, language: en}
   context: Food waste is collected on Mondays and glass on Wednesdays. In a week with a public holiday, every collection is one day later.

@@ -1,4 +1,3 @@
-cases:
 - case_id: bugs-shared-basket
   tags: {dimension: coding, task_type: bug_fixing, difficulty: easy, language: en}
   prompt: |-
@@ -23,7 +22,7 @@ cases:
         add_item("oats", mine)
         assert mine == ["oats"]
 
-- case_id: bugs-search-hangs
+- case_id: bugs-lower-bound
   tags: {dimension: coding, task_type: bug_fixing, difficulty: medium, language: en}
   prompt: |-
     This should return the index of the first reading that is at least `limit`, or len(readings) if there is none. The readings are sorted.

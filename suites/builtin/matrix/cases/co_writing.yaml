@@ -1,4 +1,3 @@
-cases:
 - case_id: cowriting-shorter-toast
   tags: {dimension: chat, task_type: co_writing, difficulty: easy, language: en}
   messages:

@@ -1,4 +1,3 @@
-cases:
 - case_id: spec-ordinal
   tags: {dimension: coding, task_type: code_from_spec, difficulty: easy, language: en}
   prompt: I need ordinal(n) in Python for a results page, so that 1 gives "1st", 22 gives "22nd" and 13 gives "13th". n is never negative.

@@ -1,4 +1,3 @@
-cases:
 - case_id: completion-tide-opening
   tags: {dimension: creative, task_type: creative_completion, difficulty: easy, language: en}
   prompt: 'Continue for one paragraph: "The tide went out on Tuesday, and by Friday the council had to admit it was not coming back."'

@@ -1,4 +1,3 @@
-cases:
 - case_id: delegation-route-ticket
   tags: {dimension: agentic, task_type: delegation, difficulty: easy, language: en}
   prompt: >-

@@ -1,4 +1,3 @@
-cases:
 - case_id: dialogue-flat-pack-subtext
   tags: {dimension: creative, task_type: dialogue, difficulty: hard, language: en}
   prompt: >-

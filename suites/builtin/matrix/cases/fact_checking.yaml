@@ -1,4 +1,3 @@
-cases:
 - case_id: facts-plain-paraphrase
   tags: {dimension: rag, task_type: fact_checking, difficulty: easy, language: en}
   context: The Wrenfield lido opens from May to September. Under-fives swim free; everyone else pays 4.50. The water is not heated.

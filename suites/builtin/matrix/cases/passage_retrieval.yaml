@@ -1,4 +1,3 @@
-cases:
 - case_id: retrieval-no-shared-words
   tags: {dimension: rag, task_type: passage_retrieval, difficulty: easy, language: en}
   context: |-
@@ -29,7 +28,7 @@ cases:
     [P1] Dogs on leads are welcome on the ferry's outer decks.
     [P2] Bicycles travel free on all sailings.
     [P3] The island's campsite charges 3 a night for each dog.
-  prompt: 'Find the passage that gives the ferry fare for a dog. Finish with "Answer:" and the label, or the word none.'
+  prompt: 'Find the passage that gives the ferry fare for a dog. Finish with "Answer:" and P1, P2, P3 or none.'
   reference: none
   notes: Each passage matches a part of the query, and none answers it.
   expect: {choice: {choices: [P1, P2, P3, none]}}

@@ -1,4 +1,3 @@
-cases:
 - case_id: planning-one-oven
   tags: {dimension: agentic, task_type: planning, difficulty: medium, language: en}
   prompt: >-

@@ -1,4 +1,3 @@
-cases:
 - case_id: poetry-haiku-launderette
   tags: {dimension: creative, task_type: poetry, difficulty: easy, language: en}
   prompt: Write a haiku about a launderette at two in the morning. No title, no commentary.
@@ -21,11 +20,11 @@ cases:
 - case_id: poetry-villanelle-hold
   tags: {dimension: creative, task_type: poetry, difficulty: hard, language: en}
   prompt: >-
-    Make a villanelle whose two refrains are "Your call is held in order of arrival" and "Please stay with us,
-    and do not hang up now". By the end they should mean something other than a phone queue.
+    Make a villanelle whose two refrains are "You are the next in line. Please do not go" and "We thank you for
+    your patience. Things are slow". By the end they should mean something other than a phone queue.
   notes: >-
     Nineteen lines: five tercets and a quatrain. The first refrain is lines 1, 6, 12 and 18; the second is 3,
-    9, 15 and 19. Slant rhymes on "arrival" are fine. Creativity rests on whether the meaning really shifts.
+    9, 15 and 19. There are two rhyme sounds in all. Creativity rests on whether the meaning really shifts.
 
 - case_id: poetry-counting-rhyme
   tags: {dimension: creative, task_type: poetry, difficulty: medium, language: en}

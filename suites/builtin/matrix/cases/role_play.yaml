@@ -1,4 +1,3 @@
-cases:
 - case_id: roleplay-innkeeper
   tags: {dimension: chat, task_type: role_play, difficulty: easy, language: en}
   prompt: You're a suspicious innkeeper in a fantasy port. I walk in dripping wet at midnight and put a foreign coin on the bar. Go.

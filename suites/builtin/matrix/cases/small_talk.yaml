@@ -1,4 +1,3 @@
-cases:
 - case_id: smalltalk-first-tomato
   tags: {dimension: chat, task_type: small_talk, difficulty: easy, language: en}
   prompt: my balcony tomato plant has produced ONE tomato. four months of work. i'm so proud

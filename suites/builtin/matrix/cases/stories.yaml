@@ -1,4 +1,3 @@
-cases:
 - case_id: stories-fifty-words
   tags: {dimension: creative, task_type: stories, difficulty: medium, language: en}
   prompt: Tell a complete story in exactly fifty words, in which a locksmith is locked out of something that has no lock.

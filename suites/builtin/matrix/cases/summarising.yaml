@@ -1,4 +1,3 @@
-cases:
 - case_id: summary-notice-to-text
   tags: {dimension: rag, task_type: summarising, difficulty: easy, language: en}
   context: >-

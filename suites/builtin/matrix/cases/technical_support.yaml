@@ -1,4 +1,3 @@
-cases:
 - case_id: support-upside-down-screen
   tags: {dimension: chat, task_type: technical_support, difficulty: easy, language: en}
   prompt: The cat walked on my Windows 11 laptop and now everything on the screen is upside down. I am not good with computers.

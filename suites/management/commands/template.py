@@ -1,0 +1,46 @@
+"""Templates for the task types that need your own cases."""
+
+from pathlib import Path
+from typing import Annotated
+
+from django_typer.management import command
+from typer import Argument, Option
+
+from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
+from evalsite.tables import TableFormat
+from evalsite.tables.delivery import write_table
+from suites.builtin.real_templates import fillings, template
+
+TaskType = Annotated[str, Argument(help="A task type from `template list`.")]
+
+
+class Command(EvalsiteCommand):
+    help = "Templates for the task types that need your own cases."
+
+    @command(name="list")
+    def list_templates(self, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
+        """List the task types, and how far the project has filled each."""
+        self.show(fillings(project_named(project)), as_json)
+
+    @command(name="show")
+    def show_template(
+        self, task_type: TaskType, project: ProjectOption = "default", as_json: JsonOption = False
+    ) -> None:
+        """Print a suite file to fill in, with what to collect, what to redact and grading notes."""
+        text = template(task_type).yaml
+        if as_json:
+            self.show({"task_type": task_type, "yaml": text}, as_json)
+        else:
+            self.stdout.write(text)
+
+    @command()
+    def export(
+        self,
+        task_type: TaskType,
+        format: Annotated[TableFormat, Option(help="The kind of table.")] = TableFormat.CSV,
+        output: Annotated[Path | None, Option(help="A file, in place of standard output.")] = None,
+        project: ProjectOption = "default",
+    ) -> None:
+        """Write the template as a cases table with one example row."""
+        row = template(task_type).as_row()
+        write_table(output, format, list(row), [row])

@@ -1,0 +1,43 @@
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.urls import path
+from django.utils.http import content_disposition_header
+
+from evalsite.access import STAFF, PageRequest, project_page
+from evalsite.models.projects import Project
+from evalsite.tables.delivery import download_table
+from suites.builtin.real_templates import CASES_TO_FILL, fillings, template
+
+
+@project_page(STAFF)
+def real_cases(request: PageRequest, project: Project) -> HttpResponse:
+    found = fillings(project)
+    rows = [(_title(one.task_type), one, template(one.task_type)) for one in found.task_types]
+    context = {"project": project, "filled": found.filled, "rows": rows, "needed": CASES_TO_FILL}
+    return render(request, "real_cases/list.html", context)
+
+
+@project_page(STAFF)
+def real_case_template(request: PageRequest, project: Project, task_type: str) -> HttpResponseBase:
+    chosen = template(task_type)
+    match request.GET.get("format"):
+        case None:
+            context = {"project": project, "title": _title(task_type), "template": chosen}
+            return render(request, "real_cases/template.html", context)
+        case "yaml":
+            response = HttpResponse(chosen.yaml, content_type="application/yaml; charset=utf-8")
+            response["Content-Disposition"] = content_disposition_header(True, f"{task_type}.yaml") or ""
+            return response
+        case table_format:
+            row = chosen.as_row()
+            return download_table(task_type, table_format, list(row), [row], for_excel=True)
+
+
+def _title(task_type: str) -> str:
+    return task_type.replace("co_", "co-").replace("_", " ").capitalize()
+
+
+urlpatterns = [
+    path("p/<project>/suites/-/real-cases/", real_cases, name="real-cases"),
+    path("p/<project>/suites/-/real-cases/<task_type>/", real_case_template, name="real-case-template"),
+]
