@@ -6,8 +6,7 @@ A released version's cases never change, since users' results name them by datas
 from functools import cache
 
 from evalsite.errors import NotFound
-from suites.builtin.files import FOLDER
-from suites.reading import read_suite
+from suites.builtin.files import FOLDER, read_suite
 from suites.spec import SuiteSpec
 
 

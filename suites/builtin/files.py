@@ -3,9 +3,16 @@
 from pathlib import Path
 
 from evalsite.yamlfiles import Model, parse_yaml
+from suites.reading import Origin, SuiteFiles, open_suite
+from suites.spec import SuiteSpec
 
 FOLDER = Path(__file__).parent
 
 
 def read(path: Path, shape: type[Model]) -> Model:
     return parse_yaml(path.read_text(encoding="utf-8"), shape, f"built-in file {path.name}")
+
+
+def read_suite(path: Path) -> SuiteFiles:
+    with open_suite(read(path, SuiteSpec), Origin(path=path)) as suite:
+        return suite

@@ -6,14 +6,12 @@ from functools import cache
 from typing import Any, Literal
 
 from django.db.models import Count, Max
-from django.db.models.fields.json import KT
+from django.db.models.fields.json import KeyTextTransform
 
 from evalsite.errors import NotFound
 from evalsite.models.projects import Project
-from suites.builtin.files import FOLDER
+from suites.builtin.files import FOLDER, read_suite
 from suites.models.cases import SuiteVersion, VersionCase
-from suites.reading import read_suite
-from suites.redaction.redacting import unredacted_dataset_id
 from suites.spec import CaseSpec
 
 TASK_TYPES = (
@@ -109,13 +107,13 @@ def _holdings(project: Project) -> dict[str, list[Holding]]:
     counts = (
         VersionCase.objects.filter(version__in=list(versions), case__tags__origin="real")
         .exclude(case__key="example")
-        .values_list("version_id", KT("case__tags__task_type"))
+        .values_list("version_id", KeyTextTransform("task_type", "case__tags"))
         .annotate(Count("pk"))
         .order_by("version__suite__name")
     )
+    redacted = set(published.filter(redactions__isnull=False).values_list("pk", flat=True))
     held = defaultdict(list)
     for version_id, task_type, cases in counts:
         version = versions[version_id]
-        redacted = bool(unredacted_dataset_id(version))
-        held[task_type].append(Holding(version.suite.name, cases, version.frozen, redacted))
+        held[task_type].append(Holding(version.suite.name, cases, version.frozen, version_id in redacted))
     return held
