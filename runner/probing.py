@@ -64,13 +64,14 @@ def wrong_model(configuration: Mapping[str, str], answered: str) -> str:
 
 def probe_model(candidate: Candidate, halt: Callable[[], str] = str) -> Probe:
     """Whether the server is ready, and which model answers. It waits for a model that is loading."""
-    started = time.monotonic()
+    started, waited = time.monotonic(), 0.0
     while True:
         probe = _ask("model", candidate, _greeting(candidate), halt)[0]
         loading = probe.verdict is Verdict.UNREACHABLE and "loading" in probe.detail.lower()
-        if not loading or halt() or time.monotonic() - started > LOADING_SECONDS:
-            return replace(probe, latency_ms=(time.monotonic() - started) * 1000)
+        if not loading or halt() or waited > LOADING_SECONDS:
+            return replace(probe, latency_ms=probe.latency_ms and probe.latency_ms + waited * 1000)
         time.sleep(0.5)
+        waited = time.monotonic() - started
 
 
 def probe_schema(candidate: Candidate, halt: Callable[[], str] = str) -> Probe:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from runner.models.candidates import Candidate
 from runner.providers.parts import parts_of
@@ -53,7 +54,24 @@ def messages_for(
     return messages
 
 
+def in_required_order(schema: Any) -> Any:
+    """A constrained model writes properties in the schema's order, which PostgreSQL keeps only in a list."""
+    if isinstance(schema, list):
+        return [in_required_order(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    schema = {key: in_required_order(value) for key, value in schema.items()}
+    properties, required = schema.get("properties"), schema.get("required")
+    if (
+        isinstance(properties, dict)
+        and isinstance(required, list)
+        and all(name in required for name in properties)
+    ):
+        schema["properties"] = {name: properties[name] for name in sorted(properties, key=required.index)}
+    return schema
+
+
 def build_request(case: Case, candidate: Candidate) -> Request:
     media = [attachment_part(encode_attachment(candidate.project_id, one)) for one in case.attachments]
     messages = messages_for(case, candidate.system_prompt, candidate.template, media)
-    return Request(messages, tools=case.tools, json_schema=case.response_schema)
+    return Request(messages, tools=case.tools, json_schema=in_required_order(case.response_schema))

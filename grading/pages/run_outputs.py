@@ -1,6 +1,7 @@
 from collections import defaultdict
 from typing import Any
 
+from django.db.models.functions import Left
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
@@ -14,18 +15,27 @@ from grading.pipeline.comparing import Pairing
 from grading.pipeline.outputs import OutputFilter, detail_of, marks_of, open_output, outputs_in
 from grading.pipeline.starting import run_numbered
 from runner.models.runs import Output
-from suites.exposure.holdouts import is_hidden
+from suites.exposure.holdouts import is_hidden, unhidden
 from suites.exposure.recording import record_look
 from suites.models.cases import Case
 
 CASES_SIDE_BY_SIDE = 10
+OPENING_LENGTH = 90
 
 
 @project_page(STAFF)
 def output_list(request: PageRequest, project: Project, pk: int) -> HttpResponse:
     run, wanted = run_numbered(project, pk), OutputFilter.of(request.GET)
     page = page_of(request, outputs_in(run, wanted))
-    context = {"page": page, "marks": marks_of(page), "wanted": wanted, "statuses": Output.Status.choices}
+    open_cases = unhidden(run.version, Case.objects.filter(pk__in=[output.case_id for output in page]))
+    shown = Output.objects.filter(pk__in=[output.pk for output in page], case__in=open_cases)
+    context = {
+        "page": page,
+        "openings": dict(shown.values_list("pk", Left("text", OPENING_LENGTH))),
+        "marks": marks_of(page),
+        "wanted": wanted,
+        "statuses": Output.Status.choices,
+    }
     return render(request, "runs/outputs.html", run_context(run, "outputs") | context)
 
 

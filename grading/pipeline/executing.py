@@ -94,7 +94,10 @@ def _ask_and_climb(run: Run, candidate: Candidate, progress: JobProgress) -> Non
     )
     _probe(run, candidate, generation)
     _warn_of_long_prompts(run, candidate, policy)
-    run.software, run.hardware = software_versions(), hardware_note(candidate.endpoint.hardware)
+    hardware = hardware_note(candidate.endpoint.hardware)
+    if run.hardware not in ("", hardware):
+        _warn(run, f"The hardware changed in mid-run, so its timings are mixed. Before: {run.hardware}")
+    run.software, run.hardware = software_versions(), hardware
     run.decode_ceiling = candidate.endpoint.decode_ceiling
     _save(run, progress)
     while True:
@@ -109,10 +112,11 @@ def _ask_and_climb(run: Run, candidate: Candidate, progress: JobProgress) -> Non
 
 def _probe(run: Run, candidate: Candidate, generation: Generation) -> None:
     def keep(probe: Probe) -> Probe:
+        if generation.stop and probe.verdict is Verdict.UNREACHABLE:
+            # We stopped the probe ourselves, so it says nothing of the server.
+            raise Cancelled if generation.cancelled else Paused(generation.stop)
         run.probes.append(asdict(probe))
         generation.spent += probe.cost or 0
-        if generation.cancelled:
-            raise Cancelled
         if probe.verdict is Verdict.WRONG_MODEL:
             raise Invalid(probe.detail)
         return probe

@@ -21,7 +21,7 @@ from grading.policy.spec import Budget
 from grading.policy.versions import current_spec
 from grading.stats.arrays import Floats
 from grading.stats.estimate import Estimate
-from grading.stats.means import unbounded_mean
+from grading.stats.means import mean, unbounded_mean
 from grading.stats.percentiles import Distribution, distribution
 from runner.models.runs import Run
 
@@ -97,17 +97,17 @@ def _amount(measures: Measures, values: Floats) -> Amount:
     known = ~np.isnan(values)
     if not known.any():
         return Amount(None, Estimate.undefined("not measured"), 0)
-    mean = unbounded_mean(values[known], measures.case[known]).estimate
-    never_negative = Estimate(mean.value, mean.low and max(mean.low, 0), mean.high, mean.reason)
+    each = unbounded_mean(values[known], measures.case[known]).estimate
+    never_negative = Estimate(each.value, each.low and max(each.low, 0), each.high, each.reason)
     return Amount(float(values[known].sum()), never_negative, int(known.sum()))
 
 
 def _budget_result(measures: Measures, dimension: str, budget: Budget, cases: Mask) -> BudgetResult:
     counts = [measures.numbers[name] for name in TOKENS]
     measured = cases[measures.case] & ~measures.estimated & ~np.isnan(counts).all(axis=0)
-    over = excess(budget, *counts)
-    figures = [
-        rate(measures, values, measured).estimate if measured.any() else Estimate.undefined("not measured")
-        for values in (multiplier(budget, over), (over > 0).astype(float))
-    ]
-    return BudgetResult(dimension or "no dimension", budget.total, int(measured.sum()), *figures)
+    name, over = dimension or "no dimension", excess(budget, *counts)
+    if not measured.any():
+        return BudgetResult(name, budget.total, 0, *[Estimate.undefined("not measured")] * 2)
+    factor = mean(multiplier(budget, over)[measured], 0, 1, measures.case[measured]).estimate
+    overran = rate(measures, (over > 0).astype(float), measured).estimate
+    return BudgetResult(name, budget.total, int(measured.sum()), factor, overran)

@@ -20,6 +20,11 @@ def reasons_invalid(measures: Measures) -> list[str]:
     if run.origin != Run.Origin.EXECUTED:
         return []
     reasons = wrong_models(run)
+    unconstrained = run.outputs.filter(finish_reason="schema_enforcement_failed")
+    if run.version.settings().constrained_decoding and (count := unconstrained.count()):
+        reasons.append(
+            f"The suite needs constrained decoding, which failed in {count:,} of the run's outputs."
+        )
     if missing := measures.planned - len(measures.ids):
         failure = run.failed_calls.order_by("pk").values_list("error", flat=True).last()
         cause = (

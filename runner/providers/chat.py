@@ -15,6 +15,7 @@ FINISHES = {
     "function_call": Finish.TOOL_CALLS,
     "content_filter": Finish.REFUSAL,
 }
+SERVER_FAILED = {"error", "abort"}
 TEXT_FIELDS = ("content", "reasoning", "reasoning_content", "refusal")
 
 
@@ -61,6 +62,8 @@ def read(data: Json, request: Request) -> Reply:
         raise error_in_reply(data)
     choice, usage = data["choices"][0], data.get("usage")
     message, reason = choice["message"], choice.get("finish_reason") or ""
+    if reason in SERVER_FAILED:
+        raise error_in_reply({"error": choice.get("error") or f"it ended with {reason!r}"})
     calls = message.get("tool_calls") or []
     if message.get("function_call"):
         calls = [{"function": message["function_call"]}]

@@ -83,7 +83,8 @@ def read(data: Json, request: Request) -> Reply:
         if item["type"] == "function_call"
     ]
     reason = (data.get("incomplete_details") or {}).get("reason") or data.get("status") or ""
-    finish, written = FINISHES.get(reason, Finish.OTHER), count(usage, "output_tokens")
+    finish = FINISHES.get(reason, Finish.LENGTH if data.get("status") == "incomplete" else Finish.OTHER)
+    written = count(usage, "output_tokens")
     if any(part.get("type") == "refusal" for part in parts):
         finish = Finish.REFUSAL
     elif request.max_tokens and (written or 0) >= request.max_tokens:

@@ -23,7 +23,7 @@ CONNECT_SECONDS = 5
 LARGEST_REPLY_BYTES = 64 * 2**20
 LONGEST_ERROR = 500
 # Local servers take placeholders such as "ollama" for a key; hiding those would mangle honest text.
-SHORTEST_SECRET = 12
+SHORTEST_SECRET = 8
 # No database stores a lone surrogate, and PostgreSQL stores no NUL.
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 THINKING = re.compile(
@@ -57,7 +57,12 @@ def read_key(address: Address) -> str:
 def request_body(address: Address, request: Request) -> Json:
     """The JSON that the server receives."""
     try:
-        return APIS[address.provider].body(address, request) | dict(request.extra)
+        body = APIS[address.provider].body(address, request)
+        for name, value in request.extra.items():
+            # An extra key inside `reasoning` or `output_config` must not push out the effort or the schema.
+            nested = isinstance(value, dict) and isinstance(body.get(name), dict)
+            body[name] = value | body[name] if nested else value
+        return body
     except SHAPE_ERRORS as error:
         message = f"The messages or tools are not in the chat shape ({error!r}), so the case was not sent."
         raise CallError(Fault.UNSUPPORTED, message) from error

@@ -1,4 +1,4 @@
-from runner.prompting import attachment_part, messages_for
+from runner.prompting import attachment_part, in_required_order, messages_for
 from suites.media.store import EncodedAttachment
 from suites.models.cases import Case
 
@@ -26,3 +26,8 @@ def test_a_template_may_place_the_context_and_attachments_follow_the_text():
         {"type": "text", "text": "Why? <doc>Because.</doc>"},
         {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}},
     ]
+
+
+def test_a_schemas_properties_are_sent_in_the_order_of_required():
+    item = {"properties": {"answer": {}, "working": {}}, "required": ["working", "answer"]}
+    assert list(in_required_order({"items": item})["items"]["properties"]) == ["working", "answer"]

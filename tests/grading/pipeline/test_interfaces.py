@@ -82,6 +82,7 @@ def test_a_holdout_is_shown_only_on_request_and_the_look_is_recorded(
     assert (
         "word0" not in client.get(reverse("run-compare", args=[project, first.pk]), {"with": second.pk}).text
     )
+    assert "word0" not in client.get(reverse("run-outputs", args=[project, first.pk])).text
     assert "word0" in client.get(reverse("output", args=[project, first.outputs.get().pk])).text
     assert list(Use.objects.order_by("pk").values_list("kind", flat=True)) == ["scored", "scored", "read"]
 

@@ -135,3 +135,11 @@ def test_a_model_swapped_in_mid_run_stops_it_for_good(project, suite, server):
     assert "'cheaper', not 'm'" in run.reasons[0]
     with pytest.raises(Refusal, match="start a new run"):
         resume_run(run)
+
+
+def test_a_reply_whose_schema_was_not_enforced_makes_a_constrained_run_invalid(project, suite, server):
+    server.script = lambda asked: Say(
+        knows(asked), finish="stop" if number(asked) else "schema_enforcement_failed"
+    )
+    run = run_of(suite(constrained_decoding=True), server.candidate(project, provider="anthropic"))
+    assert run.reasons == ["The suite needs constrained decoding, which failed in 1 of the run's outputs."]

@@ -131,3 +131,10 @@ def test_a_missing_or_broken_key_makes_no_request(ask, server, monkeypatch, valu
     assert (call.last.fault, server.requests) == (Fault.KEY, [])
     assert "TEST_MODEL_KEY" in call.last.error
     assert KEY not in repr(call)
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize("finish", ["error", "abort"])
+def test_a_reply_that_the_server_gave_up_on_is_not_the_models_answer(ask, finish, stream):
+    call = ask(Say("It is Ly", finish=finish), "Paris", stream=stream)
+    assert (call.attempts[0].fault, call.reply.text) == (Fault.UNAVAILABLE, "Paris")

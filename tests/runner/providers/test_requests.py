@@ -128,3 +128,8 @@ def test_anthropic_sampling_needs_a_version_that_takes_it(ask, server):
 def test_audio_goes_only_where_it_is_accepted(ask, server, provider, sent):
     call = ask("Heard", provider=provider, messages=[{"role": "user", "content": [AUDIO]}])
     assert (call.last.fault, len(server.requests)) == ((None, 1) if sent else (Fault.UNSUPPORTED, 0))
+
+
+def test_extra_keys_join_a_nested_setting():
+    sent = body("openai-responses", reasoning_effort="low", extra={"reasoning": {"summary": "auto"}})
+    assert sent["reasoning"] == {"summary": "auto", "effort": "low"}
