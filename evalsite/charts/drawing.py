@@ -119,7 +119,7 @@ def _lines(axes: Axes, chart: Lines) -> None:
     handles = []
     for series, colour, marker in zip(chart.series, cycle(COLOURS), cycle(MARKERS)):
         x: Any = series.x
-        every = max(1, len(x) // 12)
+        every = 1 if series.low else max(1, len(x) // 12)
         handles += axes.plot(x, series.y, color=colour, marker=marker, markersize=4, markevery=every, lw=1.3)
         if series.low:
             axes.vlines(x, series.low, series.high, color=colour, lw=1, alpha=0.6)
@@ -136,7 +136,8 @@ def _lines(axes: Axes, chart: Lines) -> None:
         margin = (chart.y_range[1] - chart.y_range[0]) * 0.03
         axes.set_ylim(chart.y_range[0] - margin, chart.y_range[1] + margin)
     axes.grid(axis="y")
-    _legend(axes, handles, [series.name for series in chart.series])
+    if len(handles) > 1:
+        _legend(axes, handles, [series.name for series in chart.series])
 
 
 def _points(axes: Axes, chart: Points) -> None:

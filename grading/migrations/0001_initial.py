@@ -17,6 +17,13 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='Webhook',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('url', models.CharField(max_length=2000)),
+            ],
+        ),
+        migrations.CreateModel(
             name='DefaultPolicy',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -94,6 +101,17 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Retirement',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('model', models.CharField(max_length=255)),
+                ('reason', models.TextField()),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='retirements', to='evalsite.project')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Sample',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -132,6 +150,60 @@ class Migration(migrations.Migration):
                 ('sample', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='cases', to='grading.sample')),
             ],
         ),
+        migrations.CreateModel(
+            name='Schedule',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('cron', models.CharField(blank=True, max_length=200)),
+                ('time_zone', models.CharField(default='UTC', max_length=64)),
+                ('on_change', models.BooleanField(default=False)),
+                ('repeats', models.PositiveIntegerField(default=1)),
+                ('cost_cap', models.FloatField(null=True)),
+                ('judges', models.JSONField(default=list)),
+                ('policy', models.CharField(blank=True, max_length=120)),
+                ('min_quality', models.FloatField(null=True)),
+                ('paused', models.BooleanField(default=False)),
+                ('next_run_at', models.DateTimeField(null=True)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('suite', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='schedules', to='suites.suite')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Watch',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('configuration_id', models.CharField(max_length=64)),
+                ('model_answered', models.TextField(blank=True)),
+                ('next_probe_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('checked_until', models.DateTimeField(default=django.utils.timezone.now)),
+                ('candidate', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='runner.candidate')),
+                ('schedule', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='watches', to='grading.schedule')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Alert',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('key', models.CharField(max_length=100)),
+                ('kind', models.CharField(choices=[('drift', 'Drift'), ('threshold', 'Threshold'), ('model_changed', 'Model Changed'), ('run_failed', 'Run Failed'), ('decision_due', 'Decision Due')], max_length=20)),
+                ('model', models.CharField(max_length=255)),
+                ('text', models.TextField()),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('acknowledged_at', models.DateTimeField(null=True)),
+                ('send_at', models.DateTimeField(db_index=True, null=True)),
+                ('attempts', models.PositiveIntegerField(default=0)),
+                ('sent_at', models.DateTimeField(null=True)),
+                ('send_error', models.TextField(blank=True)),
+                ('acknowledged_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='alerts', to='evalsite.project')),
+                ('run', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='runner.run')),
+                ('suite', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='suites.suite')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('project', 'key'), name='alert_raised_once')],
+            },
+        ),
         migrations.AddConstraint(
             model_name='graderversion',
             constraint=models.UniqueConstraint(fields=('project', 'kind', 'name', 'fingerprint'), name='grader_version_once'),
@@ -153,7 +225,15 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=('project', 'name', 'version'), name='policy_version_once'),
         ),
         migrations.AddConstraint(
+            model_name='retirement',
+            constraint=models.UniqueConstraint(fields=('project', 'model'), name='model_retired_once'),
+        ),
+        migrations.AddConstraint(
             model_name='samplecase',
             constraint=models.UniqueConstraint(fields=('sample', 'position'), name='one_case_per_position'),
+        ),
+        migrations.AddConstraint(
+            model_name='watch',
+            constraint=models.UniqueConstraint(fields=('schedule', 'candidate'), name='model_once_on_a_schedule'),
         ),
     ]

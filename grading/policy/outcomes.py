@@ -40,6 +40,8 @@ class Evidence:
     quality_interval: tuple[float, float] | None
     requirements: tuple[Requirement, ...] = ()
     invalid_reasons: tuple[str, ...] = ()
+    doubt: str = ""
+    """Why quality's interval cannot be relied on, if it cannot."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ def decide(policy: PolicySpec, evidence: Evidence) -> Ruling:
 
     ends = evidence.quality_interval
     value, interval = at(evidence.quality), (at(ends[0]), at(ends[1])) if ends else None
-    outcome, reason = _rule(policy.thresholds, value, interval, evidence.requirements)
+    outcome, reason = _rule(policy.thresholds, value, interval, evidence)
     return Ruling(outcome, reason, value, interval)
 
 
@@ -85,14 +87,16 @@ def _rule(
     thresholds: Thresholds,
     value: float,
     interval: tuple[float, float] | None,
-    requirements: tuple[Requirement, ...],
+    evidence: Evidence,
 ) -> tuple[Outcome, str]:
-    if missed := [each for each in requirements if each.missed]:
+    if missed := [each for each in evidence.requirements if each.missed]:
         return Outcome.REJECT, " ".join(
             f"It misses the hard requirement {each.name}: {each.value:.6g}{each.unit} against "
             f"{each.threshold:g}{each.unit}."
             for each in missed
         )
+    if evidence.doubt:
+        return Outcome.REVIEW, evidence.doubt
     if interval is None:
         return Outcome.REVIEW, "Too few cases are scored to give quality an interval."
     low, high = interval
@@ -107,6 +111,6 @@ def _rule(
         return side, f"The composite is below {thresholds.reject:g} over the whole of its interval."
     if side is Outcome.REVIEW:
         return side, f"The composite lies between {thresholds.reject:g} and {thresholds.adopt:g}."
-    if unchecked := [each.name for each in requirements if each.value is None]:
+    if unchecked := [each.name for each in evidence.requirements if each.value is None]:
         return Outcome.REVIEW, f"Nothing has scored the hard requirement {', '.join(unchecked)}."
     return side, f"The composite is at least {thresholds.adopt:g} over the whole of its interval."

@@ -9,6 +9,7 @@ import yaml
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 TOP_SCORE = 5
+MOST_BUDGETS = 100
 PRESETS = ("standard", "hosted")
 
 
@@ -118,7 +119,7 @@ class PolicySpec(Section):
     description: Annotated[str, Field(max_length=2000, pattern=r"^[^\x00]*$")] = ""
     weights: Weights
     traffic_mix: TrafficMix = TrafficMix()
-    budgets: dict[Name, Budget]
+    budgets: Annotated[dict[Name, Budget], Field(max_length=MOST_BUDGETS)]
     default_dimension: Name | None = None
     """Whose budget holds for a case with no `dimension` tag. With none, such a case has no budget."""
     bands: Bands

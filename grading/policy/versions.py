@@ -1,5 +1,7 @@
 """Saving and finding a project's policies."""
 
+from dataclasses import dataclass
+
 import yaml
 from django.db import IntegrityError, transaction
 
@@ -11,6 +13,18 @@ from evalsite.names import checked_name
 from evalsite.yamlfiles import parse_yaml
 from grading.models.policies import DefaultPolicy, PolicyVersion
 from grading.policy.spec import PRESETS, PolicySpec, preset
+
+
+@dataclass(frozen=True)
+class PolicyDetail:
+    name: str
+    version: int
+    default: bool
+    policy: PolicySpec
+
+
+def describe(policy: PolicyVersion) -> PolicyDetail:
+    return PolicyDetail(policy.name, policy.version, policy.name == default_name(policy.project), policy.spec)
 
 
 def parse_policy(text: str) -> PolicySpec:

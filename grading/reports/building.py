@@ -159,7 +159,10 @@ def _model(
     )
     requirements = _requirements(scorer, run)
     interval = None if adjusted.low is None or adjusted.high is None else (adjusted.low, adjusted.high)
-    ruling = decide(policy, Evidence(adjusted.value, efficiency, reliability, interval, requirements))
+    ruling = decide(
+        policy,
+        Evidence(adjusted.value, efficiency, reliability, interval, requirements, doubt=scorer.facts.doubt),
+    )
     if ruling.composite_interval:
         composite = Estimate(ruling.composite, *ruling.composite_interval)
     else:

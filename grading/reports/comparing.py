@@ -44,7 +44,7 @@ def breakdowns(facts: Facts, estimator: Estimator, scores: Mapping[str, Scores])
             ),
         )
         for tag in tags
-        if 1 < len(facts.tags[tag].values) <= MOST_STRATA
+        if len(facts.tags[tag].values) <= MOST_STRATA
     )
 
 

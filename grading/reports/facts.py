@@ -90,8 +90,9 @@ class Provenance:
     rubric: str | None = None
     judges: tuple[str, ...] = ()
     graders: tuple[str, ...] = ()
+    grader_versions: tuple[int, ...] = ()
     last_evaluation: int | None = None
-    """Evaluations are only ever appended, so this id says which of them the figures rest on."""
+    """The id of the project's newest evaluation when the figures were computed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +111,8 @@ class Facts:
     """Whether the cases that people rated can speak for the others."""
     judges_alone: bool = False
     """Whether judges' scores count as they are, with no people's scores to correct them."""
+    doubt: str = ""
+    """Why these scores cannot settle a decision, if they cannot."""
     notes: tuple[str, ...] = ()
     """What the reader must know about where the scores came from."""
 

@@ -166,6 +166,15 @@ class Caution:
 
 
 @dataclass(frozen=True)
+class Holdout:
+    """How much use a hidden split has had."""
+
+    split: str
+    status: str
+    sentence: str
+
+
+@dataclass(frozen=True)
 class Report:
     provenance: Provenance
     policy: PolicySpec
@@ -179,10 +188,20 @@ class Report:
     shared_measures: tuple[str, ...]
     gaps: tuple[Gap, ...]
     breakdowns: tuple[Breakdown, ...]
+    exposure: tuple[Holdout, ...] = ()
+
+    @property
+    def policy_reference(self) -> str:
+        return f"{self.policy.name}@{self.policy_version}"
 
     def model(self, name: str | None) -> ModelReport | None:
         return next((model for model in self.models if model.model == name), None)
 
-    def breakdown(self, *tags: str) -> Breakdown | None:
-        """The breakdown by the first of these tags that has one."""
-        return next((each for tag in tags for each in self.breakdowns if each.tag == tag), None)
+    @property
+    def ranked(self) -> list[ModelReport]:
+        return [model for model in self.models if model.rank]
+
+    @property
+    def upsets(self) -> list[tuple[str, Stratum]]:
+        """Each tag and stratum in which the overall leader is clearly beaten."""
+        return [(each.tag, stratum) for each in self.breakdowns for stratum in each.strata if stratum.upset]

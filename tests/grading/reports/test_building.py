@@ -195,7 +195,7 @@ def test_the_traffic_mix_can_change_the_leader_and_strata_show_the_upset():
     runs = (run("a", human={"q": [5, 2]}), run("b", human={"q": [2, 4]}))
     tags = ({"language": "en"}, {"language": "de"})
     even = report(*runs, tags=tags)
-    assert [(s.value, s.leader, s.upset) for s in even.breakdown("language").strata] == [
+    assert [(s.value, s.leader, s.upset) for s in even.breakdowns[0].strata] == [
         ("de", "b", True),
         ("en", "a", False),
     ]

@@ -1,0 +1,47 @@
+"""List and acknowledge alerts, and set the site's webhook."""
+
+from typing import Annotated
+
+from django_typer.management import command
+from typer import Option
+
+from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
+from grading.monitoring import alerts, webhook
+
+
+class Command(EvalsiteCommand):
+    help = "List and acknowledge alerts, and set the site's webhook."
+
+    @command(name="list")
+    def list_alerts(
+        self,
+        everything: Annotated[bool, Option("--all", help="Acknowledged ones too.")] = False,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """List open alerts, newest first."""
+        found = alerts.alerts_of(project_named(project), only_open=not everything)
+        self.show({"alerts": list(map(alerts.summarise, found))}, as_json)
+
+    @command()
+    def acknowledge(
+        self, number: int, project: ProjectOption = "default", as_json: JsonOption = False
+    ) -> None:
+        """Mark an alert as seen."""
+        self.show(alerts.summarise(alerts.acknowledge(project_named(project), number)), as_json)
+
+    @command()
+    def webhook(
+        self,
+        url: Annotated[
+            str | None, Option(help="Where to post every project's alerts. Empty turns it off.")
+        ] = None,
+        test: Annotated[bool, Option("--test", help="Post a test message.")] = False,
+        as_json: JsonOption = False,
+    ) -> None:
+        """Set, test or show the site's webhook. Only its host is ever shown."""
+        if url is not None:
+            webhook.set_webhook(url)
+        if test:
+            webhook.send_test()
+        self.show({"host": webhook.webhook_host()}, as_json)

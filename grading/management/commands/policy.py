@@ -1,0 +1,71 @@
+"""Add, read and try out policies."""
+
+from pathlib import Path
+from typing import Annotated
+
+from django_typer.management import command
+from typer import Argument, Option
+
+from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
+from evalsite.yamlfiles import read_text
+from grading.models.policies import PolicyVersion
+from grading.policy import versions
+from grading.reports.previewing import preview
+
+FileArgument = Annotated[Path, Argument(help="The policy, as YAML. `policy show` prints one to start from.")]
+
+
+def _brief(policy: PolicyVersion) -> dict[str, object]:
+    return {name: value for name, value in vars(versions.describe(policy)).items() if name != "policy"}
+
+
+class Command(EvalsiteCommand):
+    help = "Add, read and try out policies."
+
+    @command()
+    def add(
+        self, file: FileArgument, project: ProjectOption = "default", as_json: JsonOption = False
+    ) -> None:
+        """Add a policy or its next version. An unchanged policy keeps its version."""
+        spec = versions.parse_policy(read_text(file))
+        self.show(_brief(versions.add_policy(project_named(project), spec)), as_json)
+
+    @command(name="list")
+    def list_policies(self, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
+        """List the newest version of each policy."""
+        self.show({"policies": list(map(_brief, versions.newest_policies(project_named(project))))}, as_json)
+
+    @command(name="show")
+    def show_policy(
+        self,
+        name: Annotated[str, Argument(help="NAME or NAME@VERSION. By default, the project's policy.")] = "",
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Print a policy as the YAML that `policy add` reads."""
+        policy = versions.policy_named(project_named(project), name)
+        if as_json:
+            self.show(versions.describe(policy), as_json)
+        else:
+            self.stdout.write(versions.policy_yaml(policy.spec))
+
+    @command()
+    def preview(
+        self,
+        file: FileArgument,
+        against: Annotated[
+            str, Option(help="By default, the policy of the same name, else the project's.")
+        ] = "",
+        suite: Annotated[str, Option(help="Only this suite's report.")] = "",
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Show which decisions a policy would change. Nothing is saved."""
+        self.show(
+            preview(project_named(project), versions.parse_policy(read_text(file)), against, suite), as_json
+        )
+
+    @command()
+    def use(self, name: str, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
+        """Make this the policy that reports use when none is named."""
+        self.show(_brief(versions.make_default(project_named(project), name)), as_json)

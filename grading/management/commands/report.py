@@ -1,0 +1,186 @@
+"""Scores, decisions, exports and the CI gate for a suite."""
+
+from typing import Annotated
+
+from django.core.management import CommandError
+from django_typer.management import command
+from typer import Option
+
+from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
+from grading.merging.model_scores import report_scores
+from grading.monitoring.trends import RUNS_SHOWN, recent_trends
+from grading.policy.versions import policy_named
+from grading.reports.digests import cards_in, decisions_in
+from grading.reports.exporting import Export, exported
+from grading.reports.gating import Limits, gate
+from grading.reports.options import (
+    AggregateOption,
+    FormatOption,
+    JudgesOption,
+    ModelsOption,
+    OutputOption,
+    PolicyOption,
+    QueueOption,
+    RunsOption,
+    ScoresOption,
+    SuiteOption,
+    VersionOption,
+    format_for,
+    report_for,
+    scope_of,
+    write_export,
+)
+from grading.reports.selection import Source
+from grading.reports.views import MONTHLY_TASKS, Volume
+from suites.finding import suite_named
+
+
+class Command(EvalsiteCommand):
+    help = "Scores, decisions, exports and the CI gate for a suite."
+
+    @command()
+    def scores(
+        self,
+        suite: SuiteOption,
+        queue: Annotated[str, Option(help="The queue whose agreed scores to use.")],
+        judge: JudgesOption = None,
+        these_cases: Annotated[
+            bool, Option("--these-cases", help="Speak of these cases, not of future ones.")
+        ] = False,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Each model's score on the rubric's scale, with the named judges' scores corrected by the people's."""
+        self.show(
+            report_scores(suite_named(project_named(project), suite), queue, judge or (), these_cases),
+            as_json,
+        )
+
+    @command()
+    def decision(
+        self,
+        suite: SuiteOption,
+        policy: PolicyOption = "",
+        version: VersionOption = "",
+        queue: QueueOption = "",
+        judge: JudgesOption = None,
+        model: ModelsOption = None,
+        run: RunsOption = None,
+        scores: ScoresOption = Source.MERGED,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """What the policy says of each model: adopt, review, reject or insufficient evidence."""
+        found = decisions_in(
+            report_for(project, scope_of(suite, version, queue, judge, model, run, scores), policy).report
+        )
+        for warning in found.warnings:
+            self.warn(warning)
+        if as_json:
+            self.show(found, as_json)
+            return
+        columns = ("model", "decision", "efficiency", "reliability", "coverage", "sources", "flags")
+        rows = [
+            {"model": row.model, "quality": row.quality_estimate, "composite": row.composite}
+            | {name: getattr(row, name) for name in columns}
+            for row in found.models
+        ]
+        self.show(
+            {"recommendation": found.recommendation, "certainty": found.certainty, "models": rows}, as_json
+        )
+        if found.left_out:
+            self.show({"not ranked": found.left_out}, as_json)
+
+    @command()
+    def gate(
+        self,
+        suite: SuiteOption,
+        model: ModelsOption = None,
+        run: RunsOption = None,
+        baseline: Annotated[
+            str, Option(help="A run's id, or 'previous'. Fail on a significant drop from it.")
+        ] = "",
+        min_quality: Annotated[float | None, Option(help="From 0 to 5.")] = None,
+        min_composite: Annotated[float | None, Option(help="From 0 to 5.")] = None,
+        min_coverage: Annotated[float | None, Option(help="From 0 to 1.")] = None,
+        require: Annotated[str, Option(help="adopt or review. With no other limit, review.")] = "",
+        policy: PolicyOption = "",
+        version: VersionOption = "",
+        queue: QueueOption = "",
+        judge: JudgesOption = None,
+        scores: ScoresOption = Source.MERGED,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Check each model's newest run, and exit 1 on a missed threshold or a significant regression."""
+        own = project_named(project)
+        scope = scope_of(suite, version, queue, judge, model, run, scores)
+        limits = Limits(min_quality, min_composite, min_coverage, require, baseline)
+        result = gate(own, scope, policy_named(own, policy), limits)
+        self.show(result, as_json)
+        if failed := [f"{check.model} ({check.check})" for check in result.checks if not check.passed]:
+            raise CommandError(f"The gate failed: {', '.join(failed)}.")
+
+    @command()
+    def export(
+        self,
+        suite: SuiteOption,
+        format: FormatOption = None,
+        output: OutputOption = None,
+        aggregate: AggregateOption = False,
+        volume: Annotated[
+            int, Option(min=1, max=10**12, help="Tasks a month, for the cost view.")
+        ] = MONTHLY_TASKS,
+        value: Annotated[
+            float | None, Option(min=0, max=10**9, help="What one good answer is worth.")
+        ] = None,
+        policy: PolicyOption = "",
+        version: VersionOption = "",
+        queue: QueueOption = "",
+        judge: JudgesOption = None,
+        model: ModelsOption = None,
+        run: RunsOption = None,
+        scores: ScoresOption = Source.MERGED,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Write the whole report as a file that needs no server."""
+        export = Export(format_for(format, output, as_json), aggregate, Volume(volume, value))
+        live = report_for(project, scope_of(suite, version, queue, judge, model, run, scores), policy)
+        write_export(self, exported(live.report, export), export, output, as_json)
+
+    @command()
+    def card(
+        self,
+        suite: SuiteOption,
+        model: ModelsOption = None,
+        policy: PolicyOption = "",
+        version: VersionOption = "",
+        queue: QueueOption = "",
+        judge: JudgesOption = None,
+        run: RunsOption = None,
+        scores: ScoresOption = Source.MERGED,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Print each model's capability card, as JSON for a router."""
+        live = report_for(project, scope_of(suite, version, queue, judge, model, run, scores), policy)
+        self.show(cards_in(live.report), True)
+
+    @command()
+    def trend(
+        self,
+        suite: SuiteOption,
+        model: ModelsOption = None,
+        last: Annotated[int, Option(min=1, max=1000, help="How many runs.")] = RUNS_SHOWN,
+        policy: PolicyOption = "",
+        scores: ScoresOption = Source.MERGED,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Each model's latest runs on the suite, with what changed between them."""
+        own = project_named(project)
+        found = recent_trends(
+            own, scope_of(suite, models=model, scores=scores), policy_named(own, policy).spec, last
+        )
+        self.show(found if as_json else {trend.model: trend.points for trend in found.models}, as_json)

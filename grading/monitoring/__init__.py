@@ -1,0 +1,1 @@
+"""Models over time: scheduled reruns, trends, retirement and alerts."""

@@ -1,0 +1,112 @@
+"""Checking each finished run of a scheduled model for drift and breached thresholds."""
+
+from collections.abc import Iterator
+
+from django.db import transaction
+
+from evalsite.errors import Refusal
+from evalsite.jobqueue import enqueue
+from grading.models.monitoring import Alert, Watch
+from grading.monitoring.alerts import raise_alert
+from grading.monitoring.rerunning import active_watches, note_answering_model, runs_under
+from grading.policy.bands import settled
+from grading.policy.outcomes import Outcome
+from grading.policy.spec import PolicySpec
+from grading.policy.versions import policy_named
+from grading.reports.against import change_from, previous_run, scored_alone
+from grading.reports.results import ModelReport
+from grading.reports.selection import Scope
+from runner.models.runs import Run
+
+DRIFT_P = 0.005
+"""Far below the usual 0.05, at which a nightly test would raise a false alert every three weeks."""
+
+
+def queue_run_checks() -> None:
+    for watch in active_watches():
+        suite, name, runs = watch.schedule.suite, watch.candidate.name, runs_under(watch).filter(pilot=False)
+        for run in runs.filter(state=Run.State.PAUSED):
+            raise_alert(
+                Alert.Kind.RUN_FAILED,
+                (run.pk, run.job_id),
+                suite,
+                name,
+                f"The run is paused. {run.pause_reason}",
+                run,
+            )
+        ended = runs.filter(finished_at__gt=watch.checked_until).exclude(state=Run.State.CANCELLED)
+        if finished := list(ended.order_by("finished_at")):
+            unclaimed = Watch.objects.filter(pk=watch.pk, checked_until=watch.checked_until)
+            with transaction.atomic():
+                # Every worker looks; the row count says which one won.
+                if unclaimed.update(checked_until=finished[-1].finished_at):
+                    for run in finished:
+                        enqueue(
+                            "schedule.check",
+                            suite.project,
+                            title=f"Check run {run.pk}",
+                            watch_id=watch.pk,
+                            run_id=run.pk,
+                        )
+
+
+def check_run(watch: Watch, run: Run) -> None:
+    schedule = watch.schedule
+
+    def alert(kind: Alert.Kind, text: str) -> None:
+        raise_alert(kind, (run.pk, run.finished_at, text), schedule.suite, run.model, text, run)
+
+    if not run.valid:
+        alert(Alert.Kind.RUN_FAILED, f"The run is invalid. {' '.join(run.reasons)}")
+        return
+    earlier = previous_run(run)
+    if run.model_answered and run.fingerprint == watch.candidate.configuration_id:
+        if earlier and earlier.fingerprint != run.fingerprint:
+            Watch.objects.filter(pk=watch.pk).update(model_answered=run.model_answered)
+        else:
+            note_answering_model(watch, run.model_answered, run)
+
+    policy = policy_named(schedule.suite.project, schedule.policy).spec
+    scope = Scope(schedule.suite.name, judges=tuple(schedule.judges))
+    try:
+        now = scored_alone(run, policy, scope)
+    except Refusal as refusal:
+        alert(Alert.Kind.RUN_FAILED, f"The run could not be checked. {refusal}")
+        return
+    try:
+        before = scored_alone(earlier, policy, scope) if earlier else None
+        drift = _drift(watch, run, earlier, policy, scope) if earlier else ""
+    except Refusal:
+        # The schedule's judges never scored the earlier runs, so the comparison starts with this one.
+        before, drift = None, ""
+    if found := " ".join(breaches(now, before, schedule.min_quality)):
+        alert(Alert.Kind.THRESHOLD, found)
+    if drift:
+        alert(Alert.Kind.DRIFT, drift)
+
+
+def breaches(now: ModelReport, before: ModelReport | None, min_quality: float | None) -> Iterator[str]:
+    quality = now.quality.adjusted.value
+    if min_quality is not None and (quality is None or settled(quality) < min_quality):
+        yield f"Quality is {'not scored' if quality is None else f'{quality:.2f}'}, and {min_quality:g} is required."
+    if now.decision is Outcome.REJECT:
+        yield f"The policy rejects it. {now.reason}"
+    elif before and list(Outcome).index(now.decision) > list(Outcome).index(before.decision):
+        yield f"The decision fell from {before.decision} to {now.decision}. {now.reason}"
+    known = {flag.name for flag in before.flags} if before else set()
+    yield from (f"New flag, {flag.name}: {flag.finding}" for flag in now.flags if flag.name not in known)
+
+
+def _drift(watch: Watch, run: Run, earlier: Run, policy: PolicySpec, scope: Scope) -> str:
+    """Against the run before, and against the first since the last drift, which shows a slow slide."""
+    alike = runs_under(watch).filter(state=Run.State.DONE, valid=True, pilot=False, pk__lt=run.pk)
+    last_drift = Alert.objects.filter(kind=Alert.Kind.DRIFT, run__in=alike).order_by("run").last()
+    alike = alike.filter(
+        pk__gte=last_drift.run_id if last_drift else 0, created_at__gte=watch.schedule.created_at
+    )
+    first = next((each for each in alike.order_by("pk") if each.grader_ids == run.grader_ids), earlier)
+    for baseline in dict.fromkeys([earlier, first]):
+        change = change_from(baseline, run, policy, scope)
+        if (p_value := change.difference.p_value) is not None and p_value < DRIFT_P:
+            return change.in_words(p_value)
+    return ""

@@ -1,0 +1,152 @@
+"""Adding, changing and finding schedules."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from pydantic import BaseModel, ConfigDict, Field
+
+from evalsite.errors import NotFound, Refusal
+from evalsite.models.accounts import User
+from evalsite.models.projects import Project
+from evalsite.yamlfiles import validate
+from grading.judges.versions import judge_named
+from grading.models.monitoring import Schedule
+from grading.monitoring.timing import cron_of, in_words, next_time
+from grading.policy.spec import Score
+from grading.policy.versions import policy_named
+from runner.candidates import candidate_named
+from runner.models.runs import Run
+from suites.finding import newest_frozen, suite_named
+from suites.redaction.endpoints import require_allowed
+
+
+class ScheduleSpec(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    suite: str
+    models: Annotated[list[str], Field(min_length=1, max_length=100)]
+    when: Annotated[str, Field(max_length=200)] = ""
+    """nightly, weekly, monthly, or a cron expression."""
+    time_zone: Annotated[str, Field(max_length=64)] = "UTC"
+    on_change: bool = False
+    repeats: Annotated[int, Field(ge=1, le=1000)] = 1
+    cost_cap: Annotated[float, Field(gt=0, le=10**9)] | None = None
+    judges: Annotated[list[str], Field(max_length=20)] = []
+    policy: str = ""
+    min_quality: Score | None = None
+    paused: bool = False
+
+
+@dataclass(frozen=True)
+class ScheduleSummary:
+    id: int
+    suite: str
+    models: list[str]
+    when: str
+    in_words: str
+    time_zone: str
+    on_change: bool
+    repeats: int
+    cost_cap: float | None
+    judges: list[str]
+    policy: str
+    min_quality: float | None
+    paused: bool
+    next_run_at: datetime | None
+
+
+def schedules_of(project: Project) -> QuerySet[Schedule]:
+    found = Schedule.objects.filter(suite__project=project).order_by("pk")
+    return found.select_related("suite__project").prefetch_related("watches__candidate")
+
+
+def schedule_numbered(project: Project, number: int) -> Schedule:
+    if schedule := schedules_of(project).filter(pk=number).first():
+        return schedule
+    raise NotFound(f"Project {project} has no schedule {number}.")
+
+
+def summarise(schedule: Schedule) -> ScheduleSummary:
+    same = (
+        "time_zone",
+        "on_change",
+        "repeats",
+        "cost_cap",
+        "judges",
+        "policy",
+        "min_quality",
+        "paused",
+        "next_run_at",
+    )
+    return ScheduleSummary(
+        id=schedule.pk,
+        suite=schedule.suite.name,
+        models=sorted(watch.candidate.name for watch in schedule.watches.all()),
+        when=schedule.cron,
+        in_words=in_words(schedule.cron, schedule.time_zone),
+        **{name: getattr(schedule, name) for name in same},
+    )
+
+
+def settings_of(schedule: Schedule) -> dict[str, Any]:
+    return {
+        name: value for name, value in vars(summarise(schedule)).items() if name in ScheduleSpec.model_fields
+    }
+
+
+def add_schedule(project: Project, settings: dict[str, Any], by: User | None = None) -> Schedule:
+    return _save(project, Schedule(created_by=by), settings)
+
+
+def change_schedule(schedule: Schedule, changes: dict[str, Any]) -> Schedule:
+    return _save(schedule.suite.project, schedule, settings_of(schedule) | changes)
+
+
+def pause_schedule(schedule: Schedule, paused: bool = True) -> Schedule:
+    """Pausing always works, even once a schedule's settings no longer would. Missed times are not made up."""
+    schedule.paused = paused
+    schedule.next_run_at = None if paused else next_time(schedule.cron, schedule.time_zone, timezone.now())
+    schedule.save(update_fields=["paused", "next_run_at"])
+    return schedule
+
+
+@transaction.atomic
+def _save(project: Project, schedule: Schedule, settings: dict[str, Any]) -> Schedule:
+    spec = validate(settings, ScheduleSpec, "schedule")
+    schedule.suite, schedule.cron = suite_named(project, spec.suite), cron_of(spec.when)
+    if not (schedule.cron or spec.on_change):
+        raise Refusal("A schedule needs a time to run, or to rerun on a change.")
+    newest_frozen(schedule.suite)
+    policy_named(project, spec.policy)
+    for name in spec.judges:
+        if judge_named(project, name).grader.pairwise:
+            raise Refusal(f"Judge {name} compares pairs, which gives no quality score to watch.")
+    candidates = [candidate_named(project, name) for name in dict.fromkeys(spec.models)]
+    for candidate in candidates:
+        require_allowed(schedule.suite, candidate.endpoint.name)
+        if spec.cost_cap and candidate.input_price is None:
+            raise Refusal(f"A cost cap needs prices, and {candidate} has none.")
+
+    for name, value in spec.model_dump(exclude={"suite", "models", "when"}).items():
+        setattr(schedule, name, value)
+    due = next_time(schedule.cron, spec.time_zone, timezone.now())
+    schedule.next_run_at = None if spec.paused else due
+    schedule.save()
+    schedule.watches.exclude(candidate__in=candidates).delete()
+    for candidate in candidates:
+        last = (
+            Run.objects.usable()
+            .filter(candidate=candidate, version__suite=schedule.suite)
+            .order_by("pk")
+            .last()
+        )
+        seen = {
+            "configuration_id": last.fingerprint if last else candidate.configuration_id,
+            "model_answered": last.model_answered if last else "",
+        }
+        schedule.watches.get_or_create(candidate=candidate, defaults=seen)
+    return schedule_numbered(project, schedule.pk)

@@ -1,0 +1,152 @@
+"""Each model's runs on a suite over time, with whatever else changed between them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import numpy as np
+from django.db.models import QuerySet
+
+from evalsite.charts import Lines, Series
+from evalsite.models.projects import Project
+from grading.models.samples import Sample
+from grading.policy.outcomes import Outcome
+from grading.policy.spec import PolicySpec
+from grading.reports.building import build_report
+from grading.reports.reporting import facts_of
+from grading.reports.results import ModelReport
+from grading.reports.selection import Scope, Selection, Source, rubric_samples
+from grading.stats.estimate import Estimate
+from runner.models.runs import Run
+from suites.finding import suite_named
+from suites.models.cases import Suite
+
+RUNS_SHOWN = 60
+
+
+@dataclass(frozen=True)
+class TrendPoint:
+    run: int
+    at: datetime
+    version: str
+    decision: Outcome
+    quality: Estimate
+    cases: int = 0
+    coverage: float | None = None
+    sources: tuple[str, ...] = ()
+    composite: float | None = None
+    latency_ms: float | None = None
+    """The median."""
+    cost_per_task: float | None = None
+    changed: tuple[str, ...] = ()
+    """What differs from the model's valid run before, and might explain a step in the line."""
+    invalid: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Trend:
+    model: str
+    retired: bool
+    points: tuple[TrendPoint, ...]
+    """Oldest first."""
+
+
+@dataclass(frozen=True)
+class Trends:
+    models: list[Trend]
+
+
+def recent_trends(project: Project, scope: Scope, policy: PolicySpec, last: int) -> Trends:
+    suite = suite_named(project, scope.suite)
+    return Trends(trends(suite, list(ended_runs(suite, scope.models)[:last]), policy, scope.scores))
+
+
+def ended_runs(suite: Suite, models: Sequence[str] = ()) -> QuerySet[Run]:
+    """Newest first, without pilots."""
+    runs = Run.objects.filter(
+        version__suite=suite, state__in=(Run.State.DONE, Run.State.REFUSED), pilot=False
+    )
+    return (
+        (runs.filter(model__in=models) if models else runs).select_related("version__suite").order_by("-pk")
+    )
+
+
+def trends(
+    suite: Suite, runs: Sequence[Run], policy: PolicySpec, source: Source = Source.MERGED
+) -> list[Trend]:
+    scored = dict(_scored(suite, [run for run in runs if run.valid], policy, source))
+    retired = set(suite.project.retirements.values_list("model", flat=True))
+    by_model = defaultdict(list)
+    for run in sorted(runs, key=lambda run: (run.model, run.pk)):
+        by_model[run.model].append(run)
+    return [Trend(model, model in retired, tuple(_points(own, scored))) for model, own in by_model.items()]
+
+
+def _scored(
+    suite: Suite, runs: Sequence[Run], policy: PolicySpec, source: Source
+) -> Iterator[tuple[int, ModelReport]]:
+    """Each run is read through the newest queue that rated it, if any did."""
+    sample_of: dict[int, Sample] = {}
+    for sample in reversed(rubric_samples(suite)) if source is Source.MERGED else ():
+        sample_of |= dict.fromkeys(sample.runs.values_list("pk", flat=True), sample)
+    groups = defaultdict(list)
+    for run in runs:
+        groups[run.version, sample_of.get(run.pk)].append(run)
+    for (version, rated_in), together in groups.items():
+        _, facts = facts_of(Selection(version, tuple(together), source, rated_in))
+        for each in facts.runs:
+            alone = replace(facts, runs=(each,))
+            if each.code and all(
+                np.isnan(scores).all() for scores in (*each.human.values(), *each.judge.values())
+            ):
+                alone = replace(alone, criteria={}, doubt="")
+            yield each.label.id, build_report(alone, policy, by_tag=False).models[0]
+
+
+def _points(runs: Sequence[Run], scored: dict[int, ModelReport]) -> Iterator[TrendPoint]:
+    before: dict[str, object] = {}
+    for run in runs:
+        point = TrendPoint(
+            run.pk, run.created_at, run.version.version, Outcome.INSUFFICIENT, Estimate.undefined("invalid")
+        )
+        if not (model := scored.get(run.pk)):
+            yield replace(point, invalid=tuple(run.reasons))
+            continue
+        basis: dict[str, object] = {
+            "cases": run.version.dataset_id,
+            "graders": model.run.grader_id,
+            "source of scores": model.quality.sources,
+            "configuration": model.run.configuration_id,
+            "answering model": model.run.answered_by,
+            "hardware": model.run.hardware,
+        }
+        yield replace(
+            point,
+            decision=model.decision,
+            quality=model.quality.adjusted,
+            cases=model.quality.cases,
+            coverage=model.quality.coverage,
+            sources=model.quality.sources,
+            composite=model.composite.value,
+            latency_ms=model.latency.percentiles["p50"] if model.latency else None,
+            cost_per_task=model.cost.per_task.value if model.cost else None,
+            changed=tuple(name for name in before if before[name] != basis[name]),
+        )
+        before = basis
+
+
+def trend_chart(trend: Trend) -> Lines | None:
+    """The line breaks where the cases, graders or source of scores changed, since those do not compare."""
+    nan = float("nan")
+    rows: list[tuple[datetime, float, float, float]] = []
+    for point in trend.points:
+        if {"cases", "graders", "source of scores"} & set(point.changed):
+            rows.append((point.at, nan, nan, nan))
+        if (quality := point.quality).value is not None:
+            rows.append(
+                (point.at, quality.value, quality.low or 0, nan if quality.high is None else quality.high)
+            )
+    if sum(point.quality.value is not None for point in trend.points) < 2:
+        return None
+    return Lines((Series(trend.model, *zip(*rows, strict=True)),), "", "Quality, 0 to 5", (0, 5))

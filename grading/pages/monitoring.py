@@ -1,0 +1,219 @@
+"""Schedules, trends, retirement, alerts and the webhook."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Q
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.views.decorators.http import require_POST
+
+from evalsite.access import LEADS, STAFF, PageRequest, administrator_page, project_page
+from evalsite.charts.serving import chart_response
+from evalsite.forms import form_for, page_of, refusals_on
+from evalsite.models.projects import Project
+from grading.judges.versions import judge_versions
+from grading.monitoring import alerts, retiring, schedules, webhook
+from grading.monitoring.rerunning import run_now
+from grading.monitoring.timing import NAMED
+from grading.monitoring.trends import RUNS_SHOWN, ended_runs, trend_chart, trends
+from grading.policy.versions import newest_policies, policy_named
+from grading.reports.queries import SOURCES, scope_in
+from suites.finding import suite_named, suites_of
+
+
+class ScheduleForm(forms.Form):
+    suite = forms.ChoiceField(help_text="Its newest frozen version is run.")
+    models = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
+    when = forms.CharField(
+        required=False,
+        initial="nightly",
+        help_text=f"{', '.join(NAMED)} (each at 02:00), cron such as 30 6 * * 1-5, or empty for no fixed time.",
+    )
+    time_zone = forms.CharField(initial="UTC", help_text="Such as Europe/Berlin.")
+    on_change = forms.BooleanField(
+        required=False,
+        label="Also rerun when a model's configuration, or the model that answers, changes",
+        help_text="This asks each model for a few tokens once an hour.",
+    )
+    repeats = forms.IntegerField(initial=1)
+    cost_cap = forms.FloatField(
+        required=False, help_text="For each run. A run that reaches it pauses, and raises an alert."
+    )
+    judges = forms.MultipleChoiceField(
+        required=False, widget=forms.CheckboxSelectMultiple, label="Judges that score each run"
+    )
+    policy = forms.ChoiceField(
+        required=False, help_text="An alert is raised when its decision falls, or is reject."
+    )
+    min_quality = forms.FloatField(
+        required=False, label="Alert when quality is below", help_text="From 0 to 5."
+    )
+
+    def __init__(self, project: Project, **options: Any) -> None:
+        super().__init__(**options)
+        names = {
+            "suite": suites_of(project).values_list("name", flat=True),
+            "models": project.candidates.order_by("name").values_list("name", flat=True),
+            "judges": sorted(
+                {judge.name for judge in judge_versions(project.pk).filter(grader__pairwise=False)}
+            ),
+            "policy": [
+                "",
+                *(policy.name for policy in newest_policies(project)),
+                self.initial.get("policy", ""),
+            ],
+        }
+        for field, values in names.items():
+            self.fields[field].choices = [
+                (name, name or "The project's default") for name in dict.fromkeys(values)
+            ]  # type: ignore[attr-defined]
+        if not names["judges"]:
+            del self.fields["judges"]
+
+
+@project_page(STAFF)
+def schedule_list(request: PageRequest, project: Project) -> HttpResponse:
+    page = page_of(
+        request, schedules.schedules_of(project).filter(suite__name__icontains=request.GET.get("q", ""))
+    )
+    context = {
+        "page": page,
+        "schedules": list(map(schedules.summarise, page)),
+        "retirements": project.retirements.order_by("model"),
+        "retired": set(project.retirements.values_list("model", flat=True)),
+        "has_models": project.candidates.exists(),
+    }
+    return render(request, "monitoring/schedules.html", context)
+
+
+@project_page(STAFF)
+def schedule_form(request: PageRequest, project: Project, number: int | None = None) -> HttpResponse:
+    schedule = schedules.schedule_numbered(project, number) if number else None
+    initial = schedules.settings_of(schedule) if schedule else {"suite": request.GET.get("suite")}
+    form = form_for(request, ScheduleForm, project=project, initial=initial)
+    if form.is_valid():
+        with refusals_on(form):
+            if schedule:
+                schedules.change_schedule(schedule, form.cleaned_data)
+            else:
+                schedules.add_schedule(project, form.cleaned_data, request.user)
+            return redirect("schedule-list", project)
+    context = {
+        "title": "Change the schedule" if schedule else "Schedule reruns",
+        "intro": "Each finished run is checked for drift and against the policy.",
+        "form": form,
+        "back": reverse("schedule-list", args=[project]),
+    }
+    return render(request, "form.html", context)
+
+
+@project_page(STAFF)
+@require_POST
+def schedule_action(request: PageRequest, project: Project, number: int) -> HttpResponse:
+    schedule = schedules.schedule_numbered(project, number)
+    match request.POST.get("action"):
+        case "run":
+            started = run_now(schedule, request.user)
+            messages.success(
+                request, f"Started: {', '.join(f'run {run.pk} of {run.model}' for run in started)}."
+            )
+        case "pause" | "resume" as action:
+            schedules.pause_schedule(schedule, action == "pause")
+        case "remove":
+            schedule.delete()
+    return redirect("schedule-list", project)
+
+
+@project_page(STAFF)
+def trend(request: PageRequest, project: Project, suite: str) -> HttpResponse:
+    scope, policy_name = scope_in(suite, request.GET)
+    found, policy = suite_named(project, suite), policy_named(project, policy_name)
+    page = page_of(request, ended_runs(found, scope.models), RUNS_SHOWN)
+    charted = request.GET.get("chart")
+    shown = trends(found, [run for run in page if charted in (None, run.model)], policy.spec, scope.scores)
+    if charted is not None:
+        if not (shown and (chart := trend_chart(shown[0]))):
+            raise Http404("There is no such trend.")
+        return chart_response(chart)
+    context = {
+        "suite": found,
+        "policy": policy,
+        "sources": SOURCES,
+        "page": page,
+        "trends": [(each, trend_chart(each) is not None) for each in shown],
+        "models": ended_runs(found).order_by("model").values_list("model", flat=True).distinct(),
+    }
+    return render(request, "monitoring/trend.html", context)
+
+
+class RetireForm(forms.Form):
+    model = forms.CharField()
+    reason = forms.CharField(widget=forms.Textarea({"rows": 3}))
+
+
+@project_page(LEADS)
+def retire(request: PageRequest, project: Project) -> HttpResponse:
+    if model := request.POST.get("reinstate"):
+        retiring.reinstate(project, model)
+        messages.success(request, f"{model} is back in reports and schedules.")
+        return redirect("schedule-list", project)
+    form = form_for(request, RetireForm, initial=request.GET.dict())
+    if form.is_valid():
+        with refusals_on(form):
+            retired = retiring.retire(project, by=request.user, **form.cleaned_data)
+            messages.success(request, f"{retired.model} is retired.")
+            return redirect("schedule-list", project)
+    intro = "Schedules pass over it and reports stop ranking it. Its runs are kept, and it can be reinstated."
+    return render(
+        request, "form.html", {"title": "Retire a model", "intro": intro, "form": form, "submit": "Retire it"}
+    )
+
+
+@project_page(STAFF)
+def alert_list(request: PageRequest, project: Project) -> HttpResponse:
+    if (number := request.POST.get("acknowledge", "")).isdecimal() and len(number) < 19:
+        alerts.acknowledge(project, int(number), request.user)
+        return redirect(f"{request.path}?{urlencode(request.GET.dict())}")
+    text = request.GET.get("q", "")
+    found = alerts.alerts_of(project, only_open=not request.GET.get("all"))
+    found = found.filter(Q(model__icontains=text) | Q(suite__name__icontains=text) | Q(text__icontains=text))
+    context = {"page": page_of(request, found), "has_webhook": bool(webhook.webhook_host())}
+    return render(request, "monitoring/alerts.html", context)
+
+
+class WebhookForm(forms.Form):
+    url = forms.CharField(label="Address", help_text="It is kept as a secret, and never shown again.")
+
+
+@administrator_page
+def webhook_page(request: PageRequest) -> HttpResponse:
+    match request.POST.get("action"):
+        case "test":
+            webhook.send_test()
+            messages.success(request, "The webhook took the test message.")
+            return redirect("webhook")
+        case "clear":
+            webhook.set_webhook("")
+            return redirect("webhook")
+    form = form_for(request, WebhookForm)
+    if form.is_valid():
+        with refusals_on(form):
+            webhook.set_webhook(form.cleaned_data["url"])
+            return redirect("webhook")
+    return render(request, "monitoring/webhook.html", {"form": form, "host": webhook.webhook_host()})
+
+
+urlpatterns = [
+    path("p/<project>/reports/-/schedules/", schedule_list, name="schedule-list"),
+    path("p/<project>/reports/-/schedules/new/", schedule_form, name="schedule-new"),
+    path("p/<project>/reports/-/schedules/<int:number>/", schedule_form, name="schedule"),
+    path("p/<project>/reports/-/schedules/<int:number>/act/", schedule_action, name="schedule-action"),
+    path("p/<project>/reports/-/retire/", retire, name="retire"),
+    path("p/<project>/reports/-/alerts/", alert_list, name="alert-list"),
+    path("p/<project>/reports/<suite>/trend/", trend, name="trend"),
+    path("webhook/", webhook_page, name="webhook"),
+]

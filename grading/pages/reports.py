@@ -1,0 +1,248 @@
+"""A suite's report, the outputs behind it, and saved decisions."""
+
+from dataclasses import asdict, fields
+from typing import Any
+from urllib.parse import urlencode
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count, Max, Q
+from django.http import Http404, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import redirect, render
+from django.urls import NoReverseMatch, path, reverse
+
+from evalsite.access import LEADS, STAFF, PageRequest, project_page
+from evalsite.charts.serving import chart_response
+from evalsite.forms import form_for, page_of, refusals_on
+from evalsite.jsonable import plain
+from evalsite.models.projects import Project
+from evalsite.tables.delivery import download_table
+from grading.models.decisions import Decision
+from grading.policy.versions import newest_policies
+from grading.reports import decisions
+from grading.reports.digests import cards_in
+from grading.reports.excerpts import common_errors, random_excerpts
+from grading.reports.exporting import download
+from grading.reports.outputs import SUBSETS, OutputList, OutputRow
+from grading.reports.plots import charts_of
+from grading.reports.queries import SOURCES, ScopeQuery, cut_in, export_in, report_in, volume_in
+from grading.reports.recommending import by_decision
+from grading.reports.reporting import LiveReport
+from grading.reports.results import Report
+from grading.reports.selection import rubric_samples
+from grading.reports.views import VIEWS, view_context
+from runner.models.runs import Run
+from suites.models.cases import SuiteVersion
+
+
+@project_page(STAFF)
+def report_list(request: PageRequest, project: Project) -> HttpResponse:
+    published = ~Q(versions__runs__state=Run.State.IMPORTING)
+    suites = (
+        project.suites.filter(name__icontains=request.GET.get("q", ""))
+        .annotate(
+            runs=Count("versions__runs", filter=published),
+            models=Count("versions__runs__model", filter=published, distinct=True),
+            newest=Max("versions__runs__created_at", filter=published),
+        )
+        .filter(runs__gt=0)
+        .order_by("-newest")
+    )
+    open_alerts = project.alerts.filter(acknowledged_at=None).count()
+    return render(
+        request, "reports/list.html", {"page": page_of(request, suites), "open_alerts": open_alerts}
+    )
+
+
+def _carried(request: PageRequest) -> list[tuple[str, str]]:
+    """The part of the query that chose the report, which links and forms pass on."""
+    return [(name, value) for name in ScopeQuery().fields for value in request.GET.getlist(name) if value]
+
+
+def _file(
+    request: PageRequest, report: Report, decision: decisions.SavedDecision | None = None
+) -> HttpResponse | None:
+    """The chart or download that the query asks for, if any."""
+    if name := request.GET.get("chart"):
+        if not (chart := charts_of(report).get(name)):
+            raise Http404("This report has no such chart.")
+        return chart_response(chart)
+    if request.GET.get("cards"):
+        return JsonResponse(
+            plain(cards_in(report)), headers={"Content-Disposition": 'attachment; filename="cards.json"'}
+        )
+    return download(report, export_in(request.GET), decision) if request.GET.get("format") else None
+
+
+def _page(request: PageRequest, report: Report, **more: Any) -> HttpResponse:
+    view = request.GET.get("view", "")
+    context = view_context(report, volume_in(request.GET), request.GET.get("tag", ""))
+    return render(
+        request,
+        "reports/report.html",
+        {**context, "views": VIEWS, "view": view if view in VIEWS else "summary", **more},
+    )
+
+
+def _choices(project: Project, live: LiveReport) -> list[tuple[str, str, list[tuple[str, str]]]]:
+    suite = live.selection.version.suite
+    policies = {policy.name: policy.name for policy in newest_policies(project)} | {
+        str(live.policy): str(live.policy)
+    }
+    versions = (
+        suite.versions.filter(state=SuiteVersion.State.FROZEN)
+        .order_by("-pk")
+        .values_list("version", "version")
+    )
+    return [
+        ("policy", "Policy", [("", "The project's default"), *policies.items()]),
+        ("scores", "Scores from", SOURCES),
+        (
+            "queue",
+            "Queue",
+            [("", "Newest"), *((sample.name, sample.name) for sample in rubric_samples(suite))],
+        ),
+        ("version", "Suite version", [("", "Newest"), *versions]),
+    ]
+
+
+def optional_url(name: str, *args: Any) -> str:
+    try:
+        return reverse(name, args=args)
+    except NoReverseMatch:
+        return ""
+
+
+def _related(project: Project, live: LiveReport) -> list[tuple[str, str]]:
+    version = live.selection.version
+    links = [
+        (f"the scores in queue {sample.name}", optional_url("queue-scores", project, sample.name))
+        for sample in version.samples.filter(size__gt=0).order_by("-pk")[:5]
+    ]
+    if version.spec.get("staircase") or version.spec.get("contrasts"):
+        links.append(
+            ("staircases and paired arms", optional_url("suite-designs", project, version.suite.name))
+        )
+    links.append(("every evaluation, in the audit trail", reverse("evaluation-list", args=[project])))
+    return links
+
+
+@project_page(STAFF)
+def report(request: PageRequest, project: Project, suite: str) -> HttpResponse:
+    live = report_in(project, suite, request.GET)
+    if response := _file(request, live.report):
+        return response
+    carried, seed = _carried(request), cut_in(request.GET).seed
+    query = urlencode(carried)
+    return _page(
+        request,
+        live.report,
+        carried=carried,
+        choices=_choices(project, live),
+        related=_related(project, live),
+        outputs_url=f"{reverse('report-outputs', args=[project, suite])}?{query}{'&' * bool(query)}",
+        policy_url=f"{reverse('policy-new', args=[project])}?{urlencode({'from': live.policy, 'suite': suite})}",
+        decide_url=request.role in LEADS and f"{reverse('decision-new', args=[project, suite])}?{query}",
+        decisions=decisions.decisions_of(project).filter(version__suite__name=suite)[:5],
+        samples=request.GET.get("view") == "deep-dive" and random_excerpts(live, seed, request.user),
+        next_seed=seed + 1,
+        errors=lambda: common_errors(live),
+    )
+
+
+@project_page(STAFF)
+def report_outputs(request: PageRequest, project: Project, suite: str) -> HttpResponseBase:
+    live, cut = report_in(project, suite, request.GET), cut_in(request.GET)
+    outputs = OutputList(live, cut)
+    if format := request.GET.get("format"):
+        columns = [field.name for field in fields(OutputRow)]
+        return download_table(f"{suite}-scores", format, columns, map(asdict, outputs), for_excel=True)
+    context = {
+        "report": live.report,
+        "page": page_of(request, outputs),
+        "cut": cut,
+        "options": SUBSETS,
+        "carried": _carried(request),
+        "report_url": f"{reverse('report', args=[project, suite])}?{urlencode(_carried(request))}",
+    }
+    return render(request, "reports/outputs.html", context)
+
+
+def _note(label: str, help_text: str, *, required: bool = False) -> forms.CharField:
+    widget = forms.Textarea({"rows": 5 if required else 2})
+    return forms.CharField(label=label, help_text=help_text, required=required, widget=widget)
+
+
+class DecisionForm(forms.Form):
+    model = forms.ChoiceField(help_text="With what the policy says of each.")
+    outcome = forms.ChoiceField(label="Your decision", choices=Decision.Outcome.choices)
+    reasoning = _note("Reasoning", "Why, above all where you depart from the policy.", required=True)
+    data_terms = _note("Data terms", "Retention, training on your data, where it is processed.")
+    deployment = _note("Deployment", "Where and how it would run.")
+    vendor = _note("Vendor", "Support, lock-in, how long the model will be offered.")
+    review_on = forms.DateField(
+        label="Look again on",
+        required=False,
+        widget=forms.DateInput({"type": "date"}),
+        help_text="An alert is raised on that day.",
+    )
+    shown = forms.CharField(widget=forms.HiddenInput)
+
+    def __init__(self, report: Report, **options: Any) -> None:
+        super().__init__(**options)
+        models = [(model.model, f"{model.model} ({model.decision})") for model in by_decision(report.models)]
+        self.fields["model"].choices = models  # type: ignore[attr-defined]
+
+
+@project_page(LEADS)
+def decision_new(request: PageRequest, project: Project, suite: str) -> HttpResponse:
+    live = report_in(project, suite, request.GET)
+    current, advised = decisions.report_id(live.report), live.report.model(live.report.recommendation.model)
+    initial = {"shown": current, "outcome": advised.decision.value if advised else Decision.Outcome.REVIEW}
+    form = form_for(request, DecisionForm, report=live.report, initial=initial)
+    if form.is_valid():
+        with refusals_on(form):
+            shown = form.cleaned_data.pop("shown")
+            saved = decisions.save_decision(
+                live, decisions.Choice(**form.cleaned_data), request.user, shown=shown
+            )
+            messages.success(request, "The decision is saved.")
+            return redirect("decision", project, saved.pk)
+        form.data = {**request.POST.dict(), "shown": current}
+    context = {
+        "title": f"Save a decision on {suite}",
+        "intro": f"{live.report.recommendation.headline} Saving pins this report, under policy {live.policy}.",
+        "form": form,
+        "submit": "Save the decision",
+        "back": f"{reverse('report', args=[project, suite])}?{urlencode(_carried(request))}",
+    }
+    return render(request, "form.html", context)
+
+
+@project_page(STAFF)
+def decision_list(request: PageRequest, project: Project) -> HttpResponse:
+    found = decisions.decisions_of(project, request.GET.get("q", ""))
+    return render(request, "reports/decisions.html", {"page": page_of(request, found)})
+
+
+@project_page(STAFF)
+def decision(request: PageRequest, project: Project, number: int) -> HttpResponse:
+    saved = decisions.decision_numbered(project, number)
+    report, described = decisions.pinned_report(saved), decisions.described(saved)
+    return _file(request, report, described) or _page(
+        request,
+        report,
+        decision=described,
+        pinned=decisions.pinned_count(saved),
+        superseded=decisions.superseded_since(saved),
+    )
+
+
+urlpatterns = [
+    path("p/<project>/reports/", report_list, name="report-list"),
+    path("p/<project>/reports/-/decisions/", decision_list, name="decision-list"),
+    path("p/<project>/reports/-/decisions/<int:number>/", decision, name="decision"),
+    path("p/<project>/reports/<suite>/", report, name="report"),
+    path("p/<project>/reports/<suite>/outputs/", report_outputs, name="report-outputs"),
+    path("p/<project>/reports/<suite>/decide/", decision_new, name="decision-new"),
+]

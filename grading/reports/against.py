@@ -1,0 +1,83 @@
+"""One run on its own, or against an earlier one: what the gate, trends and alerts read."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from grading.models.samples import Sample
+from grading.policy.spec import PolicySpec
+from grading.reports.building import Scorer, build_report
+from grading.reports.loading import load_facts
+from grading.reports.results import ModelReport
+from grading.reports.selection import Scope, Selection, Source, rubric_sample_named, rubric_samples
+from grading.stats.differences import Difference
+from grading.stats.estimate import Estimate
+from runner.models.runs import Run
+
+
+@dataclass(frozen=True)
+class Change:
+    baseline: int
+    difference: Difference
+    """The later run's adjusted quality minus the baseline's."""
+    obstacle: str = ""
+    """Why the two cannot be compared, if they cannot."""
+    same_cases: bool = True
+
+    def in_words(self, p_value: float | None) -> str:
+        gap = self.difference.estimate
+        if self.obstacle or p_value is None:
+            return f"It cannot be compared with run {self.baseline}: {self.obstacle}."
+        cases = "cases" if self.same_cases else "cases that the two suite versions share"
+        return (
+            f"Quality moved by {gap.value:+z.2f} (95% interval {gap.low:+z.2f} to {gap.high:+z.2f}, p = {p_value:.2g}) "
+            f"from run {self.baseline}, on {self.difference.cases:,} {cases}."
+        )
+
+
+def previous_run(run: Run) -> Run | None:
+    """The model's last valid run on the suite before this one, passing over pilots."""
+    earlier = Run.objects.usable().filter(version__suite=run.version.suite_id, model=run.model, pk__lt=run.pk)
+    return earlier.filter(pilot=False).order_by("pk").last()
+
+
+def _selections(runs: Sequence[Run], scope: Scope) -> Iterator[Selection]:
+    """Ways to score these runs alike, best first. A new run has often not been rated or judged yet."""
+    version = runs[0].version
+    samples: list[Sample] = []
+    if scope.queue:
+        samples = [rubric_sample_named(version.suite, scope.queue)]
+    elif scope.scores is Source.MERGED:
+        samples = [
+            s
+            for s in rubric_samples(version.suite)
+            if s.runs.filter(pk__in=[r.pk for r in runs]).count() == len(runs)
+        ]
+    for sample in samples[:1]:
+        yield Selection(version, tuple(runs), Source.MERGED, sample, scope.judges)
+    if not scope.queue and scope.scores is not Source.CODE:
+        yield Selection(version, tuple(runs), scope.scores, judges=scope.judges)
+    if not scope.queue and not scope.judges and scope.scores is not Source.JUDGE:
+        yield Selection(version, tuple(runs), Source.CODE)
+
+
+def _scorer(runs: Sequence[Run], policy: PolicySpec, scope: Scope) -> Scorer:
+    for selection in _selections(runs, scope):
+        scorer = Scorer.of(load_facts(selection), policy)
+        if all(scorer.estimator.mean(scorer.by_case(scorer.score(run))).cases for run in scorer.facts.runs):
+            break
+    return scorer
+
+
+def scored_alone(run: Run, policy: PolicySpec, scope: Scope) -> ModelReport:
+    return build_report(_scorer([run], policy, scope).facts, policy, by_tag=False).models[0]
+
+
+def change_from(baseline: Run, run: Run, policy: PolicySpec, scope: Scope) -> Change:
+    scorer = _scorer([run, baseline], policy, scope)
+    new, old = scorer.facts.runs
+    if new.label.grader_id != old.label.grader_id:
+        unknown = Difference(Estimate.undefined("different graders"), None, 0)
+        return Change(baseline.pk, unknown, "their code graders differ, so regrade the older one")
+    difference = scorer.estimator.difference(*(scorer.by_case(scorer.score(each)) for each in (new, old)))
+    obstacle = "they share too few scored cases" if difference.p_value is None else ""
+    return Change(baseline.pk, difference, obstacle, run.version.dataset_id == baseline.version.dataset_id)

@@ -1,0 +1,101 @@
+"""Reads a selection's facts from the database, with a few queries for each run and no text."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from grading.models.evaluations import GraderVersion
+from grading.reports.code_scores import code_scores
+from grading.reports.facts import Facts, Provenance, RunFacts, RunLabel, strata_by_tag
+from grading.reports.rubric_scores import rubric_scores
+from grading.reports.selection import Selection
+from runner.models.runs import Output, Run
+
+NUMBERS = ("prompt_tokens", "reasoning_tokens", "final_tokens", "latency_ms", "cost")
+FAILED = (Output.Status.TIMED_OUT, Output.Status.ERROR)
+
+
+def load_facts(selection: Selection, last_evaluation: int | None = None) -> Facts:
+    version = selection.version
+    cases = list(version.entries.order_by("position").values_list("case_id", "case__tags"))
+    position = {case_id: index for index, (case_id, _) in enumerate(cases)}
+    code_graders = GraderVersion.objects.filter(
+        project=version.suite.project_id, kind=GraderVersion.Kind.CODE
+    ).in_bulk()
+    measured = [_measurements(run, position) for run in selection.runs]
+    rubric = rubric_scores(selection, {facts.label.id: facts.output_ids for facts in measured})
+
+    runs, graders, hard = [], list(rubric.graders), {}
+    for run, facts in zip(selection.runs, measured, strict=True):
+        code = code_scores(run, facts.output_ids, code_graders, rubric.criteria)
+        graders += code.graders
+        hard |= code.hard
+        runs.append(
+            replace(
+                facts,
+                label=replace(facts.label, grader_id=code.grader_id),
+                human=rubric.human.get(run.pk, {}),
+                judge=rubric.judge.get(run.pk, {}),
+                code=code.scores,
+                passed=code.passed,
+            )
+        )
+    names = {kind: tuple(sorted({g.name for g in graders if g.kind == kind})) for kind in GraderVersion.Kind}
+    return Facts(
+        provenance=Provenance(
+            suite=version.suite.name,
+            version=version.version,
+            dataset_id=version.dataset_id,
+            cases=len(cases),
+            queue=selection.sample.name if selection.sample else None,
+            rubric=rubric.name,
+            judges=names[GraderVersion.Kind.JUDGE],
+            graders=names[GraderVersion.Kind.CODE],
+            grader_versions=tuple(sorted({grader.pk for grader in graders})),
+            last_evaluation=last_evaluation,
+        ),
+        tags=strata_by_tag([tags for _, tags in cases]),
+        runs=tuple(runs),
+        left_out=selection.left_out,
+        criteria=rubric.criteria,
+        rubric_step=rubric.step,
+        hard_graders=hard,
+        random_sample=rubric.random_sample,
+        judges_alone=rubric.judges_alone,
+        doubt=rubric.doubt,
+        notes=(*rubric.notes, *selection.notes),
+    )
+
+
+def _measurements(run: Run, position: Mapping[int, int]) -> RunFacts:
+    columns = ("pk", "case_id", "status", "tokens_estimated", "attempt_count", *NUMBERS)
+    rows = sorted(row for row in run.outputs.values_list(*columns) if row[1] in position)
+    column = {name: [row[index] for row in rows] for index, name in enumerate(columns)}
+    status = np.array(column["status"], dtype=str)
+    attempts = np.array(column["attempt_count"], dtype=float)
+    failed = np.isin(status, FAILED)
+    return RunFacts(
+        label=RunLabel(
+            id=run.pk,
+            model=run.model,
+            created=run.created_at.isoformat(timespec="seconds"),
+            imported=run.origin == Run.Origin.IMPORTED,
+            pilot=run.pilot,
+            hardware=run.hardware,
+            answered_by=run.model_answered,
+            configuration_id=run.fingerprint if run.origin == Run.Origin.EXECUTED else "",
+        ),
+        expected_outputs=(len(position) if run.whole_suite else run.plan.count()) * run.repeats,
+        output_ids=np.array(column["pk"], dtype=np.intp),
+        case=np.array([position[case_id] for case_id in column["case_id"]], dtype=np.intp),
+        status=status,
+        answered=status == Output.Status.OK.value,
+        harness_failed=status == Output.Status.ERROR.value,
+        tokens_estimated=np.array(column["tokens_estimated"], dtype=bool),
+        errored=np.where(np.isnan(attempts), np.nan, (attempts > 1) | failed),
+        recovered=~failed,
+        cpu_percent=run.cpu_percent,
+        memory_gb=run.peak_memory_gb,
+        **{name: np.array(column[name], dtype=float) for name in NUMBERS},  # type: ignore[arg-type]
+    )

@@ -1,0 +1,106 @@
+"""The report on a suite, computed once for as long as nothing that it reads has changed."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from django.db.models import Count, Max
+
+from evalsite.models.projects import Project
+from grading.models.evaluations import Evaluation
+from grading.models.judges import JudgeCalibration
+from grading.models.policies import PolicyVersion
+from grading.reports.building import build_report
+from grading.reports.facts import Facts
+from grading.reports.loading import load_facts
+from grading.reports.results import Caution, Holdout, Report
+from grading.reports.selection import Scope, Selection, select
+from suites.exposure.reporting import exposure_of
+from suites.models.cases import SuiteVersion
+
+T = TypeVar("T")
+
+
+class Recent:
+    """The few results that were asked for last. Facts at 100,000 outputs take about 20 MB."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._kept: OrderedDict[Hashable, Any] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, make: Callable[[], T]) -> T:
+        with self._lock:
+            if key in self._kept:
+                self._kept.move_to_end(key)
+                return self._kept[key]
+        made = make()
+        with self._lock:
+            self._kept[key] = made
+            while len(self._kept) > self._size:
+                self._kept.popitem(last=False)
+        return made
+
+
+_facts, _reports = Recent(4), Recent(16)
+
+
+@dataclass(frozen=True)
+class LiveReport:
+    """A report with what it was made from."""
+
+    selection: Selection
+    policy: PolicyVersion
+    facts: Facts
+    report: Report
+
+
+def _stamp(selection: Selection) -> tuple[Hashable, int | None]:
+    """Something that changes whenever the selection's facts do, and the id of the newest evaluation."""
+    version, sample = selection.version, selection.sample
+    # An evaluation is only ever added or superseded: the first moves the highest id, the second the count.
+    current = Evaluation.objects.filter(grader__project=version.suite.project_id, current=True)
+    seen = current.aggregate(count=Count("pk"), last=Max("pk"))
+    runs = [
+        (run.pk, run.created_at, run.finished_at, str(run.grader_ids), run.graded_with_id)
+        for run in selection.runs
+    ]
+    calibrated = JudgeCalibration.objects.filter(held_out=True).aggregate(Count("pk"), Max("pk")).values()
+    asked = (*calibrated, selection.source, selection.judges, selection.left_out, selection.notes)
+    return (
+        version.pk,
+        version.created_at,
+        sample and (sample.pk, sample.size),
+        *runs,
+        *asked,
+        *seen.values(),
+    ), seen["last"]
+
+
+def facts_of(selection: Selection) -> tuple[Hashable, Facts]:
+    stamp, last = _stamp(selection)
+    return stamp, _facts.get(stamp, lambda: load_facts(selection, last))
+
+
+def live_report(project: Project, scope: Scope, policy: PolicyVersion) -> LiveReport:
+    selection = select(project, scope)
+    stamp, facts = facts_of(selection)
+    key = (stamp, policy.pk, policy.created_at)
+    report = _reports.get(key, lambda: build_report(facts, policy.spec, policy.version))
+    return LiveReport(selection, policy, facts, _with_exposure(report, selection.version))
+
+
+def _with_exposure(report: Report, version: SuiteVersion) -> Report:
+    """Reading a hidden case changes its exposure and no score, so this part is never kept."""
+    if not version.spec.get("hidden_splits"):
+        return report
+    exposure = exposure_of(version)
+    return replace(
+        report,
+        exposure=tuple(
+            Holdout(each.split, each.status, each.sentence) for each in exposure.splits if each.hidden
+        ),
+        warnings=(*report.warnings, *(Caution("exposure", text) for text in exposure.warnings)),
+    )

@@ -1,0 +1,83 @@
+"""Charts, links and figures that a report's templates share between pages and the exported file."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from django import template
+from django.template.defaulttags import querystring
+from django.utils.html import format_html
+
+from evalsite.charts import data_url
+from evalsite.templatetags.ui import with_interval
+from grading.reports.explaining import money
+from grading.reports.recommending import listed
+from grading.stats.estimate import Estimate
+
+register = template.Library()
+register.filter("listed", listed)
+
+_BADGES = {"adopt": "good", "review": "warn", "reject": "bad"}
+
+
+@register.simple_tag(takes_context=True)
+def chart(context: template.Context, name: str, description: str) -> str:
+    """A page fetches each chart apart, so that it need not wait for them. A file carries them inside."""
+    source = (
+        data_url(context["charts"][name]) if context.get("standalone") else querystring(context, chart=name)
+    )
+    return format_html('<img class="chart" src="{}" alt="{}">', source, description)
+
+
+@register.simple_block_tag(takes_context=True)
+def behind(context: template.Context, content: str, **cut: str) -> str:
+    """Links a figure to the outputs behind it, where the report is a live one."""
+    if not context.get("outputs_url"):
+        return content
+    query = urlencode({key: value for key, value in cut.items() if value})
+    return format_html('<a class="behind" href="{}{}">{}</a>', context["outputs_url"], query, content)
+
+
+@register.filter
+def outcome(value: str) -> str:
+    return format_html('<span class="badge {}">{}</span>', _BADGES.get(value, ""), str(value).capitalize())
+
+
+@register.filter
+def ranks(rank: tuple[int, int] | None) -> str:
+    return "–".join(map(str, dict.fromkeys(rank or ("–",))))
+
+
+@register.filter
+def figure(value: float | None) -> str:
+    """A measure on any scale, to about three significant digits."""
+    if value is None:
+        return "–"
+    if 99.9 < value < 100:
+        return "99.9"
+    digits = 0 if abs(value) >= 100 or value == round(value) else 1 if abs(value) >= 10 else 2
+    return f"{value:z,.{digits}f}".replace("-", "−")
+
+
+def _steady(estimate: Estimate) -> Estimate:
+    """A value that never varied needs no explanation in a table."""
+    return Estimate(estimate.value) if estimate.reason == "no variation between cases" else estimate
+
+
+@register.filter
+def estimate_figure(estimate: Estimate) -> Any:
+    return with_interval(_steady(estimate), figure)
+
+
+@register.filter
+def estimate_money(estimate: Estimate) -> Any:
+    return with_interval(_steady(estimate), money)
+
+
+@register.filter
+def amount(value: float | None) -> str:
+    return "–" if value is None else money(value)
+
+
+@register.filter
+def p_value(p: float | None) -> str:
+    return "–" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"

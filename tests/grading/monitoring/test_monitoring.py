@@ -1,0 +1,267 @@
+import json
+import threading
+from datetime import UTC, datetime, timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
+
+import pytest
+from django.core.management import CommandError
+from django.urls import reverse
+from django.utils import timezone
+
+from evalsite.errors import Refusal
+from grading.models.decisions import Decision
+from grading.models.monitoring import Alert, Schedule, Watch
+from grading.monitoring import alerts, checking, rerunning, webhook
+from grading.monitoring.timing import cron_of, next_time
+from runner.candidates import change_model
+from runner.models.runs import Run
+from tests.running import graded_suite, knows, number
+from tests.scripted_server import OUT_OF_QUOTA, ScriptedServer
+
+API = "/api/v1/projects/default/"
+
+
+@pytest.fixture
+def site(project, tmp_path, cli, work):
+    """A model on a nightly schedule. It gets the first `site.wrong` cases wrong."""
+    site = SimpleNamespace(wrong=0, version=graded_suite(project, tmp_path, 20))
+
+    def tick():
+        # Each is called twice, as two workers would.
+        for chore in (
+            rerunning.queue_due_runs,
+            rerunning.queue_change_checks,
+            checking.queue_run_checks,
+            webhook.queue_deliveries,
+        ):
+            chore()
+            chore()
+            work()
+
+    def night():
+        Schedule.objects.filter(paused=False).update(next_run_at=timezone.now() - timedelta(days=3))
+        tick()
+
+    with ScriptedServer(lambda asked: "pear" if number(asked) < site.wrong else knows(asked)) as server:
+        site.server, site.candidate, site.tick, site.night = server, server.candidate(project), tick, night
+        added = cli(
+            "schedule",
+            "add",
+            "--suite",
+            "words",
+            "--model",
+            "m",
+            "--when",
+            "nightly",
+            "--policy",
+            "hosted",
+            "--on-change",
+            "--json",
+        )
+        site.id = added["id"]
+        yield site
+
+
+@pytest.fixture
+def listener():
+    """A webhook on loopback, which answers with `status` and keeps what it was sent."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            server.bodies.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(server.status)
+            self.send_header("Location", "/moved")
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.bodies, server.status, server.url = [], 200, f"http://127.0.0.1:{server.server_port}/s3cret"
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def kinds():
+    return list(Alert.objects.order_by("pk").values_list("kind", flat=True))
+
+
+@pytest.mark.parametrize(
+    ("when", "zone", "due"),
+    [
+        ("Nightly", "UTC", (3, 29, 2)),
+        ("monthly", "UTC", (4, 1, 2)),
+        ("0 6 * * 1", "America/New_York", (3, 30, 10)),
+        # Berlin skips 02:00 that night.
+        ("nightly", "Europe/Berlin", (3, 29, 1)),
+    ],
+)
+def test_next_time(when, zone, due):
+    assert next_time(cron_of(when), zone, datetime(2026, 3, 28, 12, tzinfo=UTC)) == datetime(
+        2026, *due, tzinfo=UTC
+    )
+
+
+@pytest.mark.parametrize(
+    ("when", "zone"),
+    [
+        ("often", "UTC"),
+        ("61 * * * *", "UTC"),
+        ("0 0 30 2 *", "UTC"),
+        ("nightly", "Mars"),
+        ("nightly", "../x"),
+    ],
+)
+def test_a_time_that_cannot_be_read_is_refused(when, zone):
+    with pytest.raises(Refusal):
+        next_time(cron_of(when), zone, timezone.now())
+
+
+def test_missed_nights_are_made_up_once_and_a_steady_model_raises_nothing(site):
+    site.tick()
+    assert Run.objects.count() == 0
+    site.night()
+    site.night()
+    assert (Run.objects.usable().count(), kinds()) == (2, [])
+    assert Schedule.objects.get().next_run_at > timezone.now()
+
+
+def test_a_drop_raises_alerts_in_the_site_and_at_the_webhook(site, listener, cli, client_for, engineer):
+    cli("alert", "webhook", "--url", listener.url)
+    site.night()
+    site.wrong = 20
+    site.night()
+    assert kinds() == [body["alert"]["kind"] for body in listener.bodies] == ["threshold", "drift"]
+    assert "Quality moved by -5.00" in listener.bodies[1]["text"]
+    client, url = client_for(engineer), reverse("alert-list", args=["default"])
+    assert "Quality moved" not in client.post(url, {"acknowledge": Alert.objects.last().pk}, follow=True).text
+    assert [alert["kind"] for alert in cli("alert", "list", "--json")["alerts"]] == ["threshold"]
+
+
+def test_a_slow_slide_is_caught_once(site):
+    for site.wrong in (0, 5, 10, 11):
+        site.night()
+    assert [alert.text[:22] for alert in Alert.objects.filter(kind="drift")] == ["Quality moved by -2.50"]
+
+
+def test_a_changed_configuration_is_rerun_once_and_marked_in_the_trend(site, cli, client_for, lead):
+    site.night()
+    change_model(site.candidate, system_prompt="Be brief.")
+    site.tick()
+    site.tick()
+    (trend,) = cli("report", "trend", "--suite", "words", "--json")["models"]
+    assert [(point["quality"]["value"], point["changed"]) for point in trend["points"]] == [
+        (5, []),
+        (5, ["configuration"]),
+    ]
+    client, url = client_for(lead), reverse("trend", args=["default", "words"])
+    assert "<td>configuration</td>" in client.get(url).text
+    assert client.get(url, {"chart": "m"})["Content-Type"] == "image/svg+xml"
+
+
+def test_another_answering_model_is_rerun_once(site):
+    site.night()
+    site.server.model = "m-2026-06-01"
+    for _ in range(2):
+        Watch.objects.update(next_probe_at=timezone.now())
+        site.tick()
+    assert list(Run.objects.order_by("pk").values_list("model_answered", flat=True)) == ["m", "m-2026-06-01"]
+    assert kinds() == ["model_changed"]
+
+
+def test_paused_and_invalid_runs_raise_one_alert_each(site, tmp_path):
+    site.server.script = lambda asked: OUT_OF_QUOTA
+    site.night()
+    (tmp_path / "cases.jsonl").write_text('{"case_id": "c0", "prompt": "Another"}')
+    site.night()
+    assert [alert.text[:18] for alert in Alert.objects.order_by("pk")] == [
+        "The run is paused.",
+        "The run is invalid",
+    ]
+
+
+def test_paused_schedules_and_retired_models_do_not_run(site, cli):
+    site.night()
+    cli("schedule", "pause", site.id)
+    change_model(site.candidate, temperature=1)
+    site.night()
+    cli("schedule", "retire", "m", "--reason", "Rejected.")
+    cli("schedule", "resume", site.id)
+    site.night()
+    assert Run.objects.count() == 1
+    found = cli("report", "decision", "--suite", "words", "--json")
+    assert (found["models"], found["left_out"][0]["reasons"]) == ([], ["The model is retired."])
+    cli("schedule", "reinstate", "m")
+    assert len(cli("schedule", "run", site.id, "--json")["runs"]) == 1
+
+
+def test_a_decision_that_is_due_is_raised_once(site, cli):
+    site.night()
+    today = timezone.localdate()
+    cli(
+        "decision",
+        "save",
+        "--suite",
+        "words",
+        "--model",
+        "m",
+        "--outcome",
+        "adopt",
+        "--reasoning",
+        "Good.",
+        "--review-on",
+        today + timedelta(days=1),
+    )
+    alerts.alert_on_due_decisions()
+    assert kinds() == []
+    Decision.objects.update(review_on=today)
+    alerts.alert_on_due_decisions()
+    alerts.alert_on_due_decisions()
+    assert kinds() == ["decision_due"]
+
+
+def test_a_failing_webhook_is_retried_and_its_redirect_is_not_followed(site, listener):
+    webhook.set_webhook(listener.url)
+    listener.status = 307
+    alerts.raise_alert(Alert.Kind.DRIFT, 1, site.version.suite, "<!channel>", "Moved.")
+    site.tick()
+    assert (len(listener.bodies), Alert.objects.get().send_error) == (1, "The webhook answered 307.")
+    listener.status = 204
+    Alert.objects.update(send_at=timezone.now())
+    site.tick()
+    assert (len(listener.bodies), Alert.objects.get().send_at) == (2, None)
+    assert "<" not in listener.bodies[0]["text"]
+
+
+def test_only_the_administrator_sets_the_webhook_and_no_one_reads_it(
+    listener, client_for, lead, administrator, cli
+):
+    assert client_for(lead).post("/webhook/", {"url": listener.url}).status_code == 403
+    client = client_for(administrator)
+    assert "s3cret" not in client.post("/webhook/", {"url": listener.url}, follow=True).text
+    assert "took the test" in client.post("/webhook/", {"action": "test"}, follow=True).text
+    assert cli("alert", "webhook", "--json") == {"host": "127.0.0.1"}
+    with pytest.raises(CommandError, match="https://"):
+        cli("alert", "webhook", "--url", "not an address")
+
+
+def test_schedules_by_page_and_api(site, client_for, api_for, engineer, lead):
+    client, api = client_for(engineer), api_for(engineer)
+    form = {"suite": "words", "models": ["m"], "when": "", "time_zone": "UTC", "repeats": 2}
+    assert "needs a time to run" in client.post(reverse("schedule-new", args=["default"]), form).text
+    page = client.post(
+        reverse("schedule", args=["default", site.id]), {**form, "when": "30 6 * * 1-5"}, follow=True
+    )
+    assert "At 06:30 on Monday through Friday" in page.text
+    changed = api.patch(f"{API}schedules/{site.id}/", {"paused": True}).json()
+    assert (changed["repeats"], changed["next_run_at"]) == (2, None)
+    assert (
+        api.post(API + "schedules/", {"suite": "words", "models": ["typo"], "when": "nightly"}).status_code
+        == 404
+    )
+    assert api.post(API + "retirements/", {"model": "m", "reason": "Old."}).status_code == 403
+    assert api_for(lead).post(API + "retirements/", {"model": "m", "reason": "Old."}).status_code == 201
+    assert "Reinstate" in client_for(lead).get(reverse("schedule-list", args=["default"])).text
+    assert api.delete(f"{API}schedules/{site.id}/").status_code == 204
