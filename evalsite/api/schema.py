@@ -1,3 +1,6 @@
+import re
+from typing import Any
+
 from django.urls import path
 from drf_spectacular.authentication import TokenScheme
 from drf_spectacular.renderers import OpenApiJsonRenderer, OpenApiYamlRenderer
@@ -8,6 +11,11 @@ class BearerScheme(TokenScheme):
     target_class = "evalsite.tokens.BearerAuthentication"
     name = "bearer"
     priority = 1
+
+
+def name_default_converters(endpoints: list[Any]) -> list[Any]:
+    """To Django `<name>` means `<str:name>`, but the generator understands only the long form."""
+    return [(path, re.sub(r"<(\w+)>", r"<str:\1>", route), *rest) for path, route, *rest in endpoints]
 
 
 class Schema(SpectacularAPIView):

@@ -25,12 +25,18 @@ def record(
     rows: Iterable[Any] = (),
     *,
     removed: Iterable[Any] = (),
+    hashed: Iterable[tuple[Any, str]] = (),
     actor_id: int | None = None,
 ) -> None:
-    """Add one event for saved rows, inside the transaction that wrote them. A changed row is recorded again."""
+    """Add one event for saved rows, inside the transaction that wrote them. A changed row is recorded again.
+
+    `hashed` holds rows with their `row_hash`, for a writer that worked them out before it took the write lock.
+    """
     hashes: dict[str, dict[str, str | None]] = defaultdict(dict)
     for row in rows:
         hashes[row._meta.label_lower][str(row.pk)] = row_hash(row)
+    for row, digest in hashed:
+        hashes[row._meta.label_lower][str(row.pk)] = digest
     for row in removed:
         hashes[row._meta.label_lower][str(row.pk)] = None
     event = Event(project_id=project_id, actor_id=actor_id, action=action, rows=hashes)
