@@ -4,16 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from django.core.files.uploadedfile import UploadedFile
 
 from evalsite.batching import batched
 from evalsite.errors import Refusal
 from evalsite.jobqueue import NO_PROGRESS, Progress
+from evalsite.models.projects import Project
 from evalsite.tables import ReadOptions, Table
 from evalsite.tables.problems import quoted
 from evalsite.tables.rows import Row
 from grading.evaluations import save_evaluations
 from grading.judges.spec import JudgeSpec
-from grading.judges.verdicts import Verdict, output_evaluation, pair_evaluation
+from grading.judges.verdicts import FIRST_WINS, Verdict, output_evaluation, pair_evaluation
 from grading.judges.versions import checked_judge_name, judge_versions, save_version
 from grading.models.evaluations import PREFERENCE, Evaluation
 from grading.models.judges import JudgeVersion
@@ -23,9 +27,9 @@ from runner.pairing import pair_ids
 from suites.models.cases import Case, Suite
 from suites.models.rubrics import RubricVersion
 from suites.rubrics.spec import Rubric
+from suites.rubrics.versions import rubric_named
 
 MAX_JUDGES = 200
-FIRST_WINS = {"a": 1.0, "b": 0.0, "tie": 0.5, "both_bad": 0.5}
 
 Asked = tuple[tuple[int, ...], bool]
 """The ids of one output, or of a pair's two, and whether they were shown in that order."""
@@ -40,6 +44,23 @@ class ImportedScores:
     """Rows with a score that was blank or off the scale. Their other scores are kept."""
     replaced: int
     """Outputs and pairs that the same judge had scored differently before."""
+
+
+def rubric_or_pairs(
+    project: Project, rubric: str | None = None, pairwise: bool = False
+) -> RubricVersion | None:
+    if bool(rubric) == pairwise:
+        raise Refusal("Choose either a rubric or pairwise judging.")
+    return rubric_named(project, rubric) if rubric else None
+
+
+def import_upload(
+    suite: Suite, rubric: RubricVersion | None, upload: UploadedFile, options: ReadOptions
+) -> ImportedScores:
+    with NamedTemporaryFile() as copy:
+        copy.writelines(upload.chunks())
+        copy.flush()
+        return import_scores(suite, rubric, Path(copy.name), options, name=upload.name or "")
 
 
 def import_scores(

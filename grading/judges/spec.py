@@ -2,11 +2,18 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 MAX_EXAMPLES = 20
 MAX_TEXT = 20_000
-Text = Annotated[str, Field(max_length=MAX_TEXT)]
+
+
+def tidy(text: str) -> str:
+    """Browsers send line breaks as CRLF, which would make an untouched text look changed."""
+    return text.replace("\r\n", "\n").strip()
+
+
+Text = Annotated[str, Field(max_length=MAX_TEXT, pattern=r"^[^\x00]*$"), AfterValidator(tidy)]
 
 
 class Example(BaseModel):

@@ -1,5 +1,7 @@
 """Saving and finding a project's judges."""
 
+from collections.abc import Collection
+
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -67,10 +69,8 @@ def save_version(project: Project, name: str, rubric: RubricVersion | None, spec
     )
     if not newest:
         return JudgeVersion.objects.create(grader=grader, number=number)
-    seen = set(newest.tuned_on)
-    if not spec.imported:
-        earlier = JudgeCalibration.objects.filter(judge__grader__project=project, judge__grader__name=name)
-        seen.update(*earlier.values_list("dev_cases", flat=True))
+    earlier = judge_versions(project).filter(grader__name=name)
+    seen = set(newest.tuned_on).union(*earlier.values_list("studied", flat=True))
     fixtures = newest.fixtures if newest.grader.pairwise == grader.pairwise else []
     return JudgeVersion.objects.create(grader=grader, number=number, tuned_on=sorted(seen), fixtures=fixtures)
 
@@ -87,3 +87,10 @@ def looks_at_test(judge: JudgeVersion) -> tuple[int, int]:
         judge__grader__project=judge.grader.project_id, judge__grader__name=judge.name
     )
     return looks.filter(judge=judge).count(), looks.count()
+
+
+def note_study(judge: JudgeVersion, cases: Collection[int]) -> None:
+    """Whoever writes the next version has had people's scores on these cases at hand."""
+    if not judge.spec.imported and not set(cases) <= set(judge.studied):
+        judge.studied = sorted({*judge.studied, *cases})
+        judge.save(update_fields=["studied"])

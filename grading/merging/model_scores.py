@@ -9,7 +9,6 @@ import numpy as np
 from grading.merging.choosing import named_panel, sample_named
 from grading.merging.estimating import CaseScores, Estimator
 from grading.merging.evidence import Evidence, gather_evidence
-from grading.models.judges import JudgeVersion
 from grading.models.samples import Sample
 from grading.stats.estimate import Estimate, is_provisional
 from grading.stats.means import mean
@@ -84,18 +83,16 @@ def report_scores(
     suite: Suite, queue: str, judges: Sequence[str] = (), these_cases: bool = False
 ) -> ModelScores:
     """The scores of a queue's models, merged with the named judges' or, with none named, people's alone."""
-    sample = sample_named(suite, queue)
-    return model_scores(
-        sample_evidence(sample, named_panel(runs_of(sample), sample.grader.rubric, judges)), these_cases
-    )
+    return model_scores(named_evidence(sample_named(suite, queue), judges), these_cases)
 
 
 def runs_of(sample: Sample) -> list[Run]:
     return list(sample.runs.select_related("version__suite").order_by("model"))
 
 
-def sample_evidence(sample: Sample, judges: Sequence[JudgeVersion] | None) -> Evidence:
-    return gather_evidence(runs_of(sample), sample, judges)
+def named_evidence(sample: Sample, judges: Sequence[str]) -> Evidence:
+    runs = runs_of(sample)
+    return gather_evidence(runs, sample, named_panel(runs, sample.grader.rubric, judges))
 
 
 def model_scores(evidence: Evidence, these_cases: bool = False) -> ModelScores:

@@ -74,7 +74,7 @@ def load_units(runs: Sequence[Run], pairwise: bool) -> Units:
     return Units(tuple(runs), pairwise, table[:, 0], table[:, 1], *np.split(table[:, 2:], 2, axis=1))
 
 
-def evaluations_on(runs: Sequence[Run], pairwise: bool) -> QuerySet[Evaluation]:
+def evaluations_on(runs: Sequence[Run | int], pairwise: bool) -> QuerySet[Evaluation]:
     current = Evaluation.objects.filter(current=True)
     if pairwise:
         return current.filter(pair__a__run__in=runs, pair__b__run__in=runs)

@@ -15,6 +15,8 @@ class JudgeVersion(models.Model):
     number = models.PositiveIntegerField()
     # Ids of the cases whose ratings were at hand when this version was written. Merged scores leave them out.
     tuned_on = models.JSONField(default=list)
+    # Ids of the cases on which someone has studied this version, and on which the next one is thus tuned.
+    studied = models.JSONField(default=list)
     # Written fixtures. They test the judge and are no part of it, so changing them makes no new version.
     fixtures = models.JSONField(default=list)
 
@@ -48,6 +50,4 @@ class JudgeCalibration(models.Model):
     trusted = models.JSONField(default=dict)
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
-    # Ids of the rated cases in the development split.
-    dev_cases = models.JSONField(default=list)
     result = models.JSONField()

@@ -21,8 +21,18 @@ def pearson(
     a, b = a[both], b[both]
     group, size = codes(np.zeros(len(a)) if within is None else np.asarray(within)[both])
     a, b = a - group_means(group, a, size)[group], b - group_means(group, b, size)[group]
-    moments = np.column_stack([np.ones(len(a)), a, b, a * a, b * b, a * b])
+    moments = _moments(a, b)
     return bootstrap(sums(codes(np.asarray(cases)[both])[0], moments), _pearson, "no variation", seed)
+
+
+def correlation_gain(new: Floats, old: Floats, reference: Floats, cases: Labels, seed: int = 0) -> Estimate:
+    """How much more `new` than `old` correlates with the reference. No value may be missing."""
+    if not len(reference):
+        return Estimate.undefined(NO_PAIRS)
+    per_case = sums(codes(cases)[0], np.hstack([_moments(new, reference), _moments(old, reference)]))
+    return bootstrap(
+        per_case, lambda totals: _pearson(totals[:, :6]) - _pearson(totals[:, 6:]), "no variation", seed
+    )
 
 
 def spearman(first: Numbers, second: Numbers, cases: Labels, seed: int = 0) -> Estimate:
@@ -51,6 +61,10 @@ def spearman(first: Numbers, second: Numbers, cases: Labels, seed: int = 0) -> E
 def _centred_ranks(values: Ints, weights: Floats) -> Floats:
     totals = sums(values, weights)
     return (totals.cumsum() - totals / 2 - totals.sum() / 2)[values]
+
+
+def _moments(a: Floats, b: Floats) -> Floats:
+    return np.column_stack([np.ones(len(a)), a, b, a * a, b * b, a * b])
 
 
 def _pearson(totals: Floats) -> Floats:

@@ -25,6 +25,9 @@ class ScaleMapping:
     def __call__(self, scores: Numbers) -> Floats:
         return np.clip(np.interp(floats(scores), self.judge, self.human), self.low, self.high)
 
+    def of(self, score: float) -> float:
+        return min(max(float(np.interp(score, self.judge, self.human)), self.low), self.high)
+
 
 def fit_mapping(
     judge: Numbers, human: Numbers, cases: Labels, low: float, high: float

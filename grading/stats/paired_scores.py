@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from grading.stats.arrays import Floats, Ints, Labels, Numbers, codes, floats, group_means
+from grading.stats.arrays import Floats, Ints, Labels, Numbers, codes, floats
 
 
 @dataclass(frozen=True)
@@ -18,18 +18,7 @@ class PairedScores:
     rater: NDArray[np.generic]
     human: Floats
     judge: Floats
-    group: Ints
-    """The model, or pair of models, behind the unit."""
     nominal: bool
-
-    @cached_property
-    def first(self) -> Ints:
-        """One entry for each unit, in the order of the units."""
-        return np.unique(self.unit, return_index=True)[1]
-
-    @cached_property
-    def human_means(self) -> Floats:
-        return group_means(self.unit, self.human, len(self.first))
 
     @cached_property
     def peers(self) -> tuple[Ints, Ints]:
@@ -42,10 +31,6 @@ class PairedScores:
         other = order[(sizes.cumsum() - sizes)[self.unit[own]] + offsets]
         return own[own != other], other[own != other]
 
-    @property
-    def cases(self) -> int:
-        return len(np.unique(self.case))
-
 
 def paired_scores(
     units: Labels,
@@ -54,14 +39,10 @@ def paired_scores(
     human: Numbers,
     judge: Numbers,
     *,
-    groups: Labels | None = None,
     nominal: bool = False,
 ) -> PairedScores:
     """Keep the ratings that have both scores. `judge` repeats its score for each rating of a unit."""
     h, j = floats(human), floats(judge)
     kept = ~np.isnan(h + j)
-    unit, case, group = (
-        codes(np.asarray(labels)[kept])[0]
-        for labels in (units, cases, np.zeros(len(h)) if groups is None else groups)
-    )
-    return PairedScores(unit, case, np.asarray(raters)[kept], h[kept], j[kept], group, nominal)
+    unit, case = (codes(np.asarray(labels)[kept])[0] for labels in (units, cases))
+    return PairedScores(unit, case, np.asarray(raters)[kept], h[kept], j[kept], nominal)

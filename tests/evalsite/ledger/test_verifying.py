@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.core.management import CommandError
 from django.db import connection, transaction
+from suites.redaction.erasure import anonymise, delete_project
 
 from annotation.models.ratings import Rating
 from evalsite import ledger
@@ -15,7 +16,6 @@ from evalsite.ledger.verifying import verify
 from evalsite.models.ledger import Event, Seal
 from grading.models.evaluations import Evaluation
 from runner.models.runs import Output
-from suites.redaction.erasure import anonymise, delete_project
 from tests.building import frozen_suite, imported_run, member
 from tests.rating import make_queue, rate
 

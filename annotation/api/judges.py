@@ -1,0 +1,181 @@
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.judge_calibration.calibrating import calibrate, result_of
+from annotation.judge_calibration.disagreements import Disagreement, describe_gaps, largest_gaps
+from annotation.judge_calibration.results import Calibration
+from annotation.judge_calibration.revising import run_judge, save_judge
+from annotation.judge_calibration.summaries import JudgeDetail, JudgeSummary, describe, summarise
+from annotation.queues.finding import queue_named
+from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, listing, shape, validated
+from evalsite.tables import ReadOptions, parse_mapping
+from evalsite.yamlfiles import validate
+from grading.judges.fixtures import FixtureFile
+from grading.judges.importing import ImportedScores, import_upload, rubric_or_pairs
+from grading.judges.running import RunStatus, jobs_of, run_status
+from grading.judges.versions import judge_by_id, judge_versions
+from grading.models.judges import JudgeCalibration
+from grading.stats.alt_test import EXPERTS
+from suites.finding import suite_named
+
+
+def _names() -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), required=False, max_length=1000)
+
+
+class NewJudge(serializers.Serializer):
+    """For a name that exists, whatever is left out stays as it was."""
+
+    name = serializers.CharField()
+    model = serializers.CharField(required=False)
+    rubric = serializers.CharField(required=False)
+    pairwise = serializers.BooleanField(default=False)
+    queue = serializers.CharField(required=False)
+    guidelines = serializers.CharField(required=False, allow_blank=True)
+    instructions = serializers.CharField(required=False, allow_blank=True)
+    examples = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=2**62), required=False
+    )
+    keep_examples = serializers.BooleanField(default=True)
+    fixtures = serializers.ListField(child=serializers.DictField(), required=False)
+
+
+class JudgeRun(serializers.Serializer):
+    suite = serializers.CharField(required=False)
+    queue = serializers.CharField(required=False)
+    models = _names()
+    sample = serializers.IntegerField(required=False, min_value=1, max_value=10**9)
+    gold = serializers.BooleanField(default=True)
+    retry_unscored = serializers.BooleanField(default=False)
+
+
+class JudgeScoresFile(serializers.Serializer):
+    file = serializers.FileField()
+    suite = serializers.CharField()
+    rubric = serializers.CharField(required=False)
+    pairwise = serializers.BooleanField(default=False)
+    map = _names()
+    encoding = serializers.CharField(default="utf-8")
+    worksheet = serializers.CharField(default="", allow_blank=True)
+
+
+class NewCalibration(serializers.Serializer):
+    queue = serializers.CharField()
+    split = serializers.ChoiceField(JudgeCalibration.Split.values, default="test")
+    epsilon = serializers.FloatField(default=EXPERTS)
+    own_models = _names()
+
+
+class JudgeSearch(serializers.Serializer):
+    q = serializers.CharField(default="", allow_blank=True)
+    queue = serializers.CharField(default="", allow_blank=True)
+    limit = serializers.IntegerField(min_value=1, max_value=1000, default=100)
+    offset = serializers.IntegerField(min_value=0, max_value=10**9, default=0)
+
+
+class DisagreementSearch(serializers.Serializer):
+    queue = serializers.CharField()
+    criterion = serializers.CharField(default="", allow_blank=True)
+    limit = serializers.IntegerField(min_value=1, max_value=100, default=10)
+    offset = serializers.IntegerField(min_value=0, max_value=10**9, default=0)
+
+
+class JudgesAPI(ProjectAPI):
+    @extend_schema(
+        operation_id="judges_list", parameters=[JudgeSearch], responses=shape(Listing[JudgeSummary])
+    )
+    def get(self, request: Request) -> Response:
+        """Every version of every judge, with its newest held-out calibration (against `queue`, if given)."""
+        asked = validated(JudgeSearch, request.query_params)
+        found = judge_versions(self.project).filter(grader__name__icontains=asked["q"])
+        page = list(found[asked["offset"] : asked["offset"] + asked["limit"]])
+        return answer(Listing(found.count(), summarise(page, asked["queue"])))
+
+    @extend_schema(request=NewJudge, responses={201: shape(JudgeDetail)})
+    def post(self, request: Request) -> Response:
+        """Add a judge or its next version. An unchanged judge keeps its version."""
+        given = validated(NewJudge, request.data)
+        if "fixtures" in given:
+            given["fixtures"] = validate({"fixtures": given["fixtures"]}, FixtureFile, "request").fixtures
+        return answer(describe(save_judge(self.project, **given)), status=201)
+
+
+class JudgeImportAPI(ProjectAPI):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=JudgeScoresFile, responses={201: shape(ImportedScores)})
+    def post(self, request: Request) -> Response:
+        """Import scores that judges gave elsewhere."""
+        given = validated(JudgeScoresFile, request.data)
+        rubric = rubric_or_pairs(self.project, given.get("rubric"), given["pairwise"])
+        options = ReadOptions(parse_mapping(given.get("map")), given["encoding"], given["worksheet"])
+        suite = suite_named(self.project, given["suite"])
+        return answer(import_upload(suite, rubric, given["file"], options), status=201)
+
+
+class JudgeAPI(ProjectAPI):
+    @extend_schema(responses=shape(JudgeDetail))
+    def get(self, request: Request, judge_id: int) -> Response:
+        """One version of a judge."""
+        return answer(describe(judge_by_id(self.project, judge_id)))
+
+
+class JudgeRunsAPI(ProjectAPI):
+    @extend_schema(responses=shape(Listing[RunStatus]))
+    def get(self, request: Request, judge_id: int) -> Response:
+        """The version's twenty newest runs."""
+        runs = [run_status(job) for job in jobs_of(judge_by_id(self.project, judge_id))]
+        return answer(Listing(len(runs), runs))
+
+    @extend_schema(request=JudgeRun, responses={202: shape(RunStatus)})
+    def post(self, request: Request, judge_id: int) -> Response:
+        """Score a suite's outputs, or a queue's. Running it again goes on from where it stopped."""
+        job = run_judge(
+            judge_by_id(self.project, judge_id), by=self.user, **validated(JudgeRun, request.data)
+        )
+        return answer(run_status(job), status=202)
+
+
+class CalibrationsAPI(ProjectAPI):
+    @extend_schema(
+        operation_id="judge_calibrations_list", parameters=PAGING, responses=shape(Listing[Calibration])
+    )
+    def get(self, request: Request, judge_id: int) -> Response:
+        """The version's calibrations, newest first. Reading one is not a new look."""
+        return listing(request, judge_by_id(self.project, judge_id).calibrations.order_by("-pk"), result_of)
+
+    @extend_schema(request=NewCalibration, responses={201: shape(Calibration)})
+    def post(self, request: Request, judge_id: int) -> Response:
+        """Compare the judge with a queue's people. Looks at the test split are counted."""
+        given = validated(NewCalibration, request.data)
+        judge, queue = judge_by_id(self.project, judge_id), queue_named(self.project, given["queue"])
+        record = calibrate(
+            judge, queue, given["split"], given["epsilon"], own=given.get("own_models"), by=self.user
+        )
+        return answer(result_of(record), status=201)
+
+
+class DisagreementsAPI(ProjectAPI):
+    @extend_schema(parameters=[DisagreementSearch], responses=shape(Listing[Disagreement]))
+    def get(self, request: Request, judge_id: int) -> Response:
+        """Where the judge is furthest from what people agreed, on the development split."""
+        asked = validated(DisagreementSearch, request.query_params)
+        judge, queue = judge_by_id(self.project, judge_id), queue_named(self.project, asked["queue"])
+        gaps = largest_gaps(judge, queue, asked["criterion"], self.user)
+        page = gaps[asked["offset"] : asked["offset"] + asked["limit"]]
+        return answer(Listing(len(gaps), describe_gaps(judge, queue, page, self.user)))
+
+
+_JUDGE = "projects/<project>/judges/<int:judge_id>/"
+urlpatterns = [
+    path("projects/<project>/judges/", JudgesAPI.as_view(), name="judge-list"),
+    path("projects/<project>/judges/import/", JudgeImportAPI.as_view(), name="judge-import"),
+    path(_JUDGE, JudgeAPI.as_view(), name="judge"),
+    path(f"{_JUDGE}runs/", JudgeRunsAPI.as_view(), name="judge-runs"),
+    path(f"{_JUDGE}calibrations/", CalibrationsAPI.as_view(), name="judge-calibrations"),
+    path(f"{_JUDGE}disagreements/", DisagreementsAPI.as_view(), name="judge-disagreements"),
+]

@@ -1,0 +1,89 @@
+from django.http import HttpResponseBase
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.judge_calibration.merged_outputs import merged_outputs
+from annotation.judge_calibration.planning import CasePlan, plan_cases
+from annotation.queues.finding import queue_named
+from annotation.queues.sight import look
+from evalsite.apiviews import Listing, ProjectAPI, answer, shape, validated
+from evalsite.tables.delivery import download_table
+from grading.merging.model_scores import ModelScores, model_scores, named_evidence
+from grading.merging.output_scores import MergedOutput
+
+
+class Panel(serializers.Serializer):
+    judge = serializers.ListField(child=serializers.CharField(), default=list, max_length=100)
+
+
+class ScoresQuery(Panel):
+    these_cases = serializers.BooleanField(default=False)
+
+
+class PlanQuery(Panel):
+    first = serializers.CharField()
+    second = serializers.CharField()
+    gap = serializers.FloatField(required=False)
+
+
+class MergedOutputsQuery(Panel):
+    q = serializers.CharField(default="", allow_blank=True)
+    limit = serializers.IntegerField(min_value=1, max_value=1000, default=100)
+    offset = serializers.IntegerField(min_value=0, max_value=10**9, default=0)
+
+
+class MergedExportQuery(Panel):
+    exact = serializers.BooleanField(default=False)
+
+
+class ScoresAPI(ProjectAPI):
+    @extend_schema(parameters=[ScoresQuery], responses=shape(ModelScores))
+    def get(self, request: Request, name: str) -> Response:
+        """Each model's score and each difference, merged with the named judges' or from people alone."""
+        asked, queue = validated(ScoresQuery, request.query_params), queue_named(self.project, name)
+        look(queue, self.user)
+        evidence = named_evidence(queue.drawn, asked["judge"])
+        return answer(model_scores(evidence, asked["these_cases"]))
+
+
+class PlanAPI(ProjectAPI):
+    @extend_schema(parameters=[PlanQuery], responses=shape(CasePlan))
+    def get(self, request: Request, name: str) -> Response:
+        """How many more cases, and rater hours, would tell two models apart."""
+        asked, queue = validated(PlanQuery, request.query_params), queue_named(self.project, name)
+        evidence = named_evidence(queue.drawn, asked["judge"])
+        return answer(plan_cases(queue, evidence, asked["first"], asked["second"], asked.get("gap")))
+
+
+class MergedOutputsAPI(ProjectAPI):
+    @extend_schema(parameters=[MergedOutputsQuery], responses=shape(Listing[MergedOutput]))
+    def get(self, request: Request, name: str) -> Response:
+        """Each output's scores with their sources. With no `judge`, every calibrated judge fills in."""
+        asked = validated(MergedOutputsQuery, request.query_params)
+        queue = queue_named(self.project, name)
+        merger, outputs = merged_outputs(queue, self.user, asked["judge"] or None, asked["q"])
+        page = list(outputs[asked["offset"] : asked["offset"] + asked["limit"]])
+        return answer(Listing(outputs.count(), list(merger.merge(page))))
+
+
+class MergedExportAPI(ProjectAPI):
+    @extend_schema(parameters=[MergedExportQuery], responses={(200, "*/*"): OpenApiTypes.BINARY})
+    def get(self, request: Request, name: str, extension: str) -> HttpResponseBase:
+        """The same as a table: csv, jsonl or xlsx."""
+        asked = validated(MergedExportQuery, request.query_params)
+        merger, outputs = merged_outputs(queue_named(self.project, name), self.user, asked["judge"] or None)
+        rows = merger.rows(list(outputs))
+        return download_table(f"{name}-merged", extension, merger.columns(), rows, exact=asked["exact"])
+
+
+_SCORES = "projects/<project>/queues/<name>/scores/"
+urlpatterns = [
+    path(_SCORES, ScoresAPI.as_view(), name="queue-scores"),
+    path(f"{_SCORES}plan/", PlanAPI.as_view(), name="queue-plan"),
+    path(f"{_SCORES}outputs/", MergedOutputsAPI.as_view(), name="merged-outputs"),
+    path(f"{_SCORES}export/<extension>/", MergedExportAPI.as_view(), name="merged-export"),
+]

@@ -1,0 +1,1 @@
+"""Testing judges against the people of a queue, and improving them."""

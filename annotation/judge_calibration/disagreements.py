@@ -1,0 +1,109 @@
+"""Where a judge is furthest from what people agreed, on the development split alone."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotation.judge_calibration.lineup import Split, line_up, study
+from annotation.models.queues import Queue
+from annotation.queues.sight import look
+from annotation.queues.votes import ratings_in
+from evalsite.errors import Refusal
+from evalsite.models.accounts import User
+from grading.judges.material import load_material
+from grading.judges.verdicts import verdicts_in
+from grading.merging.units import load_scores
+from grading.models.judges import JudgeVersion
+from suites.exposure.recording import record_look
+
+
+@dataclass(frozen=True)
+class Review:
+    seat: str
+    scores: dict[str, float | None]
+    comment: str
+    saw_b_first: bool
+
+
+@dataclass(frozen=True)
+class Reasoning:
+    order: str
+    """For a pair: `forward` where the first output was shown as "a", and `backward` where the second was."""
+    reasons: str
+    problem: str
+    raw: str
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    unit: int
+    """The id of the output or pair, by which it can be made an example."""
+    case_id: str
+    gap: float
+    """The largest difference on any criterion."""
+    agreed: dict[str, float | None]
+    judged: dict[str, float | None]
+    reasoning: tuple[Reasoning, ...]
+    reviews: tuple[Review, ...]
+    case: tuple[tuple[str, str], ...]
+    outputs: tuple[str, ...]
+
+
+def largest_gaps(
+    judge: JudgeVersion, queue: Queue, criterion: str = "", by: User | None = None
+) -> list[tuple[int, float]]:
+    """Each settled unit of the development split on which the judge differs, with the gap, largest first."""
+    dev = line_up(judge, queue).within(Split.DEV)
+    names = dev.criteria.names
+    if criterion and criterion not in names:
+        raise Refusal(f"Queue {queue} has no criterion {criterion!r}. It has {', '.join(names)}.")
+    gaps = np.abs(dev.judge.scores - load_scores(queue.drawn.grader, dev.units, names).scores)
+    gaps = np.nan_to_num(gaps[:, [names.index(criterion)]] if criterion else gaps) * dev.rated[:, None]
+    order = np.lexsort((-gaps.sum(axis=1), -gaps.max(axis=1)))
+    order = order[gaps.max(axis=1)[order] > 0]
+    if len(order):
+        study(judge, queue, dev, by)
+    return list(zip(dev.units.ids[order].tolist(), gaps.max(axis=1)[order].tolist(), strict=True))
+
+
+def describe_gaps(
+    judge: JudgeVersion, queue: Queue, gaps: Sequence[tuple[int, float]], by: User | None = None
+) -> list[Disagreement]:
+    units, field = [unit for unit, _ in gaps], "pair_id" if queue.pairwise else "output_id"
+    judged, agreed = (
+        {getattr(e, field): e for e in grader.evaluations.filter(current=True, **{f"{field}__in": units})}
+        for grader in (judge.grader, queue.drawn.grader)
+    )
+    reviews = defaultdict(list)
+    ratings = ratings_in(queue).counted().filter(**{f"item__{field}__in": units}).order_by("round", "place")
+    for unit, *review in ratings.values_list(f"item__{field}", "seat", "scores", "comment", "swapped"):
+        reviews[unit].append(Review(*review))
+    shown = load_material(units, queue.pairwise)
+    record_look(queue.project, [each.case for each in shown.values()], f"judge {judge.name}", by)
+    if by:
+        look(queue, by)
+    found = []
+    for unit, gap in gaps:
+        if unit not in agreed:
+            continue
+        sections, sides = shown[unit].sections(), len(shown[unit].outputs)
+        reasoning = tuple(
+            Reasoning(order, verdict.reasons, verdict.problem, verdict.call.get("raw", ""))
+            for order, verdict in verdicts_in(judged[unit]).items()
+        )
+        found.append(
+            Disagreement(
+                unit=unit,
+                case_id=shown[unit].case.key,
+                gap=gap,
+                agreed=agreed[unit].scores,
+                judged=judged[unit].scores,
+                reasoning=reasoning,
+                reviews=tuple(reviews[unit]),
+                case=tuple(sections[:-sides]),
+                outputs=tuple(text for _, text in sections[-sides:]),
+            )
+        )
+    return found

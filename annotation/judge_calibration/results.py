@@ -1,0 +1,105 @@
+"""What a calibration found. This is the JSON of `judge calibrate`, and it is stored as it is."""
+
+from dataclasses import dataclass
+
+from grading.stats.alt_test import AltTest
+from grading.stats.binary_judge import BinaryRates
+from grading.stats.estimate import Estimate
+from grading.stats.human_baseline import Baseline
+from grading.stats.mapping import ScaleMapping
+
+
+@dataclass(frozen=True)
+class Confusion:
+    points: tuple[float, ...]
+    counts: tuple[tuple[int, ...], ...]
+    """A row for each score from a reviewer, and a column for each from the judge."""
+
+    @property
+    def rows(self) -> list[tuple[float, tuple[int, ...]]]:
+        return list(zip(self.points, self.counts, strict=True))
+
+
+@dataclass(frozen=True)
+class Mapping:
+    """The judge's scores on the human scale, fitted on the development split."""
+
+    curve: ScaleMapping
+    cases: int
+    points: tuple[float, ...]
+    """What each point of the scale becomes."""
+    intercept: Estimate
+    slope: Estimate
+    error: Estimate
+    """The mean absolute error after mapping, on the split that was measured."""
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Correlations and errors are against each unit's mean independent rating."""
+
+    verdict: str
+    why: str
+    more_cases: int | None
+    """How many more cases to add to the queue, where there is too little data."""
+    units: int
+    cases: int
+    unscored: int
+    spearman: Estimate
+    within_model: Estimate
+    """Pearson's correlation within each model. Its square is about the share of ratings that merging saves."""
+    kappa: Estimate
+    """Quadratic, against single ratings."""
+    error: Estimate
+    offset: Estimate
+    """Positive where the judge scores higher than people."""
+    agreement: Baseline
+    within_one: Baseline | None
+    alt_test: AltTest
+    confusion: Confusion
+    binary: BinaryRates | None
+    mapping: Mapping | None
+
+
+@dataclass(frozen=True)
+class Bias:
+    flip_rate: Estimate
+    first_position: Estimate
+    pairs_in_both_orders: int
+    length: Estimate
+    """The slope of judge minus people on log length; for pairs, on how much longer the first output is."""
+    self_preference: Estimate
+    own_models: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Change:
+    """This version against an earlier one, on the units that both scored."""
+
+    version: int
+    cases: int
+    error: Estimate
+    """The change in mean absolute error. Negative is better."""
+    correlation: Estimate
+    outcome: str
+    """better, worse, mixed or no clear change."""
+
+
+@dataclass(frozen=True)
+class Calibration:
+    judge: str
+    version: int
+    queue: str
+    split: str
+    verdict: str
+    why: str
+    more_cases: int | None
+    test_looks: int
+    """Looks at the test split for this version, this one included."""
+    test_looks_all_versions: int
+    overall: Figures
+    """Agreement, kappa and the test pool all criteria. The other figures are of overall scores."""
+    criteria: dict[str, Figures]
+    bias: Bias
+    change: Change | None
+    notes: tuple[str, ...]

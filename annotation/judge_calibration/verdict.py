@@ -1,0 +1,69 @@
+"""The plain verdict on a judge."""
+
+import math
+from dataclasses import dataclass
+
+from grading.stats.alt_test import MINIMUM, AltTest
+from grading.stats.estimate import Estimate
+
+STAND_IN = "can stand in for a reviewer"
+USEFUL = "useful with correction"
+NOT_USEFUL = "not useful"
+TOO_LITTLE = "too little data"
+TRUSTED = (STAND_IN, USEFUL)
+
+USEFUL_CORRELATION = 0.3
+"""A judge saves about the square of its correlation in ratings: here, one in ten."""
+MOST_UNSCORED_TO_STAND_IN = 0.1
+MOST_UNSCORED = 0.5
+
+
+@dataclass(frozen=True)
+class Ruling:
+    verdict: str
+    why: str
+    more_cases: int | None = None
+    """In the split that was measured."""
+
+
+def rule(
+    *,
+    cases: int,
+    asked_cases: int,
+    unscored: float,
+    people_vary: bool,
+    test: AltTest,
+    pooled: Estimate,
+    within: Estimate,
+) -> Ruling:
+    """`pooled` and `within` are the judge's correlations with people: over all models, and within each."""
+    if asked_cases >= MINIMUM and unscored > MOST_UNSCORED:
+        return Ruling(NOT_USEFUL, f"It gave no readable score for {unscored:.0%} of the rated items.")
+    if cases < MINIMUM:
+        why = f"A verdict needs {MINIMUM} cases that both people and the judge scored, and there are {cases}."
+        return Ruling(TOO_LITTLE, why, MINIMUM - cases)
+    if not people_vary:
+        return Ruling(TOO_LITTLE, "People gave every item the same score, so nothing tests the judge.")
+    # Where most scores are alike, a judge that always gives the commonest one passes the test.
+    follows_people = pooled.value is not None and (pooled.value if pooled.low is None else pooled.low) > 0
+    if test.passed and follows_people and unscored <= MOST_UNSCORED_TO_STAND_IN:
+        weaker = " With two ratings an item, this is weaker evidence than with three." if test.weaker else ""
+        why = f"It is about as close to the others as {test.replaceable} of {test.reviewers} reviewers are.{weaker}"
+        return Ruling(STAND_IN, why)
+    if within.value is None:
+        return Ruling(NOT_USEFUL, "Its scores, or people's, do not vary within a model, so it adds nothing.")
+    low, high = (
+        (within.value, within.value)
+        if within.low is None or within.high is None
+        else (within.low, within.high)
+    )
+    if within.value >= USEFUL_CORRELATION and low > 0:
+        why = f"It was not shown to match a reviewer, but it follows people's scores (correlation {within.value:.2f})."
+        return Ruling(USEFUL, why)
+    if low <= 0 and high >= USEFUL_CORRELATION:
+        why = f"Its correlation with people could be anything from {low:.2f} to {high:.2f}."
+        return Ruling(
+            TOO_LITTLE, why, max(1, math.ceil(cases * (((high - low) / USEFUL_CORRELATION) ** 2 - 1)))
+        )
+    why = f"Within a model its scores barely follow people's (correlation {within.value:.2f}), so it saves few ratings."
+    return Ruling(NOT_USEFUL, why)

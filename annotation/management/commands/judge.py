@@ -1,0 +1,229 @@
+"""Add, run, import and calibrate LLM judges, and merge their scores with people's."""
+
+from pathlib import Path
+from typing import Annotated
+
+from django_typer.management import command
+from typer import Argument, Option
+
+from annotation.judge_calibration.calibrating import calibrate, result_of
+from annotation.judge_calibration.disagreements import describe_gaps, largest_gaps
+from annotation.judge_calibration.merged_outputs import merged_outputs
+from annotation.judge_calibration.planning import plan_cases
+from annotation.judge_calibration.revising import run_judge, save_judge
+from annotation.judge_calibration.summaries import briefly, describe, summarise
+from annotation.queues.creating import build, draft_extension
+from annotation.queues.finding import queue_named
+from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
+from evalsite.errors import Refusal
+from evalsite.jobqueue import wait as wait_for
+from evalsite.models.jobs import Job
+from evalsite.tables import ReadOptions, TableFormat, parse_mapping
+from evalsite.tables.delivery import write_table
+from evalsite.yamlfiles import parse_yaml, read_text
+from grading.judges.fixtures import FixtureFile
+from grading.judges.importing import import_scores, rubric_or_pairs
+from grading.judges.running import run_status
+from grading.judges.versions import judge_named, judge_versions
+from grading.merging.model_scores import named_evidence
+from grading.stats.alt_test import EXPERTS
+from suites.finding import suite_named
+
+Version = Annotated[int | None, Option("--judge-version", help="An earlier version's number.")]
+QueueName = Annotated[str, Option("--queue", help="The queue whose people's ratings to use.")]
+RubricName = Annotated[str | None, Option("--rubric", help="Score by this rubric.")]
+Pairwise = Annotated[bool, Option("--pairwise", help="Choose the better of two outputs.")]
+Judges = Annotated[list[str] | None, Option("--judge", help="Repeat it for a panel.")]
+
+
+def _names(listed: str) -> list[str]:
+    return [name.strip() for name in listed.split(",") if name.strip()]
+
+
+class Command(EvalsiteCommand):
+    help = __doc__
+
+    @command()
+    def add(
+        self,
+        name: str,
+        model: Annotated[str | None, Option(help="The registered model that judges.")] = None,
+        rubric: RubricName = None,
+        pairwise: Pairwise = False,
+        queue: Annotated[str | None, Option(help="Take the rubric and guidelines of this queue.")] = None,
+        guidelines: Annotated[Path | None, Option(help="A text file: what the people are told.")] = None,
+        instructions: Annotated[
+            Path | None, Option(help="A text file: what the judge alone is told.")
+        ] = None,
+        example: Annotated[list[int] | None, Option(help="A `unit` from `judge disagreements`.")] = None,
+        no_examples: Annotated[bool, Option("--no-examples", help="Drop the earlier examples.")] = False,
+        fixtures: Annotated[Path | None, Option(help="A YAML file of fixtures to pass.")] = None,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Add a judge, or its next version, in which whatever is left out stays as it was."""
+        judge = save_judge(
+            project_named(project),
+            name,
+            model=model,
+            rubric=rubric,
+            pairwise=pairwise,
+            queue=queue,
+            guidelines=read_text(guidelines) if guidelines else None,
+            instructions=read_text(instructions) if instructions else None,
+            examples=example or [],
+            keep_examples=not no_examples,
+            fixtures=parse_yaml(read_text(fixtures), FixtureFile, "fixture file").fixtures
+            if fixtures
+            else None,
+        )
+        self.show(describe(judge), as_json)
+
+    @command()
+    def run(
+        self,
+        name: str,
+        suite: Annotated[str | None, Option(help="Judge each model's newest valid run on it.")] = None,
+        queue: Annotated[str | None, Option(help="Judge this queue's runs, its cases first.")] = None,
+        models: Annotated[str, Option(help="Only these models, with commas between.")] = "",
+        sample: Annotated[int | None, Option(help="Only this many cases.")] = None,
+        gold: Annotated[bool, Option(help="Use the suite's gold items as fixtures.")] = True,
+        retry_unscored: Annotated[
+            bool, Option("--retry-unscored", help="Ask again where unreadable.")
+        ] = False,
+        wait: Annotated[bool, Option("--wait", help="Show progress, and work if no worker does.")] = False,
+        judge_version: Version = None,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Score a suite's outputs. Running it again goes on from where it stopped."""
+        judge = judge_named(project_named(project), name, judge_version)
+        job = run_judge(
+            judge,
+            suite=suite,
+            queue=queue,
+            models=_names(models),
+            sample=sample,
+            gold=gold,
+            retry_unscored=retry_unscored,
+        )
+        self.show(run_status(wait_for(job) if wait else job), as_json)
+        if wait and job.state != Job.State.DONE:
+            raise Refusal(job.error or "The run was cancelled.")
+
+    @command(name="import")
+    def import_file(
+        self,
+        file: Annotated[Path, Argument(help="A ratings file whose raters are judges.")],
+        suite: Annotated[str, Option(help="The suite whose outputs were judged.")],
+        rubric: RubricName = None,
+        pairwise: Pairwise = False,
+        mapping: Annotated[list[str] | None, Option("--map", help="A column's heading: ours=theirs.")] = None,
+        encoding: str = "utf-8",
+        worksheet: str = "",
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Import scores that judges gave elsewhere."""
+        owner = project_named(project)
+        options = ReadOptions(parse_mapping(mapping), encoding, worksheet)
+        version = rubric_or_pairs(owner, rubric, pairwise)
+        self.show(import_scores(suite_named(owner, suite), version, file, options), as_json)
+
+    @command(name="calibrate")
+    def calibrate_judge(
+        self,
+        name: str,
+        queue: QueueName,
+        split: Annotated[str, Option(help="test, dev or all.")] = "test",
+        epsilon: Annotated[float, Option(help="0.2 for experts, 0.15 trained, 0.1 a crowd.")] = EXPERTS,
+        own_models: Annotated[str | None, Option(help="The judge's family, with commas between.")] = None,
+        judge_version: Version = None,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Compare a judge with a queue's people. Looks at the test split are counted."""
+        owner = project_named(project)
+        own = None if own_models is None else _names(own_models)
+        judge, rated = judge_named(owner, name, judge_version), queue_named(owner, queue)
+        result = result_of(calibrate(judge, rated, split, epsilon, own=own))
+        self.show(result if as_json else briefly(result), as_json)
+
+    @command(name="list")
+    def list_judges(
+        self,
+        queue: Annotated[str, Option(help="Show only calibrations against this queue.")] = "",
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Compare every version of every judge."""
+        self.show({"judges": summarise(list(judge_versions(project_named(project))), queue)}, as_json)
+
+    @command(name="show")
+    def show_judge(
+        self,
+        name: str,
+        judge_version: Version = None,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Show a judge's settings and standing."""
+        self.show(describe(judge_named(project_named(project), name, judge_version)), as_json)
+
+    @command()
+    def disagreements(
+        self,
+        name: str,
+        queue: QueueName,
+        criterion: str = "",
+        limit: Annotated[int, Option(min=1, max=500)] = 10,
+        judge_version: Version = None,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Show where the judge is furthest from people, on the development split."""
+        owner = project_named(project)
+        judge, rated = judge_named(owner, name, judge_version), queue_named(owner, queue)
+        gaps = largest_gaps(judge, rated, criterion)
+        found = describe_gaps(judge, rated, gaps[:limit])
+        if as_json:
+            self.show({"count": len(gaps), "disagreements": found}, as_json)
+            return
+        for disagreement in found:
+            self.show(disagreement, as_json)
+            self.stdout.write()
+        self.stdout.write(f"{len(found)} of {len(gaps)} disagreements.")
+
+    @command()
+    def plan(
+        self,
+        first: str,
+        second: str,
+        queue: QueueName,
+        judge: Judges = None,
+        gap: Annotated[float | None, Option(help="The gap to detect. By default, the one seen.")] = None,
+        add: Annotated[bool, Option("--add", help="Add the cases to the queue.")] = False,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Say how many more cases, and rater hours, would tell two models apart."""
+        rated = queue_named(project_named(project), queue)
+        plan = plan_cases(rated, named_evidence(rated.drawn, judge or ()), first, second, gap)
+        added = plan.cases_to_add if add else 0
+        if added:
+            build(draft_extension(rated, cases=added))
+        self.show({**vars(plan), "added": added}, as_json)
+
+    @command()
+    def export(
+        self,
+        queue: QueueName,
+        judge: Judges = None,
+        format: TableFormat = TableFormat.CSV,
+        output: Annotated[Path | None, Option(help="A file, in place of standard output.")] = None,
+        exact: Annotated[bool, Option("--exact", help="In a CSV, do not guard formulas.")] = False,
+        project: ProjectOption = "default",
+    ) -> None:
+        """Write each output's merged scores with their sources: people, a calibrated judge or code."""
+        merger, outputs = merged_outputs(queue_named(project_named(project), queue), None, judge or None)
+        write_table(output, format, merger.columns(), merger.rows(list(outputs)), exact=exact)

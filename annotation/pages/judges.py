@@ -1,0 +1,242 @@
+from typing import Any
+
+import yaml
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+
+from annotation.judge_calibration.calibrating import calibrate, calibration_by_id, result_of
+from annotation.judge_calibration.disagreements import describe_gaps, largest_gaps
+from annotation.judge_calibration.forms import (
+    CalibrationForm,
+    ImportForm,
+    JudgeForm,
+    RevisionForm,
+    RunForm,
+    chosen,
+)
+from annotation.judge_calibration.revising import run_judge, save_judge
+from annotation.judge_calibration.summaries import summarise
+from annotation.queues.finding import queue_named, queues_of
+from evalsite.access import STAFF, PageRequest, project_page
+from evalsite.errors import Refusal
+from evalsite.forms import form_for, page_of, refusals_on
+from evalsite.models.projects import Project
+from evalsite.tables import ReadOptions, parse_mapping
+from evalsite.yamlfiles import parse_yaml
+from grading.judges.fixtures import FixtureFile, WrittenFixture
+from grading.judges.importing import import_upload, rubric_or_pairs
+from grading.judges.prompts import Prompt
+from grading.judges.running import jobs_of, run_status
+from grading.judges.versions import judge_by_id, judge_versions
+from grading.merging.units import Criteria
+from grading.models.judges import JudgeVersion
+from suites.finding import suite_named
+
+DISAGREEMENTS_A_PAGE = 10
+
+
+def _fixtures(text: str) -> list[WrittenFixture]:
+    return parse_yaml(text, FixtureFile, "list of fixtures").fixtures if text else []
+
+
+def _saved(request: PageRequest, judge: JudgeVersion, before: JudgeVersion) -> HttpResponse:
+    new = f"Saved as version {judge.number}, which starts uncalibrated. Run it, then calibrate it."
+    messages.success(
+        request, new if judge != before else "Saved. The judge is the same, so it keeps its version."
+    )
+    return redirect("judge", request.project, judge.pk)
+
+
+@project_page(STAFF)
+def judge_list(request: PageRequest, project: Project) -> HttpResponse:
+    found = judge_versions(project).filter(grader__name__icontains=request.GET.get("q", "").strip())
+    page = page_of(request, found)
+    context = {
+        "page": page,
+        "judges": summarise(list(page), request.GET.get("queue", "")),
+        "queues": queues_of(project).values_list("name", flat=True),
+    }
+    return render(request, "judges/list.html", context)
+
+
+@project_page(STAFF)
+def new_judge(request: PageRequest, project: Project) -> HttpResponse:
+    if not project.candidates.exists():
+        return render(request, "judges/no_model.html")
+    form = form_for(
+        request, JudgeForm, project=project, initial={"task": f"queue:{request.GET.get('queue')}"}
+    )
+    if form.is_valid():
+        with refusals_on(form):
+            given = form.cleaned_data
+            if judge_versions(project).filter(grader__name=given["name"]).exists():
+                raise Refusal(
+                    f"There is already a judge named {given['name']}. Edit it, or choose another name."
+                )
+            judge = save_judge(
+                project,
+                given["name"],
+                model=given["model"],
+                instructions=given["instructions"],
+                fixtures=_fixtures(given["fixtures"]),
+                **chosen(given["task"]),
+            )
+            return redirect("judge", project, judge.pk)
+    intro = "A model reads what your reviewers read, without model names, and gives its reasons before its scores."
+    back = reverse("judge-list", args=[project])
+    return render(request, "form.html", {"title": "New judge", "intro": intro, "form": form, "back": back})
+
+
+@project_page(STAFF)
+def edit_judge(request: PageRequest, project: Project, judge_id: int) -> HttpResponse:
+    judge = _newest(judge_by_id(project, judge_id))
+    written = {"fixtures": judge.fixtures}
+    initial = judge.spec.model_dump() | {
+        "fixtures": yaml.safe_dump(written, sort_keys=False, allow_unicode=True) if judge.fixtures else ""
+    }
+    form = form_for(request, RevisionForm, project=project, judge=judge, initial=initial)
+    if form.is_valid():
+        with refusals_on(form):
+            given = form.cleaned_data
+            task = chosen(given["task"])
+            saved = save_judge(
+                project,
+                judge.name,
+                model=given["model"],
+                guidelines=None if "queue" in task else given["guidelines"],
+                instructions=given["instructions"],
+                keep_examples=given.get("keep_examples", True),
+                fixtures=_fixtures(given["fixtures"]),
+                **task,
+            )
+            return _saved(request, saved, judge)
+    intro = f"A change makes version {judge.number + 1}, which starts uncalibrated. Earlier scores are kept."
+    back = reverse("judge", args=[project, judge_id])
+    return render(
+        request, "form.html", {"title": f"Edit {judge}", "intro": intro, "form": form, "back": back}
+    )
+
+
+def _newest(judge: JudgeVersion) -> JudgeVersion:
+    return judge_versions(judge.grader.project_id).filter(grader__name=judge.name)[0]
+
+
+@project_page(STAFF)
+def import_judges(request: PageRequest, project: Project) -> HttpResponse:
+    form = form_for(request, ImportForm, project=project)
+    if form.is_valid():
+        with refusals_on(form):
+            given = form.cleaned_data
+            mapping = parse_mapping(filter(str.strip, given["mapping"].splitlines()))
+            done = import_upload(
+                suite_named(project, given["suite"]),
+                rubric_or_pairs(project, **chosen(given["task"])),
+                given["file"],
+                ReadOptions(mapping, given["encoding"], given["worksheet"]),
+            )
+            counts = f"{done.scored:,} scored, {done.unscored:,} unscored, {done.replaced:,} replaced"
+            messages.success(request, f"Imported {', '.join(done.judges)}: {counts}.")
+            return redirect("judge-list", project)
+    back = reverse("judge-list", args=[project])
+    return render(
+        request,
+        "form.html",
+        {"title": "Import judges' scores", "form": form, "submit": "Import", "back": back},
+    )
+
+
+@project_page(STAFF)
+def judge_page(request: PageRequest, project: Project, judge_id: int) -> HttpResponse:
+    judge, action = judge_by_id(project, judge_id), request.POST.get("action")
+    options: dict[str, Any] = {"judge": judge, "label_suffix": ""}
+    running = RunForm(request.POST if action == "run" else None, **options)
+    calibrating = CalibrationForm(request.POST if action == "calibrate" else None, **options)
+    if running.is_valid():
+        with refusals_on(running):
+            given = dict(running.cleaned_data)
+            job = run_judge(judge, by=request.user, **chosen(given.pop("target")), **given)
+            return redirect("judge", project, job.arguments["judge_id"])
+    if calibrating.is_valid():
+        with refusals_on(calibrating):
+            given = calibrating.cleaned_data
+            queue = queue_named(project, given["queue"])
+            record = calibrate(judge, queue, given["split"], given["epsilon"], by=request.user)
+            return redirect("judge-calibration", project, record.pk)
+    versions = summarise(list(judge_versions(project).filter(grader__name=judge.name)))
+    job = next(iter(jobs_of(judge)), None)
+    context = {
+        "judge": judge,
+        "summary": next(version for version in versions if version.id == judge.pk),
+        "versions": versions,
+        "job": job,
+        "last_run": run_status(job) if job and job.finished else None,
+        "running": running,
+        "calibrating": calibrating,
+        "queues": queues_of(project).filter(rubric=judge.grader.rubric),
+        "page": page_of(
+            request,
+            judge.calibrations.select_related("sample", "created_by").defer("result").order_by("-pk"),
+            10,
+        ),
+    }
+    return render(request, "judges/judge.html", context)
+
+
+@project_page(STAFF)
+def prompt_page(request: PageRequest, project: Project, judge_id: int) -> HttpResponse:
+    judge = judge_by_id(project, judge_id)
+    if judge.spec.imported:
+        raise Refusal(f"Judge {judge.name} has no prompt here: its scores were imported.")
+    system, user = Prompt.of(judge).preview(Criteria.of(judge.grader.rubric).names)
+    return render(request, "judges/prompt.html", {"judge": judge, "system": system, "message": user})
+
+
+@project_page(STAFF)
+def calibration_page(request: PageRequest, project: Project, calibration_id: int) -> HttpResponse:
+    record = calibration_by_id(project, calibration_id)
+    result = result_of(record)
+    rows = [
+        *result.criteria.items(),
+        *([("All together", result.overall)] if len(result.criteria) > 1 else []),
+    ]
+    context = {"record": record, "judge": record.judge, "result": result, "rows": rows}
+    return render(request, "judges/calibration.html", context)
+
+
+@project_page(STAFF)
+def disagreements_page(request: PageRequest, project: Project, judge_id: int, name: str) -> HttpResponse:
+    judge, queue = judge_by_id(project, judge_id), queue_named(project, name)
+    newest = _newest(judge)
+    if request.method == "POST":
+        units = [int(unit) for unit in request.POST.getlist("example") if unit.isdecimal() and len(unit) < 18]
+        if not units:
+            raise Refusal("Tick the items that the judge should see as examples.")
+        kept = newest.spec.guidelines
+        return _saved(
+            request, save_judge(project, judge.name, queue=name, guidelines=kept, examples=units), newest
+        )
+    gaps = largest_gaps(judge, queue, request.GET.get("criterion", ""), request.user)
+    page = page_of(request, gaps, DISAGREEMENTS_A_PAGE)
+    context = {
+        "judge": judge,
+        "queue": queue,
+        "page": page,
+        "disagreements": describe_gaps(judge, queue, list(page), request.user),
+        "examples": {example.unit for example in newest.spec.examples},
+    }
+    return render(request, "judges/disagreements.html", context)
+
+
+_JUDGE = "p/<project>/judges/<int:judge_id>/"
+urlpatterns = [
+    path("p/<project>/judges/", judge_list, name="judge-list"),
+    path("p/<project>/judges/-/new/", new_judge, name="judge-new"),
+    path("p/<project>/judges/-/import/", import_judges, name="judge-import"),
+    path("p/<project>/judges/calibrations/<int:calibration_id>/", calibration_page, name="judge-calibration"),
+    path(_JUDGE, judge_page, name="judge"),
+    path(f"{_JUDGE}edit/", edit_judge, name="judge-edit"),
+    path(f"{_JUDGE}prompt/", prompt_page, name="judge-prompt"),
+    path(f"{_JUDGE}disagreements/<name>/", disagreements_page, name="judge-disagreements"),
+]

@@ -1,0 +1,62 @@
+"""Making a judge on a registered model, and its later versions."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db import transaction
+
+from evalsite.errors import Refusal
+from evalsite.models.projects import Project
+from evalsite.yamlfiles import validate
+from grading.judges.fixtures import WrittenFixture, set_fixtures
+from grading.judges.prompts import PROMPT_ID
+from grading.judges.spec import JudgeSpec
+from grading.judges.versions import judge_versions, save_version
+from grading.models.judges import JudgeVersion
+from runner.candidates import candidate_named
+from suites.models.rubrics import RubricVersion
+
+
+@transaction.atomic
+def add_judge(
+    project: Project,
+    name: str,
+    rubric: RubricVersion | None,
+    *,
+    fixtures: Sequence[WrittenFixture] | None = None,
+    tuned_on: Iterable[int] = (),
+    **changes: Any,
+) -> JudgeVersion:
+    """The judge with these fields of its JudgeSpec set, and the others as in its newest version.
+
+    With no rubric it judges pairs. `tuned_on` holds the ids of cases that informed the change.
+    """
+    newest = judge_versions(project).filter(grader__name=name.strip()).first()
+    if newest and newest.spec.imported:
+        raise Refusal(f"Judge {newest.name} holds imported scores. Give the new judge another name.")
+    fields = newest.spec.model_dump() if newest else {}
+    if newest and newest.grader.rubric != rubric:
+        # Scores agreed under one rubric are no examples of another.
+        fields["examples"] = ()
+    fields |= {field: value for field, value in changes.items() if value is not None}
+    if not fields.get("model"):
+        raise Refusal("Say which registered model judges.")
+    fields |= {
+        "configuration_id": candidate_named(project, fields["model"]).configuration_id,
+        "prompt_id": PROMPT_ID,
+    }
+    judge = save_version(project, name, rubric, validate(fields, JudgeSpec, "judge"))
+    if judge != newest:
+        judge.tuned_on = sorted({*judge.tuned_on, *tuned_on})
+        judge.save(update_fields=["tuned_on"])
+    if fixtures is not None or judge.fixtures:
+        set_fixtures(
+            judge, [*map(WrittenFixture.model_validate, judge.fixtures)] if fixtures is None else fixtures
+        )
+    return judge
+
+
+def is_current(judge: JudgeVersion) -> bool:
+    """Whether the model's settings and the fixed wording are still those that the version was made with."""
+    candidate = candidate_named(judge.grader.project, judge.spec.model)
+    return (judge.spec.configuration_id, judge.spec.prompt_id) == (candidate.configuration_id, PROMPT_ID)

@@ -1,0 +1,68 @@
+"""What a judge is shown: named fields of a case and its outputs, and nothing that names a model."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from runner.models.pairs import Pair
+from runner.models.runs import Output
+from runner.providers.parts import text_of
+from runner.providers.shapes import Json
+from suites.models.cases import Case
+
+
+@dataclass(frozen=True)
+class Material:
+    case: Case
+    outputs: tuple[Output, ...]
+    """One, or a pair's two in the order shown."""
+
+    def reversed(self) -> "Material":
+        return Material(self.case, self.outputs[::-1])
+
+    @property
+    def output_labels(self) -> tuple[str, ...]:
+        return ("output",) if len(self.outputs) == 1 else ("output a", "output b")
+
+    def sections(self) -> list[tuple[str, str]]:
+        """Each piece of text under its label."""
+        case = self.case
+        turns = [
+            (f"{turn['role']} message", _with_calls(text_of(turn), turn.get("tool_calls")))
+            for turn in case.messages
+        ]
+        aids = [
+            ("context", case.context),
+            ("reference answer", case.reference),
+            ("grading notes", case.notes),
+        ]
+        answers = [_answer(output) for output in self.outputs]
+        return [*turns, *(aid for aid in aids if aid[1]), *zip(self.output_labels, answers, strict=True)]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(text for _, text in self.sections())
+
+
+def _answer(output: Output) -> str:
+    """The final reply, after any turns that led to it."""
+    steps = [
+        f"[{turn['role']}] {_with_calls(text_of(turn), turn.get('tool_calls'))}" for turn in output.turns
+    ]
+    reply = _with_calls(output.text, output.tool_calls)
+    return "\n".join([*steps, f"[final reply] {reply}"]) if steps else reply
+
+
+def _with_calls(text: str, calls: list[Json] | None) -> str:
+    # A call's id is left out: its prefix names the provider.
+    functions = [call.get("function", {}) for call in calls or ()]
+    lines = [f"[tool call] {function.get('name')}({function.get('arguments', '')})" for function in functions]
+    return "\n".join(filter(None, [text, *lines]))
+
+
+def load_material(units: Collection[int], pairwise: bool) -> dict[int, Material]:
+    """By the id of each output or pair that still exists."""
+    if pairwise:
+        pairs = Pair.objects.filter(pk__in=units).select_related("a__case", "b")
+        return {pair.pk: Material(pair.a.case, (pair.a, pair.b)) for pair in pairs}
+    outputs = Output.objects.filter(pk__in=units).select_related("case")
+    return {output.pk: Material(output.case, (output,)) for output in outputs}

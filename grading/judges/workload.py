@@ -1,0 +1,73 @@
+"""Which outputs or pairs a judge is to score, and which of them it has yet to."""
+
+import math
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import combinations
+
+from django.db.models import Q
+
+from evalsite.errors import Refusal
+from grading.models.evaluations import Evaluation
+from grading.models.judges import JudgeVersion
+from grading.models.samples import Sample
+from runner.models.runs import Output, Run
+from runner.pairing import pair_ids
+from suites.models.cases import Case
+
+MAX_PAIRS = 1_000_000
+# The call itself failed, so the model has given no verdict yet.
+FAILED_CALL = (
+    Q(detail__call__failed=True)
+    | Q(detail__forward__call__failed=True)
+    | Q(detail__backward__call__failed=True)
+)
+
+
+def units_to_judge(
+    judge: JudgeVersion, runs: Sequence[Run], sample: Sample | None, cases: int | None
+) -> list[int]:
+    """Ids of outputs or pairs, case by case in a random order, so that a run cut short is a random sample.
+
+    The order is the queue's where there is one, which puts the rated cases first.
+    """
+    models = {run.pk: run.model for run in runs}
+    outputs: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    rows = Output.objects.filter(run__in=runs).exclude(status=Output.Status.ERROR)
+    for pk, case_id, run_id in rows.order_by("repeat").values_list("pk", "case_id", "run_id"):
+        outputs[case_id][models[run_id]].append(pk)
+    order = sorted(outputs)
+    random.Random(0).shuffle(order)
+    if sample:
+        positions = dict(sample.cases.values_list("case_id", "position"))
+        order.sort(key=lambda case: positions.get(case, math.inf))
+    order = order[:cases]
+    rubric = judge.grader.rubric
+    if rubric and all(criterion.applies_to for criterion in rubric.spec.criteria):
+        tags = dict(Case.objects.filter(suite=runs[0].version.suite_id).values_list("pk", "tags"))
+        order = [case for case in order if rubric.spec.applicable(tags[case])]
+    groups = [[repeats for _, repeats in sorted(outputs[case].items())] for case in order]
+    if rubric:
+        return [pk for group in groups for repeats in group for pk in repeats]
+    if (pairs := sum(math.comb(len(group), 2) * max(map(len, group)) for group in groups)) > MAX_PAIRS:
+        raise Refusal(
+            f"That is {pairs:,} pairs, and the limit is {MAX_PAIRS:,}. Choose fewer models or cases."
+        )
+    return pair_ids(
+        [pair for group in groups for a, b in combinations(group, 2) for pair in zip(a, b, strict=False)]
+    )
+
+
+def statuses(judge: JudgeVersion) -> dict[int, str]:
+    field = "pair_id" if judge.grader.pairwise else "output_id"
+    return dict(judge.grader.evaluations.filter(current=True).values_list(field, "status"))
+
+
+def still_to_judge(judge: JudgeVersion, units: Sequence[int], retry_unscored: bool) -> list[int]:
+    """Those never asked about or whose call failed; on request, also those whose verdict was unreadable."""
+    field = "pair_id" if judge.grader.pairwise else "output_id"
+    unscored = judge.grader.evaluations.filter(current=True, status=Evaluation.Status.GRADER_ERROR)
+    again = set((unscored if retry_unscored else unscored.filter(FAILED_CALL)).values_list(field, flat=True))
+    done = statuses(judge).keys() - again
+    return [unit for unit in units if unit not in done]

@@ -1,0 +1,150 @@
+import json
+
+import numpy as np
+import pytest
+from django.core.management import CommandError
+
+from annotation.calibration.gold import record_reference
+from annotation.judge_calibration.bias import family
+from annotation.judge_calibration.calibrating import calibrate, result_of
+from annotation.judge_calibration.revising import save_judge
+from annotation.queues.creating import Plan, create_queue
+from annotation.rating.importing import import_ratings
+from evalsite.errors import Refusal
+from grading.judges.importing import import_scores
+from grading.judges.versions import judge_named, standing_calibration
+from grading.merging.model_scores import report_scores
+from grading.stats.split import in_test_split
+from suites.rubrics.spec import parse_rubric
+from suites.rubrics.versions import add_rubric
+from tests.building import frozen_suite, imported_run
+from tests.judging import import_judge, rated_queue, true_scores, verdict, write_csv
+from tests.rating import entry
+from tests.scripted_server import ScriptedServer
+
+NOISE = np.random.default_rng(5).integers(0, 6, (400, 2))
+JUDGES = {
+    "can stand in for a reviewer": lambda true, case, model: true,
+    "useful with correction": lambda true, case, model: min(5, true + 2),
+    "not useful": lambda true, case, model: 5 - true,
+}
+
+
+@pytest.fixture
+def queue(project, tmp_path):
+    return rated_queue(project, tmp_path)
+
+
+def calibrated(queue, folder, score, split="test", name="j"):
+    import_judge(queue, folder, name, score)
+    return result_of(calibrate(judge_named(queue.project, name), queue, split))
+
+
+def test_each_kind_of_judge_gets_its_verdict(queue, tmp_path):
+    results = {name: calibrated(queue, tmp_path, score, name=name) for name, score in JUDGES.items()}
+    assert [result.verdict for result in results.values()] == list(JUDGES)
+    tone = results["useful with correction"].criteria["tone"]
+    assert tone.offset.low > 1.5
+    assert tone.mapping.error.high < tone.error.low
+    assert sum(map(sum, tone.confusion.counts)) == 2 * tone.units == 4 * tone.cases
+    assert tone.cases == sum(in_test_split(f"c{n}") for n in range(80))
+
+
+def test_constant_random_and_silent_judges_are_not_trusted(queue, tmp_path):
+    for name, score in enumerate([lambda *_: 3, lambda _, case, model: NOISE[case, model], lambda *_: ""]):
+        assert calibrated(queue, tmp_path, score, "all", str(name)).verdict == "not useful"
+
+
+def test_too_little_data_says_how_many_more_cases(project, tmp_path):
+    result = calibrated(rated_queue(project, tmp_path, cases=10), tmp_path, lambda true, *_: true)
+    assert (result.verdict, result.more_cases) == ("too little data", 2 * (30 - result.overall.cases))
+
+
+def test_only_held_out_looks_count_and_replaced_scores_undo_them(project, tmp_path):
+    queue = rated_queue(project, tmp_path, cases=6)
+    assert calibrated(queue, tmp_path, lambda *_: 3, "dev").test_looks == 0
+    judge = judge_named(project, "j")
+    assert standing_calibration(judge) is None
+    assert [result_of(calibrate(judge, queue, split)).test_looks for split in ("test", "all")] == [1, 2]
+    assert standing_calibration(judge).split == "all"
+    import_judge(queue, tmp_path, "j", lambda *_: 4)
+    assert standing_calibration(judge) is None
+
+
+def test_a_judge_that_favours_its_own_family_is_shown_to(queue, tmp_path):
+    bias = calibrated(queue, tmp_path, lambda true, _, model: min(5, true + model), name="Bee-70b").bias
+    assert (bias.own_models, bias.self_preference.holds(1), bias.flip_rate.value) == (("bee-9b",), True, None)
+    assert family("openai/GPT-4o") == family("gpt 3.5") == "gpt"
+
+
+def test_a_pass_or_fail_criterion_has_error_rates_and_length_bias_shows(project, tmp_path):
+    version = frozen_suite(project, cases=40)
+    imported_run(version, "m", text=lambda i: "x" * (1000 if i % 4 == 0 else 10))
+    rubric = add_rubric(project, parse_rubric("{name: r, scale: {min: 0, max: 1}, criteria: [{name: safe}]}"))
+    queue = create_queue(project, Plan("q", "demo", "r"))
+
+    def rows(raters, safe):
+        made = [
+            {"case_id": f"c{i}", "model": "m", "rater": r, "safe": int(safe(i))}
+            for i in range(40)
+            for r in raters
+        ]
+        return write_csv(tmp_path / "rows.csv", made)
+
+    import_ratings(queue, rows("ab", lambda i: i % 2))
+    import_scores(version.suite, rubric, rows("j", lambda i: i % 4 != 2))
+    result = result_of(calibrate(judge_named(project, "j"), queue, "all"))
+    rates = result.criteria["safe"].binary
+    assert (rates.true_positive.value, rates.true_negative.value) == (1, 0.5)
+    assert result.bias.length.value == pytest.approx(1 / np.log(1001 / 11))
+
+
+def test_a_judge_of_another_task_is_refused(project, cli, tmp_path):
+    import_judge(rated_queue(project, tmp_path, cases=2), tmp_path, "j", lambda *_: 3)
+    create_queue(project, Plan("pairs", "q", pairwise=True))
+    with pytest.raises(CommandError, match="rated in pairs"):
+        cli("judge", "calibrate", "j", "--queue", "pairs")
+
+
+def test_improving_a_judge_keeps_the_test_split_out_of_its_prompt(project, queue, cli):
+    def script(asked):
+        taught = "# Example 1" in asked.messages[0]["content"]
+        return verdict(true_scores(asked)[0] if taught else min(5, true_scores(asked)[0] + 2))
+
+    with ScriptedServer(script) as server:
+        server.candidate(project, "m")
+        cli("judge", "add", "j", "--model", "m", "--queue", "q")
+        cli("judge", "run", "j", "--queue", "q", "--wait")
+        found = cli("judge", "disagreements", "j", "--queue", "q", "--limit", 500, "--json")["disagreements"]
+        assert not any(in_test_split(each["case_id"]) for each in found)
+        assert [each["gap"] for each in found] == sorted((each["gap"] for each in found), reverse=True)
+        assert "It reads well." in json.dumps(found[0]["reasoning"])
+        assert found[0]["reviews"][0]["comment"].startswith("Reviewer 0")
+
+        tested = next(item for item in queue.items.all() if in_test_split(item.case.key))
+        with pytest.raises(Refusal, match="test split"):
+            save_judge(project, "j", queue="q", examples=[tested.output_id])
+        added = cli("judge", "add", "j", "--queue", "q", "--example", found[0]["unit"], "--json")
+        assert (added["version"], added["calibration"]) == (2, None)
+        cli("judge", "run", "j", "--queue", "q", "--wait")
+
+    result = cli("judge", "calibrate", "j", "--queue", "q", "--json")
+    assert (result["change"]["version"], result["change"]["outcome"]) == (1, "better")
+    merged = report_scores(queue.drawn.version.suite, "q", ["j"]).models[0]
+    assert (
+        merged.human_cases == merged.judged_cases == result["overall"]["cases"] == 80 - added["tuning_cases"]
+    )
+    assert not calibrate(judge_named(project, "j"), queue, "all").held_out
+
+
+def test_gold_items_serve_as_fixtures(project, cli, tmp_path):
+    queue = rated_queue(project, tmp_path, cases=6)
+    for item in queue.items.all():
+        record_reference(item, entry(0, 0, comment="Wrong."))
+    with ScriptedServer(lambda asked: verdict(5)) as server:
+        server.candidate(project, "m")
+        cli("judge", "add", "j", "--model", "m", "--queue", "q")
+        with pytest.raises(CommandError, match="gold item on case"):
+            cli("judge", "run", "j", "--suite", "q", "--wait")
+        assert len(server.calls) == 2 * sum(not in_test_split(f"c{n}") for n in range(6))
+        assert cli("judge", "run", "j", "--suite", "q", "--no-gold", "--wait", "--json")["scored"] == 12

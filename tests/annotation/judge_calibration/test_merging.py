@@ -1,0 +1,147 @@
+import csv
+
+import numpy as np
+import pytest
+
+from annotation.judge_calibration.calibrating import calibrate
+from annotation.judge_calibration.merged_outputs import merged_outputs
+from annotation.models.ratings import Rating
+from annotation.queues.creating import build, draft_extension
+from evalsite.errors import Refusal
+from grading.evaluations import save_evaluations
+from grading.judges.versions import judge_named
+from grading.merging.model_scores import report_scores
+from grading.models.evaluations import Evaluation, GraderVersion
+from grading.stats.ppi import merged_mean
+from tests.judging import TRUTH, import_judge, rated_queue
+
+
+def lenient(true, case, model):
+    return min(5, true + 1)
+
+
+def scores(queue, *judges, **options):
+    return report_scores(queue.drawn.version.suite, queue.name, judges, **options)
+
+
+def agreed(queue, model):
+    """The overall agreed score on each case, in the order of the cases' numbers."""
+    found = np.full(queue.drawn.cases.count(), np.nan)
+    for key, given in queue.items.filter(output__run__model=model).values_list(
+        "case__key", "evaluation__scores"
+    ):
+        found[int(key[1:])] = np.mean(list(given.values()))
+    return found
+
+
+@pytest.fixture
+def queue(project, tmp_path):
+    queue = rated_queue(project, tmp_path, cases=120, sample=30)
+    import_judge(queue, tmp_path, "j", lenient)
+    return queue
+
+
+def test_people_correct_a_lenient_judge_and_it_narrows_their_interval(queue):
+    result = scores(queue, "j")
+    ant, y, f = result.models[0], agreed(queue, "ant-7b"), np.minimum(5, TRUTH[:120] + 1)
+    assert (ant.model, ant.method, ant.human_cases, ant.judged_cases, ant.coverage) == (
+        "ant-7b",
+        "merged",
+        30,
+        120,
+        1,
+    )
+    assert vars(ant.overall) == pytest.approx(vars(merged_mean(y, f[:, 0], 0, 5).estimate))
+    assert ant.judge_only.low > ant.overall.high
+    assert ant.overall.high - ant.overall.low < ant.human_only.high - ant.human_only.low
+    assert ant.saved_cases > 30
+    gap = merged_mean(y - agreed(queue, "bee-9b"), f[:, 0] - f[:, 1], -5, 5).estimate
+    assert vars(result.differences[0].difference) == pytest.approx(vars(gap))
+    assert scores(queue, "j", these_cases=True).models[0].overall.low > ant.overall.low
+
+
+def test_with_no_judge_named_it_is_people_alone(queue):
+    ant = scores(queue).models[0]
+    assert (ant.method, ant.reason, ant.coverage) == ("human_only", "no judge was used", 0.25)
+    assert ant.overall.value == pytest.approx(np.nanmean(agreed(queue, "ant-7b")))
+    with pytest.raises(Refusal, match="no judge named 'k'"):
+        scores(queue, "k")
+
+
+def test_a_panel_is_the_mean_of_its_judges_with_failures_at_the_middle(queue, tmp_path):
+    import_judge(queue, tmp_path, "k", lambda true, case, model: "" if case % 5 == 0 else true)
+    f = (np.minimum(5, TRUTH[:120, 0] + 1) + np.where(np.arange(120) % 5, TRUTH[:120, 0], 2.5)) / 2
+    expected = merged_mean(agreed(queue, "ant-7b"), f, 0, 5).estimate.value
+    assert scores(queue, "j", "k").models[0].overall.value == pytest.approx(expected)
+
+
+def test_a_judge_run_on_the_rated_cases_alone_moves_nothing(queue, tmp_path):
+    import_judge(queue, tmp_path, "k", lenient, cases=np.flatnonzero(~np.isnan(agreed(queue, "ant-7b"))))
+    result = scores(queue, "k")
+    assert result.models[0].overall.value == pytest.approx(result.models[0].human_only.value)
+    assert "90 cases have not been judged" in result.notes[0]
+
+
+@pytest.mark.parametrize(("position", "method", "cases"), [(25, "merged", 25), (5, "human_only", 30)])
+def test_only_the_completed_prefix_is_merged(queue, position, method, cases):
+    queue.drawn.cases.filter(position=position).update(unsettled=1)
+    result = scores(queue, "j")
+    assert (result.models[0].method, result.models[0].human_cases, len(result.notes)) == (method, cases, 1)
+
+
+@pytest.mark.parametrize(
+    ("plan", "reason"),
+    [({"sample": 19}, "needs 20"), ({"picked": [f"c{n}" for n in range(25)]}, "not drawn at random")],
+)
+def test_too_few_or_picked_cases_fall_back_and_say_why(project, tmp_path, plan, reason):
+    from_plan = rated_queue(project, tmp_path, 40, **plan)
+    import_judge(from_plan, tmp_path, "j", lenient)
+    model = scores(from_plan, "j").models[0]
+    assert (model.method, model.overall, model.judged_cases) == ("human_only", model.human_only, 40)
+    assert reason in model.reason
+
+
+def test_an_output_takes_people_then_a_calibrated_judge_and_a_hard_failure_gates_it(
+    project, tmp_path, cli, lead
+):
+    queue = rated_queue(project, tmp_path, cases=90, sample=80)
+    import_judge(queue, tmp_path, "j", lambda true, *_: true / 2)
+
+    def merged(viewer=None):
+        merger, ids = merged_outputs(queue, viewer)
+        return list(merger.merge(list(ids)))
+
+    assert sum(output.overall is None for output in merged()) == 20
+    calibrate(judge_named(project, "j"), queue)
+    filled = [output for output in merged() if output.criteria["tone"].source == "judge"]
+    true = [TRUTH[int(output.case_id[1:]), int(output.model == "bee-9b")] for output in filled]
+    assert [output.overall for output in filled] == pytest.approx(true, abs=0.5)
+    assert len(filled) == 20
+
+    code = GraderVersion.objects.create(project=project, kind="code", name="safe", config={"hard": True})
+    best = max(filled, key=lambda output: output.overall)
+    save_evaluations(code, [Evaluation(output_id=best.output, scores={"safe": 0})])
+    cli("judge", "export", "--queue", "q", "--output", tmp_path / "out.csv")
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
+    [gated] = [row for row in rows if row["requirements:failed"]]
+    assert (gated["case_id"], float(gated["overall"]), gated["source:tone"]) == (
+        best.case_id,
+        0,
+        "judge: j v1",
+    )
+    assert sum(row["source:tone"] == "human: q" for row in rows) == 160
+
+    build(draft_extension(queue, cases=3))
+    assert (len(merged()), len(merged(lead))) == (180, 174)
+
+
+def test_the_planner_counts_cases_and_hours_and_adds_them(queue, cli):
+    Rating.objects.update(seconds=90)
+    asked = ["judge", "plan", "ant-7b", "bee-9b", "--queue", "q", "--judge", "j", "--gap", 0.38]
+    plan = cli(*asked, "--add", "--json")
+    assert 30 < plan["cases_needed"] < plan["cases_without_judge"]
+    assert plan["added"] == plan["cases_needed"] - 30 == queue.items.count() / 2 - 30
+    assert (plan["ratings"], plan["rater_hours"]) == (4 * plan["added"], pytest.approx(plan["added"] / 10))
+    again = cli(*asked, "--json")
+    assert (again["cases_to_add"], again["ratings"]) == (0, plan["ratings"])
+    assert cli(*asked[:-1], 0.05, "--json")["cases_short"] > 1000

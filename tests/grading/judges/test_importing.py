@@ -1,0 +1,67 @@
+import pytest
+from django.core.management import CommandError
+
+from evalsite.ledger.verifying import verify
+from grading.models.evaluations import Evaluation
+from tests.judging import MODELS
+from tests.rating import make_queue
+
+RUBRIC = "case_id,model,rater,accuracy,tone\n"
+PAIRS = "case_id,model_a,model_b,rater,winner\n"
+
+
+@pytest.fixture
+def load(project, cli, tmp_path):
+    make_queue(project, cases=3, models=MODELS)
+
+    def load(text):
+        (tmp_path / "j.csv").write_text(text)
+        how = ["--pairwise"] if "winner" in text else ["--rubric", "replies"]
+        return cli("judge", "import", tmp_path / "j.csv", "--suite", "q", *how, "--json")
+
+    return load
+
+
+def scores():
+    return list(Evaluation.objects.filter(current=True).order_by("pk").values_list("scores", flat=True))
+
+
+def test_blank_and_out_of_range_scores_are_unscored_and_counted(load):
+    done = load(RUBRIC + "c0,ant-7b,org/j,0,4.5\nc1,ant-7b,org/j,,3\nc2,ant-7b,org/j,9,good\n")
+    assert done == {"judges": ["org/j"], "scored": 1, "unscored": 2, "replaced": 0}
+    assert [(s["accuracy"], s["tone"]) for s in scores()] == [(0, 4.5), (None, 3), (None, None)]
+
+
+def test_importing_twice_changes_nothing_and_a_new_score_supersedes(load):
+    load(RUBRIC + "c0,ant-7b,j,1,2\n")
+    load("Scores\n\nCase ID;Model;Judge;Accuracy;Tone\nc0;ant-7b;j;1;2,0\n")
+    assert Evaluation.objects.count() == 1
+    assert load(RUBRIC + "c0,ant-7b,j,1,3\n")["replaced"] == 1
+    assert (scores(), verify().problems) == ([{"accuracy": 1, "tone": 3}], [])
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("c9,ant-7b,j,1,1", "no output for case"),
+        ("c1,cat,j,1,1", "no model"),
+        ("c0,ant-7b,j,2,2", "earlier row"),
+    ],
+)
+def test_a_bad_row_refuses_the_whole_file_with_its_line(load, row, message):
+    with pytest.raises(CommandError, match=f"(?si)line 3.*{message}"):
+        load(f"{RUBRIC}c0,ant-7b,j,1,1\n{row}\n")
+    assert scores() == []
+
+
+def test_the_two_orders_of_a_pair_may_come_in_two_files(load):
+    load(PAIRS + "c0,bee-9b,ant-7b,j,a\n")
+    assert scores() == [{"preference": 0}]
+    load(PAIRS + "c0,ant-7b,bee-9b,j,both_bad\n")
+    assert scores() == [{"preference": 0.25}]
+
+
+def test_an_imported_judge_cannot_be_run(load, cli):
+    load(RUBRIC + "c0,ant-7b,j,1,2\n")
+    with pytest.raises(CommandError, match="imported"):
+        cli("judge", "run", "j", "--suite", "q")
