@@ -1,0 +1,18 @@
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from evalsite.apiviews import ProjectAPI, answer, shape
+from grading.designs import Designs, designs_of
+from suites.finding import suite_named
+
+
+class DesignsAPI(ProjectAPI):
+    @extend_schema(responses=shape(Designs))
+    def get(self, request: Request, name: str) -> Response:
+        """The staircase and the contrasts of each model's newest valid run."""
+        return answer(designs_of(suite_named(self.project, name)))
+
+
+urlpatterns = [path("projects/<project>/suites/<name>/designs/", DesignsAPI.as_view(), name="suite-designs")]

@@ -1,0 +1,18 @@
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from evalsite.access import STAFF, PageRequest, project_page
+from evalsite.models.projects import Project
+from grading.designs import designs_of
+from suites.finding import newest_frozen, suite_named
+
+
+@project_page(STAFF)
+def suite_designs(request: PageRequest, project: Project, name: str) -> HttpResponse:
+    suite = suite_named(project, name)
+    context = {"project": project, "designs": designs_of(suite), "settings": newest_frozen(suite).settings()}
+    return render(request, "staircases/designs.html", context)
+
+
+urlpatterns = [path("p/<project>/suites/<name>/designs/", suite_designs, name="suite-designs")]
