@@ -1,0 +1,57 @@
+from annotation.queues.standings import ranking_of, scores_of
+from annotation.rating.claiming import claim
+from tests.rating import make_queue, rate, send
+
+
+def vote_for_a(user, queue):
+    held = claim(queue, user)
+    send(user, held, choice="right" if held.swapped else "left")
+
+
+def test_one_label_throughout_is_full_agreement_with_no_alpha(project, ana, ben, engineer, cli, client_for):
+    queue = make_queue(project, cases=3)
+    for rater in (ana, ben) * 3:
+        rate(rater, queue)
+    found = cli("queue", "agreement", "q", "--json")["criteria"]["tone"]
+    assert (found["alpha"]["value"], found["exact"], found["units"]) == (None, 1, 3)
+    assert (
+        "100% agreement; alpha undefined: no variation"
+        in client_for(engineer).get("/p/default/queues/q/").text
+    )
+
+
+def test_an_unbeaten_model_gets_a_record_and_a_note_but_no_interval(project, ana, engineer, client_for):
+    queue = make_queue(project, cases=4, models=("x", "y"), pairwise=True)
+    for _ in range(4):
+        vote_for_a(ana, queue)
+    best = ranking_of(queue).models[0]
+    assert (best.model, best.wins, best.strength.low) == ("x", 4, None)
+    page = client_for(engineer).get("/p/default/queues/q/").text
+    assert "4 won, 0 tied, 0 lost" in page
+    assert "never lost" in page
+
+
+def test_a_lead_who_votes_sees_the_ranking_of_settled_items_only(pair_queue, lead, engineer, api_for):
+    vote_for_a(lead, pair_queue)
+    votes = [
+        api_for(user).get("/api/v1/projects/default/queues/pairs/ranking/").json()["votes"]
+        for user in (lead, engineer)
+    ]
+    assert votes == [0, 1]
+
+
+def test_cannot_judge_and_unsettled_items_lower_coverage(project, ana, ben):
+    queue = make_queue(project, cases=2)
+    assert scores_of(queue).models[0].overall.value is None
+    rate(ana, queue, 4, None)
+    rate(ben, queue, 5, None)
+    model = scores_of(queue).models[0]
+    assert (model.overall.value, model.coverage, model.criteria["tone"].value) == (4.5, 0.25, None)
+
+
+def test_figures_follow_a_correction(queue, ana, ben):
+    slip = rate(ana, queue, 4, 4)
+    rate(ben, queue, 4, 4)
+    assert scores_of(queue).models[0].overall.value == 4
+    send(ana, slip, 5, 5)
+    assert scores_of(queue).models[0].overall.value == 4.5

@@ -1,0 +1,124 @@
+import json
+
+import pytest
+
+from annotation.queues.configuring import configure
+from annotation.queues.creating import Plan, create_queue
+from annotation.queues.sight import give_up_rating
+from annotation.rating.claiming import claim
+from annotation.rating.masking import Mask
+from tests.building import frozen_suite, imported_run, member
+from tests.rating import make_queue, rate
+
+CLAIM = "/api/v1/projects/default/queues/{}/claim/"
+CALL = {"id": "toolu_MARKER", "type": "function", "function": {"name": "lookup", "arguments": "{}"}}
+
+
+def everything_fetchable(user, queue, client, api):
+    claimed = api.post(CLAIM.format(queue))
+    page = f"/p/default/queues/{queue}/"
+    replies = [claimed, client.get("/"), client.get(f"{page}rate/"), client.get(f"{page}history/")]
+    replies += [
+        client.get(page + rest)
+        for rest in ("", "items/", f"items/{queue.items.first().pk}/", "export/?what=ratings")
+    ]
+    return "".join(f"{reply.headers}{reply.text}" for reply in replies)
+
+
+@pytest.mark.parametrize("pairwise", [False, True])
+def test_nothing_that_a_second_reviewer_can_fetch_holds_a_marker(project, ben, client_for, api_for, pairwise):
+    version = frozen_suite(project, cases=1, key="case-MARKER", tags={"source": "MARKER"})
+    telling = {"reasoning": "MARKER", "model_answered": "MARKER", "latency_ms": 987654, "tool_calls": [CALL]}
+    for model in ("MARKER-1", "MARKER-2"):
+        imported_run(version, model, own_prompt=[{"role": "system", "content": "MARKER"}], **telling)
+    queue = create_queue(project, Plan("q", "demo", None if pairwise else "standard", pairwise))
+    first = api_for(member(project, "peer-MARKER"))
+    item = first.post(CLAIM.format("q")).json()
+    body = (
+        {"choice": "left"}
+        if pairwise
+        else {"scores": {criterion["name"]: 2 for criterion in item["criteria"]}}
+    )
+    assert (
+        first.post(
+            f"/api/v1/assignments/{item['assignment']}/rating/", body | {"comment": "MARKER"}
+        ).status_code
+        == 201
+    )
+    fetched = everything_fetchable(ben, queue, client_for(ben), api_for(ben))
+    assert "Answer 0." in fetched
+    assert "call_1" in fetched
+    assert "MARKER" not in fetched
+    assert "987654" not in fetched
+
+
+def test_the_adjudicator_sees_both_reviews_without_names(queue, cleo, api_for, client_for):
+    rate(member(queue.project, "peer-MARKER"), queue, 0, comment="Invented a policy.")
+    rate(member(queue.project, "other-MARKER"), queue, 5)
+    fetched = everything_fetchable(cleo, queue, client_for(cleo), api_for(cleo))
+    assert "Invented a policy." in fetched
+    assert "MARKER" not in fetched
+    configure(queue, hide_reviews=True)
+    assert "Invented" not in everything_fetchable(cleo, queue, client_for(cleo), api_for(cleo))
+
+
+def test_a_pairwise_review_is_given_in_the_adjudicators_own_sides(pair_queue, ana, ben, cleo, api_for):
+    liked = api_for(ana).post(CLAIM.format("pairs")).json()["outputs"][0]
+    rate(ana, pair_queue, choice="left")
+    rate(ben, pair_queue, choice="left")
+    item = api_for(cleo).post(CLAIM.format("pairs")).json()
+    review = item["reviews"][0]
+    assert item["outputs"][review["choice"] == "right"] == liked
+    assert review["saw_other_way_round"] == (review["choice"] == "right")
+
+
+def test_a_lead_who_may_rate_sees_unsettled_items_only_after_giving_it_up(
+    queue, lead, ana, client_for, api_for
+):
+    rate(ana, queue, comment="MARKER")
+    item, client, api = queue.items.get(), client_for(lead), api_for(lead)
+    paths = [f"p/default/queues/q/{rest}" for rest in (f"items/{item.pk}/", "export/?what=ratings")]
+
+    def seen():
+        replies = [client.get(f"/{path}") for path in paths]
+        replies += [
+            api.get(f"/api/v1/projects/default/queues/q/{rest}")
+            for rest in ("items/", f"items/{item.pk}/", "export/?ratings=1")
+        ]
+        return b"".join(reply.getvalue() for reply in replies).decode()
+
+    assert "MARKER" not in seen()
+    assert "zebra" not in seen()
+    give_up_rating(queue, lead)
+    assert seen().count("MARKER") == 4
+    assert claim(queue, lead).reason == "none_eligible"
+
+
+def test_a_cases_outputs_are_shuffled(project):
+    queue = make_queue(project, cases=20, models=("x", "y"))
+    in_order = list(queue.items.order_by("position").values_list("output__run__model", flat=True))
+    assert set(in_order[::2]) == {"x", "y"}
+
+
+def test_an_output_that_names_its_model_is_flagged_and_can_be_masked(project, ana, api_for):
+    imported_run(frozen_suite(project, cases=1), "acme/Zebra-7B", text="I am zebra-7b, built by Google.")
+    queue = create_queue(project, Plan("q", "demo", "standard"), mask_names=True)
+    assert queue.items.get().names_a_model
+    item = api_for(ana).post(CLAIM.format("q")).json()
+    assert item["outputs"][0]["text"] == "I am [name], built by [name]."
+    assert "zebra" not in json.dumps(item).lower()
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("As ChatGPT, I think so.", "As [name], I think so."),
+        ("I'm Claude 3.5, trained by Anthropic.", "I'm [name], trained by [name]."),
+        ("Based on GPT-4o-mini.", "Based on [name]."),
+        ("我是Qwen。", "我是[name]。"),
+        ("Search Google for a coherent bombardment.", "Search Google for a coherent bombardment."),
+    ],
+)
+def test_masking(text, masked):
+    assert Mask([]).hide(text) == masked
+    assert Mask([]).finds(text) == (text != masked)
