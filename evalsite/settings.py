@@ -209,6 +209,9 @@ SPECTACULAR_SETTINGS = {
     "PREPROCESSING_HOOKS": ["evalsite.api.schema.name_default_converters"],
 }
 
+# Plain tracebacks, which a log can hold and a bug report can quote.
+DT_RICH_TRACEBACK_CONFIG = False
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,

@@ -74,7 +74,7 @@ class Trace:
 
 
 def evaluations_behind(
-    project: Project, *, run: int | None = None, grader: int | None = None, search: str = ""
+    project: Project, *, run: int | None = None, grader: int | None = None, status: str = "", search: str = ""
 ) -> QuerySet[Evaluation, Any]:
     """The current evaluations of a run, by a grader, or both. `search` is part of a case id."""
     found = Evaluation.objects.filter(grader__project=project, current=True).annotate(
@@ -84,6 +84,8 @@ def evaluations_behind(
         found = found.filter(Q(output__run=run) | Q(pair__a__run=run) | Q(pair__b__run=run))
     if grader is not None:
         found = found.filter(grader=grader)
+    if status:
+        found = found.filter(status=status)
     if search := search.strip():
         found = found.filter(case_key__icontains=search)
     return found.order_by("-pk").values(

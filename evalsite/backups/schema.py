@@ -34,4 +34,7 @@ def rebuild_empty(migrations: list[Migration]) -> None:
     with connection.schema_editor() as editor:
         for table in [*tables, MigrationRecorder.Migration._meta.db_table]:
             editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
-    MigrationExecutor(connection).migrate(migrations)
+    executor = MigrationExecutor(connection)
+    everything = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    plan = [(step, back) for step, back in everything if (step.app_label, step.name) in migrations]
+    executor.migrate(migrations, plan)

@@ -5,12 +5,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, listing, shape, validated
+from grading.models.evaluations import Evaluation
 from grading.tracing import EvaluationRow, Trace, describe_row, evaluations_behind, trace
 
 
 class FigureFilter(serializers.Serializer):
     run = serializers.IntegerField(min_value=0, max_value=2**63 - 1, required=False)
     grader = serializers.IntegerField(min_value=0, max_value=2**63 - 1, required=False)
+    status = serializers.ChoiceField(Evaluation.Status.choices, required=False)
     q = serializers.CharField(source="search", allow_blank=True, required=False)
 
 

@@ -7,7 +7,7 @@ from evalsite.access import STAFF, PageRequest, project_page
 from evalsite.errors import NotFound
 from evalsite.forms import page_of
 from evalsite.models.projects import Project
-from grading.models.evaluations import GraderVersion
+from grading.models.evaluations import Evaluation, GraderVersion
 from grading.tracing import describe_grader, describe_row, describe_run, evaluations_behind, trace
 from runner.models.runs import Run
 
@@ -29,6 +29,9 @@ def figure_form(request: PageRequest, project: Project) -> forms.Form:
     form.fields["grader"] = GraderField(
         project.graders.order_by("name"), required=False, empty_label="Every grader"
     )
+    form.fields["status"] = forms.ChoiceField(
+        choices=[("", "Every status"), *Evaluation.Status.choices], required=False
+    )
     return form
 
 
@@ -39,7 +42,11 @@ def evaluation_list(request: PageRequest, project: Project) -> HttpResponse:
         raise NotFound(f"There is no such {' or '.join(form.errors)} in {project}.")
     run, grader = form.cleaned_data["run"], form.cleaned_data["grader"]
     found = evaluations_behind(
-        project, run=run and run.pk, grader=grader and grader.pk, search=request.GET.get("q", "")
+        project,
+        run=run and run.pk,
+        grader=grader and grader.pk,
+        status=form.cleaned_data["status"],
+        search=request.GET.get("q", ""),
     )
     page = page_of(request, found)
     context = {

@@ -25,6 +25,7 @@ def test_a_figure_leads_to_its_case_grader_and_configuration(evaluation, enginee
         {"accuracy": 3.5, "tone": 4},
     )
     assert api.get(f"{API}/evaluations/?run={run.pk + 1}").json()["count"] == 0
+    assert api.get(f"{API}/evaluations/?status=grader_error").json()["count"] == 0
     trace = api.get(f"{API}/evaluations/{row['id']}/").json()
     assert (trace["grader"]["kind"], trace["grader"]["rubric"]) == ("human", "replies v1")
     assert trace["outputs"][0]["run"]["dataset_id"] == run.version.dataset_id
