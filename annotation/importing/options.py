@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from evalsite.errors import Refusal
 from evalsite.tables.cells import as_name
 from runner.formats.recognising import Format, read_records
 from runner.formats.records import Record
@@ -26,7 +27,8 @@ class ImportOptions(SourceOptions):
     """The rubric of the file's ratings. Blank to make one from them."""
 
     def __post_init__(self) -> None:
-        as_name(self.model)
+        if self.model and not as_name(self.model):
+            raise Refusal("The model's name is blank.")
 
 
 def records_of(source: Source, format: Format, options: ImportOptions) -> Iterator[Record]:

@@ -1,5 +1,6 @@
 """Importing a file of outputs. The command, the API and the upload page all end here."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -107,6 +108,9 @@ def _fill(stage: Stage, source: Source, records: Iterator[Record], progress: Pro
     source.problems.check()
     if not stage.runs:
         raise Refusal(" ".join([f"{source.name} holds no outputs.", *source.warnings]))
+    spellings = Counter(name.casefold() for name in {run.model for run in stage.runs})
+    if alike := sorted({run.model for run in stage.runs if spellings[run.model.casefold()] > 1}):
+        source.warn(f"These names differ only in letter case, and are separate models: {', '.join(alike)}.")
     source.count("Rows that repeat another exactly, read once", stage.repeated_rows)
     source.count("Further votes by a rater on the same outputs, left out", stage.repeated_votes)
     source.count("Empty outputs, kept as real outputs", stage.statuses["empty"])

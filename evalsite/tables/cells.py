@@ -1,8 +1,10 @@
 """A cell's value as text, a name, tags or messages. Each function raises `Refusal` with the cause."""
 
+import ast
 import json
 import math
 import re
+from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
 from typing import Any
@@ -90,6 +92,10 @@ def as_json(cell: object) -> Any:
     except RecursionError:
         raise Refusal(TOO_DEEP) from None
     except ValueError as error:
+        # pandas writes lists and dicts into a CSV as Python spells them.
+        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            if cell.startswith(("[{'", "['", "{'")):
+                return plain(json.loads(json.dumps(ast.literal_eval(cell))))
         raise Refusal(f"{quoted(cell)} is not JSON ({error}).") from None
 
 

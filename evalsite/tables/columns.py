@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from evalsite.errors import Refusal
+from evalsite.tables.cells import storable
 from evalsite.tables.problems import quoted
 
 TAG_HEADING = re.compile(r"\s*tags?\s*[:.]\s*(\S.*?)\s*", re.IGNORECASE)
@@ -54,6 +55,14 @@ def parse_mapping(pairs: Iterable[str] | None) -> dict[str, str]:
             raise Refusal(f"--map takes ours=theirs, such as output=Reply, not {quoted(pair)}.")
         mapping[ours.strip()] = theirs
     return mapping
+
+
+def check_headings(header: Iterable[str]) -> None:
+    for heading in header:
+        try:
+            storable(heading)
+        except Refusal as refusal:
+            raise Refusal(f"The heading {quoted(heading)} cannot be used. {refusal}") from None
 
 
 def known_headings(columns: Sequence[Column], mapping: Mapping[str, str]) -> set[str]:

@@ -15,6 +15,8 @@ class Header:
     headings: list[str]
     recognised: int
     """How many of the headings the caller knows."""
+    spaced: bool
+    """Whether a space follows every separator."""
 
     @property
     def merit(self) -> tuple[int, int, int]:
@@ -27,7 +29,7 @@ def is_blank(cell: object) -> bool:
 
 def headings_of(row: Sequence[Any]) -> list[str]:
     cells = (int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row)
-    return [str(cell).strip().removeprefix("\ufeff") for cell in cells]
+    return [str(cell).strip().removeprefix("\ufeff").strip('"') for cell in cells]
 
 
 def find_header(rows: Sequence[tuple[int, list[Any]]], known: set[str]) -> Header | None:
@@ -36,7 +38,12 @@ def find_header(rows: Sequence[tuple[int, list[Any]]], known: set[str]) -> Heade
     for line, row in rows[:SEARCHED_ROWS]:
         headings = headings_of(row)
         folded = {fold(heading) for heading in headings if len(heading) < 500}
-        candidates.append(Header(line, headings, len(known & folded)))
+        spaced = (
+            len(row) > 1
+            and all(str(cell).startswith(" ") for cell in row[1:])
+            and not str(row[0]).startswith(" ")
+        )
+        candidates.append(Header(line, headings, len(known & folded), spaced))
     if not candidates:
         return None
     widths = [sum(map(bool, candidate.headings)) for candidate in candidates]

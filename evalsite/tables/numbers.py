@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 
@@ -32,9 +33,11 @@ def parse_number(cell: object, mark: str | None = None) -> float | None:
     if cell is None:
         return None
     if isinstance(cell, str):
-        text = cell.strip().lower().replace("−", "-")
+        text = unicodedata.normalize("NFKC", cell[:200]).strip().lower().replace("−", "-")
         if text in BLANKS:
             return None
+        if len(cell) > 200 or not _is_number(text):
+            raise Refusal(f"{quoted(cell)} is not a number.")
         number = _spelled(text, mark)
     elif isinstance(cell, int | float | Decimal) and not isinstance(cell, bool):
         number = float(Decimal(cell))
@@ -46,8 +49,6 @@ def parse_number(cell: object, mark: str | None = None) -> float | None:
 
 
 def _spelled(text: str, mark: str | None) -> float:
-    if len(text) > 100:
-        raise Refusal(f"{quoted(text)} is not a number.")
     if either := EITHER_WAY.fullmatch(text):
         if mark is None and either[1] == ",":
             raise Refusal(
@@ -56,8 +57,17 @@ def _spelled(text: str, mark: str | None) -> float:
             )
         if mark not in (None, either[1]):
             return float(text.replace(either[1], ""))
-    if PLAIN.fullmatch(text):
+    if PLAIN.fullmatch(text) or not (grouped := GROUPED.fullmatch(text)):
         return float(text.replace(",", "."))
-    if grouped := GROUPED.fullmatch(text):
-        return float(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}")
-    raise Refusal(f"{quoted(text)} is not a number.")
+    return float(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}")
+
+
+def parse_count(cell: object, mark: str | None = None) -> float | None:
+    """As `parse_number`, for something that has no fractions, so that 1,300 and 1.300 are both 1300."""
+    if mark is None and isinstance(cell, str) and (either := EITHER_WAY.fullmatch(text := cell.strip())):
+        if text.endswith(".000"):
+            raise Refusal(
+                f"{quoted(text)} could be {text.replace('.', '')} or {text[:-4]}. Write it as one of those."
+            )
+        mark = "," if either[1] == "." else "."
+    return parse_number(cell, mark)

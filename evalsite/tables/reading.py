@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from evalsite.errors import Refusal
 from evalsite.tables import limits
-from evalsite.tables.columns import Column, fold, known_headings, match_columns
+from evalsite.tables.columns import Column, check_headings, fold, known_headings, match_columns
 from evalsite.tables.headers import SEARCHED_ROWS, Header, find_header, headings_of, is_blank
 from evalsite.tables.numbers import decimal_mark
 from evalsite.tables.problems import Problems, TableRefusal, quoted
@@ -67,6 +67,7 @@ class Table:
         self.header = self.header or list(dict.fromkeys(key for cells in self.sample for key in cells))
         if len(self.header) > limits.COLUMNS:
             raise Refusal(f"{self.name} has more than the limit of {limits.COLUMNS:,} columns.")
+        check_headings(self.header)
         match = match_columns(self.header, columns, self.options.mapping)
         self.headings = match.headings
         self.doubts += match.doubts
@@ -140,7 +141,10 @@ class Table:
         if not headers:
             raise faults[0] if faults else Refusal(f"{self.name} has no rows.")
         delimiter = max(headers, key=lambda key: (headers[key].merit, len(headers[key].headings)))
-        self._use_grid(partial(text.delimited, delimiter), headers[delimiter])
+        text.check_length(quotes=True)
+        self._use_grid(
+            partial(text.delimited, delimiter, spaced=headers[delimiter].spaced), headers[delimiter]
+        )
 
     def _open_workbook(self, book: Workbook) -> None:
         self._source = book
@@ -181,7 +185,7 @@ class Table:
 
     def _below(self, header: Header, grid: Grid) -> Records:
         headings = header.headings
-        last = max(index for index, heading in enumerate(headings) if heading)
+        last = max((index for index, heading in enumerate(headings) if heading), default=0)
         for line, row in _filled(grid):
             # Files joined end to end repeat their header.
             if line <= header.line or (

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from evalsite.errors import Refusal
 from evalsite.tables import cells
-from evalsite.tables.numbers import parse_number
+from evalsite.tables.numbers import parse_count, parse_number
 
 Value = TypeVar("Value")
 LARGEST_WHOLE = 2**31 - 1
@@ -42,16 +42,11 @@ class Row:
         return name
 
     def decimal(self, column: str, *, minimum: float | None = None) -> float | None:
-        if column not in self.headings:
-            return None
-        heading = self.headings[column]
-        number = self.cell(column, lambda cell: parse_number(cell, self.decimal_marks.get(heading)))
-        if number is not None and minimum is not None and number < minimum:
-            raise Refusal(f"{heading}: {number:g} is less than {minimum:g}.")
-        return number
+        return self._number(column, parse_number, minimum)
 
     def whole(self, column: str, *, minimum: int | None = None) -> int | None:
-        number = self.decimal(column, minimum=minimum)
+        """With a `minimum` the number is a count, in which a mark before three digits groups thousands."""
+        number = self._number(column, parse_number if minimum is None else parse_count, minimum)
         if number is None:
             return None
         if abs(number) > LARGEST_WHOLE:
@@ -59,6 +54,15 @@ class Row:
         if not number.is_integer():
             raise Refusal(f"{self.headings[column]}: {number} is not a whole number.")
         return int(number)
+
+    def _number(self, column: str, parse: Callable[..., float | None], minimum: float | None) -> float | None:
+        if column not in self.headings:
+            return None
+        heading = self.headings[column]
+        number = self.cell(column, lambda cell: parse(cell, self.decimal_marks.get(heading)))
+        if number is not None and minimum is not None and number < minimum:
+            raise Refusal(f"{heading}: {number:g} is less than {minimum:g}.")
+        return number
 
     def json(self, column: str) -> Any:
         return self.cell(column, cells.as_json)

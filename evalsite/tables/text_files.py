@@ -81,6 +81,24 @@ class TextFile:
             raise self.problems.fatal(1, self._wrong_encoding)
         return start.lstrip()
 
+    def check_length(self, *, quotes: bool) -> None:
+        """Refuse too many lines without parsing them. With `quotes`, a line break inside quotes ends no line."""
+        if self._size <= limits.ROWS:
+            return
+        with self.open() as file:
+            chunk, lines, inside = file.read(CHUNK), 0, 0
+            if chunk.count("\n") * self._size / CHUNK < limits.ROWS:
+                return
+            while chunk:
+                parts = chunk.split('"') if quotes else [chunk]
+                lines += "".join(parts[inside::2]).count("\n")
+                inside = (inside + len(parts) - 1) % 2
+                if lines > limits.ROWS + 1:
+                    raise Refusal(
+                        f"{self.problems.name} has more than the limit of {limits.ROWS:,} rows. Split it."
+                    )
+                chunk = file.read(CHUNK)
+
     def _lines(self, file: TextIO) -> Iterator[str]:
         for number in count(1):
             line = file.readline(limits.ROW_CHARACTERS + 1)
@@ -90,9 +108,13 @@ class TextFile:
                 raise self.problems.fatal(number, TOO_LONG)
             yield line
 
-    def delimited(self, delimiter: str, *, strict: bool = True) -> Iterator[tuple[int, list[Any]]]:
+    def delimited(
+        self, delimiter: str, *, strict: bool = True, spaced: bool = False
+    ) -> Iterator[tuple[int, list[Any]]]:
         with self.open(newline="") as file:
-            reader = csv.reader(self._lines(file), delimiter=delimiter, strict=strict)
+            reader = csv.reader(
+                self._lines(file), delimiter=delimiter, strict=strict, skipinitialspace=spaced
+            )
             line = 1
             try:
                 for row in reader:
@@ -109,6 +131,7 @@ class TextFile:
         return self._json_stream(in_array=False) if re.match(r"\{\s*\n", start) else self._json_lines()
 
     def _json_lines(self) -> Iterator[tuple[int, Any]]:
+        self.check_length(quotes=False)
         with self.open() as file:
             for line, text in enumerate(self._lines(file), 1):
                 if text := text.strip().removeprefix("\ufeff"):

@@ -1,11 +1,12 @@
 """Chat messages in OpenAI's shape, which most formats borrow."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from evalsite.errors import Refusal
 from evalsite.tables.cells import as_messages, as_text, plain
-from runner.formats.records import Json
+from runner.formats.records import CaseRecord, Json
 from runner.formats.values import dig, objects_at, text_at
 
 
@@ -50,6 +51,35 @@ def reply_fields(message: Json) -> Json:
 
 def last_reply(messages: Sequence[Json]) -> int | None:
     return next((at for at in reversed(range(len(messages))) if messages[at]["role"] == "assistant"), None)
+
+
+def with_attachments(case: CaseRecord) -> CaseRecord:
+    """The case with the files embedded in its messages as attachments, which raters can see and hear."""
+    messages, files = [], []
+    for message in case.messages:
+        if isinstance(parts := message["content"], list):
+            files += filter(None, map(_embedded, parts))
+            (message,) = conversation(
+                [{**message, "content": [part for part in parts if not _embedded(part)]}]
+            )
+        messages.append(message)
+    return replace(case, messages=messages, attachments=files) if files else case
+
+
+def _embedded(part: Any) -> str:
+    if audio := dig(part, "input_audio", "data"):
+        return f"data:audio;base64,{audio}"
+    paths = (
+        ("image_url", "url"),
+        ("image_url",),
+        ("file", "file_data"),
+        ("file_data",),
+        ("image",),
+        ("audio",),
+        ("document",),
+    )
+    urls = (dig(part, *path) for path in paths)
+    return next((url for url in urls if isinstance(url, str) and url.startswith("data:")), "")
 
 
 def tools_of(request: Json) -> list[Json]:

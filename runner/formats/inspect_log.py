@@ -9,7 +9,7 @@ from evalsite.errors import Refusal
 from evalsite.tables import limits
 from evalsite.tables.cells import as_name, plain
 from evalsite.tables.numbers import parse_number
-from runner.formats.chat import conversation, last_reply, reply_fields, user_message
+from runner.formats.chat import conversation, last_reply, reply_fields, user_message, with_attachments
 from runner.formats.records import CaseRecord, Json, OutputRecord, Record, Score
 from runner.formats.source import Entry, Source, load_object
 from runner.formats.values import (
@@ -79,7 +79,11 @@ def _record(source: Source, entry: Entry, model: str) -> Record:
     kept = {key: entry.value.get(key) for key in ("input", "target", "messages", "output", "scores")}
     sample = {**entry.value, **_resolved(plain(kept), object_at(entry.value, "attachments"))}
     given = sample["input"]
-    asked = user_message(given) if isinstance(given, str) else _conversation(source, objects_at(given))
+    asked = (
+        user_message(given)
+        if isinstance(given, str)
+        else _conversation(source, objects_at(given), media=True)
+    )
     target = sample["target"]
     case = CaseRecord(
         name_at(sample, "id"),
@@ -110,7 +114,7 @@ def _record(source: Source, entry: Entry, model: str) -> Record:
         own_prompt=[] if sent == asked else sent,
         scores=list(_scores(object_at(sample, "scores"))),
     )
-    return Record(entry.line, case, [output])
+    return Record(entry.line, with_attachments(case), [output])
 
 
 def _choices(sample: Json) -> list[Any]:
@@ -134,22 +138,25 @@ def _resolved(value: Any, attachments: Json) -> Any:
     return value
 
 
-def _conversation(source: Source, messages: list[Json]) -> list[Json]:
-    return conversation([_flattened(source, message) for message in messages])
+def _conversation(source: Source, messages: list[Json], *, media: bool = False) -> list[Json]:
+    return conversation([_flattened(source, message, media=media) for message in messages])
 
 
-def _flattened(source: Source, message: Json) -> Json:
+def _flattened(source: Source, message: Json, *, media: bool = False) -> Json:
     """The message with its reasoning apart from its text."""
     if not (parts := objects_at(message, "content")):
         return message
-    kinds = [text_at(part, "type") for part in parts]
-    source.count(
-        "Parts of messages that are not text, left out", sum(k not in ("text", "reasoning") for k in kinds)
-    )
+    kept = [
+        part for part in parts if part.get("type") == "text" or (media and part.get("type") != "reasoning")
+    ]
+    if message.get("role") != "user" and any(
+        part not in kept and part.get("type") != "reasoning" for part in parts
+    ):
+        source.warn("Parts of replies and tool results that are not text were left out.")
     thoughts = [part.get("summary" if part.get("redacted") else "reasoning") for part in parts]
     return {
         **message,
-        "content": [part for part in parts if part.get("type") == "text"],
+        "content": kept,
         "reasoning": "\n\n".join(text_at(thought) for thought in thoughts if thought),
     }
 

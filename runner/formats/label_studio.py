@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from evalsite.tables import Column, Row
-from evalsite.tables.columns import fold, match_columns
+from evalsite.tables.columns import check_headings, fold, match_columns
 from evalsite.tables.problems import quoted
 from runner.formats import sheet
 from runner.formats.arena import WINNERS
@@ -54,7 +54,7 @@ def read(source: Source) -> Iterator[Record]:
 
 
 def _headings(source: Source, line: int, data: Json) -> dict[str, str]:
-    keys = list(data)
+    check_headings(keys := list(data))
     match = match_columns(keys, COLUMNS, source.options.mapping)
     source.layout = source.layout or Layout(COLUMNS, keys, match.headings, [data])
     found, doubts = set(match.headings), list(match.doubts)

@@ -4,7 +4,14 @@ from collections.abc import Iterator
 
 from evalsite.errors import Refusal
 from evalsite.tables.problems import quoted
-from runner.formats.chat import conversation, reply_fields, tool_call, tools_of, user_message
+from runner.formats.chat import (
+    conversation,
+    reply_fields,
+    tool_call,
+    tools_of,
+    user_message,
+    with_attachments,
+)
 from runner.formats.records import CaseRecord, Json, OutputRecord, Record
 from runner.formats.source import Entry, Source
 from runner.formats.values import count_at, dig, name_at, object_at, objects_at, text_at, token_counts
@@ -40,7 +47,10 @@ def _request(entry: Entry) -> tuple[str, tuple[CaseRecord, str]]:
     messages = user_message(text_at(asked)) if isinstance(asked, str) else conversation(asked)
     if instructions := text_at(body, "instructions"):
         messages = [{"role": "system", "content": instructions}, *messages]
-    return custom_id, (CaseRecord(custom_id, messages, tools=tools_of(body)), name_at(body, "model"))
+    return custom_id, (
+        with_attachments(CaseRecord(custom_id, messages, tools=tools_of(body))),
+        name_at(body, "model"),
+    )
 
 
 def _outputs(result: Json, model: str) -> list[OutputRecord]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from evalsite.errors import Refusal
-from runner.formats.chat import conversation, last_reply, reply_fields, tools_of
+from runner.formats.chat import conversation, last_reply, reply_fields, tools_of, with_attachments
 from runner.formats.records import CaseRecord, OutputRecord, Record, content_id
 from runner.formats.source import Entry, Source
 from runner.formats.values import list_at, name_at
@@ -22,6 +22,6 @@ def read(source: Source) -> Iterator[Record]:
         model = name_at(entry.value, "model") or source.unnamed_model()
         reply = reply_fields({**given[at], **messages[at]})
         output = OutputRecord(model, repeat=source.next_repeat(case_id, model), **reply)
-        return Record(entry.line, CaseRecord(case_id, asked, tools=tools), [output])
+        return Record(entry.line, with_attachments(CaseRecord(case_id, asked, tools=tools)), [output])
 
     return source.parse_each(source.entries(), parse)

@@ -1,7 +1,8 @@
 """Plain tables: a row for each output, or in the wide layout a column for each model."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from evalsite.errors import Refusal
@@ -62,6 +63,7 @@ LIKE_A_MODEL = re.compile(
     r"|^(model|system|output|response|answer)[\W_]*\w|[\W_](output|response|answer)$|^o\d|\d\.\d|\db\b|\bv\d",
     re.IGNORECASE,
 )
+SPREADSHEET_ERRORS = ("#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#ERROR!")
 LIKE_A_TAG = frozenset({"category", "language", "difficulty", "topic", "domain", "split", "notes", "comment"})
 
 
@@ -95,6 +97,9 @@ def read(source: Source) -> Iterator[Record]:
             outputs = [OutputRecord(as_name(name), as_text(row.cells[name]), repeat) for name in given]
         else:
             outputs = [output_of(row, row.name("model", required=not source.options.model))]
+        for output in outputs:
+            if output.text in SPREADSHEET_ERRORS:
+                source.count("Outputs that are a spreadsheet's error, where it took the text for a formula")
         return Record(row.line, case_of(row), outputs)
 
     return table.read(parse)
@@ -120,6 +125,20 @@ def _model_columns(source: Source, table: Table) -> list[str]:
 
 def _files(row: Row, column: str) -> Any:
     return row.json(column) if isinstance(row.raw(column), list) else row.text(column).strip() or ()
+
+
+OUTPUT_FIELDS: dict[str, Callable[[Row, str], Any]] = {
+    **dict.fromkeys(("reasoning", "status", "error", "model_answered"), Row.text),
+    **dict.fromkeys(("run", "finish_reason"), Row.name),
+    **dict.fromkeys(
+        ("repeat", "prompt_tokens", "reasoning_tokens", "final_tokens"), partial(Row.whole, minimum=0)
+    ),
+    **dict.fromkeys(("latency_ms", "first_token_ms", "cost"), partial(Row.decimal, minimum=0)),
+    "tokens_estimated": lambda row, name: row.text(name).lower() == "true",
+    "tool_calls": lambda row, name: [tool_call(call) for call in objects_at(row.entries(name))],
+    "turns": lambda row, name: row.cell(name, conversation),
+    "output_attachments": _files,
+}
 
 
 def case_of(row: Row) -> CaseRecord:
@@ -148,30 +167,14 @@ def case_of(row: Row) -> CaseRecord:
 
 def output_of(row: Row, model: str) -> OutputRecord:
     if not any(map(row.has, ("output", "output_attachments", "error", "tool_calls"))):
-        raise Refusal(
-            "The row has no output cell. If text above it holds a line break, put quotes around it."
-        )
-    text, status, error = row.text("output"), row.text("status").strip().lower(), row.text("error")
+        raise Refusal("The row has no output cell. In a CSV, put quotes around text that holds a line break.")
+    text = row.text("output")
+    fields = {name: OUTPUT_FIELDS[name](row, name) for name in row.headings if name in OUTPUT_FIELDS}
+    fields["attachments"] = fields.pop("output_attachments", ())
     # People's sheets also use these two headings for their own remarks on an output.
-    status = status if status in STATUSES and (status != "error" or error or not text) else ""
-    return OutputRecord(
-        model,
-        text,
-        repeat=row.whole("repeat", minimum=0),
-        run=row.name("run"),
-        reasoning=row.text("reasoning"),
-        tool_calls=[tool_call(call) for call in objects_at(row.entries("tool_calls"))],
-        turns=row.cell("turns", conversation) if row.has("turns") else (),
-        attachments=_files(row, "output_attachments"),
-        status=status,
-        error=error if status or not text else "",
-        model_answered=row.text("model_answered"),
-        first_token_ms=row.decimal("first_token_ms", minimum=0),
-        tokens_estimated=row.raw("tokens_estimated") in (True, "true", "TRUE", "True"),
-        finish_reason=row.name("finish_reason"),
-        latency_ms=row.decimal("latency_ms", minimum=0),
-        prompt_tokens=row.whole("prompt_tokens", minimum=0),
-        reasoning_tokens=row.whole("reasoning_tokens", minimum=0),
-        final_tokens=row.whole("final_tokens", minimum=0),
-        cost=row.decimal("cost", minimum=0),
-    )
+    status, error = fields.pop("status", "").strip().lower(), fields.pop("error", "")
+    if status in STATUSES and (status != "error" or error or not text):
+        fields.update(status=status, error=error)
+    elif not text:
+        fields.update(error=error)
+    return OutputRecord(model, text, **fields)

@@ -49,7 +49,7 @@ class Source:
     def __init__(self, path: Path, options: SourceOptions | None = None, name: str = "") -> None:
         self.path = path
         self.options = options or SourceOptions()
-        self.name = name or path.name
+        self.name = "".join(filter(str.isprintable, name or path.name))
         limits.check_file(path, self.name)
         self.problems = Problems(self.name)
         self.layout: Layout | None = None
@@ -93,7 +93,9 @@ class Source:
         return table
 
     def open_companion(self, path: Path) -> "Source":
-        return Source(path, replace(self.options, companion=None))
+        return Source(
+            path, replace(self.options, companion=None), path.name if path.suffix else "The second file"
+        )
 
     def entries(self) -> Iterator[Entry]:
         """The objects of a JSON Lines file or a JSON array."""

@@ -21,7 +21,7 @@ from suites.freezing import hashes_of, mark_frozen
 from suites.models.cases import Case, Suite, SuiteVersion
 
 # A draft's `created_at` is renewed as its import works. After this long, the import's process has died.
-ABANDONED_AFTER = timedelta(seconds=90)
+ABANDONED_AFTER = timedelta(seconds=60)
 IMPORTING, DISCARDING = "(importing)", "(discarding)"
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import fields
+from operator import attrgetter
 from typing import Any
 
 from runner.formats.records import CaseRecord, Json, OutputRecord
@@ -13,6 +14,8 @@ ASKED = ("messages", "context", "attachments", "tools")
 """The fields of a case that a model is given."""
 DESCRIBED = ("reference", "notes", "tags")
 MEASURED = tuple(f.name for f in fields(OutputRecord) if f.name not in ("model", "run", "repeat", "scores"))
+_measured = attrgetter(*MEASURED)
+_spell = json.JSONEncoder(sort_keys=True).encode
 STATUS_BY_FINISH = {
     **dict.fromkeys(("length", "max_tokens", "max_output_tokens"), Output.Status.CUT),
     **dict.fromkeys(("refusal", "content_filter"), Output.Status.REFUSED),
@@ -30,15 +33,15 @@ def case_fields(case: CaseRecord, media: MediaSource) -> Json:
 
 def output_fields(output: OutputRecord, media: MediaSource) -> Json:
     """Only the fields that are known."""
-    known = {name: value for name in MEASURED if _is_known(value := getattr(output, name))}
+    known = {
+        name: value for name, value in zip(MEASURED, _measured(output), strict=True) if value or value == 0
+    }
+    if not output.tokens_estimated:
+        del known["tokens_estimated"]
     if output.attachments and (attachments := media.attach(known.pop("attachments"))):
         known["attachments"] = attachments
     known["status"] = output.status or _status(known).value
     return known
-
-
-def _is_known(value: Any) -> bool:
-    return bool(value) or (value == 0 and value is not False)
 
 
 def _status(known: Json) -> Output.Status:
@@ -52,7 +55,7 @@ def _status(known: Json) -> Output.Status:
 
 def output_digest(known: Json) -> bytes:
     rest = sorted((name, value) for name, value in known.items() if name not in ("text", "own_prompt"))
-    return hashlib.sha256((json.dumps(rest, sort_keys=True) + known.get("text", "")).encode()).digest()
+    return hashlib.sha256((_spell(rest) + known.get("text", "")).encode()).digest()
 
 
 def contradiction(first: Json, second: Json, among: tuple[str, ...] = (*ASKED, *DESCRIBED)) -> str:
@@ -89,4 +92,4 @@ def combined(first: Json, second: Json) -> Json:
 def question_id(case: Json) -> str:
     """What names a case that has no id."""
     asked = [_comparable(case.get(name) or "") for name in ("messages", "context", "attachments")]
-    return hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()[:16]
+    return hashlib.sha256(_spell(asked).encode()).hexdigest()[:16]

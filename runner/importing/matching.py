@@ -4,7 +4,7 @@ import pickle
 from dataclasses import dataclass, field
 
 from evalsite.batching import batched
-from evalsite.inserting import insert_rows
+from evalsite.inserting import insert_rows, row_maker
 from evalsite.tables import Problems
 from evalsite.tables.problems import quoted
 from runner.formats.chat import user_message
@@ -16,6 +16,7 @@ from suites.cases import case_hash, store_cases
 from suites.models.cases import Case, SuiteVersion, VersionCase
 
 CONTENT = [name for name in Case.CONTENT if name != "key"]
+_make_case, _make_entry = row_maker(Case), row_maker(VersionCase)
 
 
 @dataclass
@@ -122,7 +123,7 @@ def _content(case: Case) -> Json:
 
 
 def _case(key: str, content: Json) -> Case:
-    return Case(key=key, **{"messages": user_message(""), **content})
+    return _make_case({"key": key, "messages": user_message(""), **content})
 
 
 def write_cases(stage: Stage, draft: Draft) -> None:
@@ -131,13 +132,11 @@ def write_cases(stage: Stage, draft: Draft) -> None:
     for batch in batched(stage.db.execute(kept), 2000):
         draft.report(55, "Saving cases")
         with draft.writing():
-            insert_rows(
-                [VersionCase(version_id=draft.version.pk, case_id=pk, position=at) for pk, at in batch]
-            )
+            _add_entries(draft, batch)
     after, total = 0, stage.count("cases")
     unsaved = (
         "SELECT n, matched.key, position, body FROM matched JOIN cases USING (n) "
-        "WHERE n > ? AND pk IS NULL ORDER BY n LIMIT 500"
+        "WHERE n > ? AND pk IS NULL ORDER BY n LIMIT 250"
     )
     while rows := stage.db.execute(unsaved, [after]).fetchall():
         after = rows[-1][0]
@@ -145,7 +144,10 @@ def write_cases(stage: Stage, draft: Draft) -> None:
         cases = [_case(key, pickle.loads(body)) for _, key, _, body in rows]
         with draft.writing():
             ids = list(zip(store_cases(draft.suite, cases), rows, strict=True))
-            insert_rows(
-                [VersionCase(version_id=draft.version.pk, case_id=pk, position=row[2]) for pk, row in ids]
-            )
+            _add_entries(draft, [(pk, row[2]) for pk, row in ids])
         stage.db.executemany("UPDATE matched SET pk = ? WHERE n = ?", [(pk, row[0]) for pk, row in ids])
+
+
+def _add_entries(draft: Draft, places: list[tuple[int, int]]) -> None:
+    version_id = draft.version.pk
+    insert_rows([_make_entry({"version_id": version_id, "case_id": pk, "position": at}) for pk, at in places])

@@ -8,12 +8,12 @@ from django.db.models import QuerySet
 
 from evalsite import ledger
 from evalsite.batching import batched
-from evalsite.inserting import insert_rows
+from evalsite.inserting import insert_rows, row_maker
 from runner.importing.drafts import Draft
 from runner.importing.staging import Stage, StagedRun
 from runner.models.runs import Output, Run
 
-BATCH_ROWS = 1000
+BATCH_ROWS = 400
 BATCH_BYTES = 4_000_000
 
 
@@ -54,11 +54,15 @@ def write_outputs(stage: Stage, draft: Draft, runs: Mapping[int, Run]) -> None:
 
 
 def save_outputs(draft: Draft, outputs: Sequence[Output]) -> None:
+    # Hashing comes first, since raters wait for as long as the transaction lasts.
+    hashed = [(output, ledger.row_hash(output)) for output in outputs]
     with draft.writing():
-        ledger.record(draft.suite.project_id, "outputs.added", insert_rows(outputs))
+        insert_rows(outputs)
+        ledger.record(draft.suite.project_id, "outputs.added", hashed=hashed)
 
 
 def _batches(stage: Stage, runs: Mapping[int, Run]) -> Iterator[list[tuple[int, Output]]]:
+    make = row_maker(Output)
     batch, size = [], 0
     for n, run, case_id, repeat, body in stage.db.execute(
         "SELECT outputs.n, run, pk, repeat, body FROM outputs JOIN bodies USING (n) "
@@ -66,10 +70,10 @@ def _batches(stage: Stage, runs: Mapping[int, Run]) -> Iterator[list[tuple[int, 
     ):
         if run in runs:
             known = pickle.loads(body)
-            length = len(known.get("text", ""))
-            batch.append(
-                (n, Output(run_id=runs[run].pk, case_id=case_id, repeat=repeat, length=length, **known))
+            known.update(
+                run_id=runs[run].pk, case_id=case_id, repeat=repeat, length=len(known.get("text", ""))
             )
+            batch.append((n, make(known)))
             size += len(body)
             if len(batch) == BATCH_ROWS or size > BATCH_BYTES:
                 yield batch

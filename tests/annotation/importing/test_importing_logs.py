@@ -1,10 +1,13 @@
 """Other tools' files. Those written here follow each tool's shape; real ones are used if at hand."""
 
+import io
 import json
 import os
+from base64 import b64encode
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from annotation.models.queues import Queue
 from annotation.models.ratings import Rating
@@ -37,6 +40,19 @@ def test_chat_keeps_the_conversation_and_its_tool_calls(load):
     assert first.case.tools == [{"type": "function", "function": {"name": "find"}}]
     assert (first.status, first.tool_calls[0]["function"]) == ("ok", call["function_call"])
     assert (second.repeat, second.text) == (2, "No")
+
+
+@pytest.mark.parametrize("format", ["openai-chat", "inspect"])
+def test_an_image_in_a_message_becomes_an_attachment(load, format):
+    picture = io.BytesIO()
+    Image.new("RGB", (2, 2)).save(picture, "PNG")
+    url = f"data:image/png;base64,{b64encode(picture.getvalue()).decode()}"
+    image = {"type": "image", "image": url} if format == "inspect" else {"image_url": {"url": url}}
+    messages = said([{"type": "text", "text": "What is it?"}, image], "A dot.")
+    sample = {"input": messages[:1], "output": {"choices": [{"message": messages[1]}]}}
+    load({"samples": [sample]} if format == "inspect" else {"messages": messages}, format=format)
+    case = Output.objects.get(text="A dot.").case
+    assert (case.messages, case.attachments[0]["media_type"]) == (said("What is it?"), "image/png")
 
 
 def test_a_batch_is_joined_to_its_requests(load, tmp_path):

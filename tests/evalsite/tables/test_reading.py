@@ -42,6 +42,7 @@ def sheet(separator=",", end="\n", header="case_id|prompt|output|score", score="
         sheet("\t", score="4.0"),
         sheet(end="\r\n"),
         sheet(end="\r"),
+        sheet(", "),
         "\ufeff" + sheet(),
         "sep=;\n" + sheet(";"),
         "Results, March\n\n,,,\n" + sheet() + ",,,\n\n",
@@ -79,6 +80,37 @@ def test_two_likely_worksheets_need_a_choice(read):
     with pytest.raises(Refusal, match="--worksheet"):
         read(book, "file.xlsx")
     assert read(book, "file.xlsx", worksheet="b") == [("1", "", "B", None)]
+
+
+def test_merged_cells_fill_their_rows_and_errors_read_as_shown(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "f.xlsx") as book:
+        book.add_worksheet("Empty")
+        worksheet = book.add_worksheet()
+        worksheet.write_row("B2", ["prompt", "output"])
+        worksheet.merge_range("B3:B4", "Shared?")
+        worksheet.write("C3", "first")
+        worksheet.write_formula("C4", "=-a list", value="#NAME?")
+        worksheet.write("C5", "last")
+    rows = Table(tmp_path / "f.xlsx", COLUMNS).read(lambda row: (row.text("prompt"), row.text("output")))
+    assert list(rows) == [("Shared?", "first"), ("Shared?", "#NAME?"), ("", "last")]
+
+
+def test_too_many_rows_are_refused_before_any_is_parsed(read, monkeypatch):
+    monkeypatch.setattr(limits, "ROWS", 50)
+    monkeypatch.setattr(text_files, "CHUNK", 64)
+    assert len(read("id,output\n" + '1,"a\nb\nc"\n' * 50)) == 50
+    for content, name in (("id,output\n" + "1,a\n" * 99, "f.csv"), ('{"output":1}\n' * 99, "f.jsonl")):
+        with pytest.raises(Refusal, match="limit of 50 rows"):
+            read(content, name, parse=pytest.fail)
+
+
+def test_a_count_has_no_fractions(read):
+    def count(row):
+        return row.whole("score", minimum=0)
+
+    assert read("output;score\nx;1,300\nx;1.300\nx;2,000\nx;１２", parse=count) == [1300, 1300, 2000, 12]
+    with pytest.raises(Refusal, match="could be 2000 or 2"):
+        read("output;score\nx;2.000", parse=count)
 
 
 def test_a_stray_cell_in_a_far_corner_is_refused_before_loading(tmp_path):
@@ -167,6 +199,7 @@ def test_a_column_shows_which_decimal_mark_it_uses(read, cells, numbers):
         {"tags": "language=en; difficulty=hard"},
         {"tags": "language=en, difficulty=hard"},
         {"tags": '{"language": "en", "difficulty": "hard"}'},
+        {"tags": "{'language': 'en', 'difficulty': 'hard'}"},
         {"tags": ["language=en", "difficulty:hard"]},
         {"tags": {"language": "en"}, "Tag: difficulty": "hard"},
     ],
