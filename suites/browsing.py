@@ -36,7 +36,7 @@ def find_cases(version: SuiteVersion, search: str = "", tag: str = "") -> QueryS
         default=KT("messages__0__content"),
         output_field=TextField(),
     )
-    cases = cases_in(version).alias(opening=Cast(opening, TextField()))
+    cases: QuerySet[Any] = cases_in(version).alias(opening=Cast(opening, TextField()))
     if tag:
         cases = with_tag(cases, *tag.partition("=")[::2])
     if search := search.strip():

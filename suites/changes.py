@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from typing import Any
 
 from evalsite.batching import batched
 from evalsite.errors import Refusal
@@ -135,7 +136,7 @@ def text_changes(old: SuiteVersion, new: SuiteVersion, keys: list[str], by: User
 
 
 def _text(case: Case | None, field: str) -> str:
-    value = getattr(case, field, "")
+    value: Any = getattr(case, field, "")
     if field == "messages" and value:
         value = plain_prompt(value) or value
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)

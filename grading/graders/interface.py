@@ -25,7 +25,7 @@ class ToolCall:
         """From an OpenAI tool call, or from a plain {name, arguments}."""
         function = call["function"] if isinstance(call.get("function"), Mapping) else call
         keys = ("arguments", "parameters", "input", "args")
-        arguments = next((function[key] for key in keys if function.get(key) is not None), {})
+        arguments: Any = next((function[key] for key in keys if function.get(key) is not None), {})
         if isinstance(arguments, str):
             with suppress(ValueError, RecursionError):
                 arguments = json.loads(arguments or "{}")

@@ -45,7 +45,7 @@ class UploadForm(forms.Form):
     suite = forms.FileField(
         label="Suite file", required=False, help_text="Optional YAML with the name, version and graders."
     )
-    media = forms.FileField(
+    attachments = forms.FileField(
         label="Attachments", required=False, help_text="A ZIP of the files that the cases name."
     )
     mapping = text_area(
@@ -116,7 +116,7 @@ def upload_page(request: PageRequest, project: Project) -> HttpResponse:
                 settings = validate(upcoming_version(project, given["name"]), SuiteSpec, "suite")
             mapping = parse_mapping(filter(None, map(str.strip, given["mapping"].splitlines())))
             reading = ReadOptions(mapping, given["encoding"] or "utf-8", given["worksheet"])
-            upload = Upload(given["cases"], given["media"], reading, given["replace"])
+            upload = Upload(given["cases"], given["attachments"], reading, given["replace"])
             added = upload_suite(project, settings, upload, request.user)
             for warning in added.warnings:
                 messages.warning(request, warning)

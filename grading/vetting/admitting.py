@@ -81,16 +81,14 @@ def edit_settings(version: SuiteVersion, values: Mapping[str, Any], by: User) ->
 
 
 def require_installed_graders(settings: SuiteSpec, kept: Iterable[GraderSpec] = ()) -> None:
-    """Refuse `module:function` without importing it, unless a command added it with these very options."""
-    trusted = [(grader.type, grader.options) for grader in kept]
-    for grader in settings.graders:
-        if ":" not in grader.type:
-            grader_type(grader.type)
-        elif (grader.type, grader.options) not in trusted:
+    """Refuse `module:function` without importing it, unless a command already gave it to this version."""
+    for kind in {grader.type for grader in settings.graders} - {grader.type for grader in kept}:
+        if ":" in kind:
             raise Refusal(
-                f"The grader type {grader.type} runs code on the server, so only `evalsite suite add` can add "
-                "it or change its options. An administrator can also install it as an entry point."
+                f"The grader type {kind} runs code on the server, so only `evalsite suite add` accepts it. "
+                "An administrator can also install it as an entry point."
             )
+        grader_type(kind)
 
 
 def _saved(file: UploadedFile, path: Path) -> Path:

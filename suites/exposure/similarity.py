@@ -22,7 +22,8 @@ WORD = regex.compile(
 )
 METHOD = (
     f"Texts are near duplicates when they share {THRESHOLD:.0%} of their runs of three words, ignoring letter "
-    f"case, punctuation and runs that more than {TEMPLATE_AFTER} cases hold. Very short ones must share all. "
+    f"case, punctuation and runs that more than {TEMPLATE_AFTER} cases hold. "
+    "A very short one must be whole in the other. "
     "Paraphrases and translations are not found, so this is evidence, not proof."
 )
 
@@ -78,7 +79,8 @@ class Index:
         shared = (rows @ self._columns).tocoo()
         whole = np.maximum(self.sizes[shared.col], sizes[shared.row] if both_ways else 0)
         similarity = shared.data / whole
-        found = (similarity >= THRESHOLD) & (shared.data >= np.minimum(whole, FEWEST_SHARED))
+        shorter = np.minimum(self.sizes[shared.col], sizes[shared.row]) if both_ways else whole
+        found = (similarity >= THRESHOLD) & (shared.data >= np.minimum(shorter, FEWEST_SHARED))
         if not both_ways:
             # A word or two beside a template turns up in any long passage by chance.
             found &= whole >= RUN

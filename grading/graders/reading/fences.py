@@ -45,7 +45,9 @@ def python_code(text: str) -> str:
 
     Blocks that only show usage, output or the model's own tests are left out.
     """
-    if blocks := blocks_in(text, "python", "py", "python3"):
+    blocks = blocks_in(text, "python", "py", "python3")
+    # Small models mislabel their fences.
+    if blocks := blocks or [block.text for block in fenced_blocks(text) if DEFINITION.search(block.text)]:
         if any(DEFINITION.search(block) for block in blocks):
             blocks = [block for block in blocks if DEFINITION.search(block) or _only_imports(block)]
         return "\n".join(blocks)

@@ -25,7 +25,8 @@ NUMBER_WORD = re.compile(
 LATEX_FRACTION = re.compile(r"\\[dt]?frac\{(-?\d+)\}\{(\d+)\}")
 SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n")
 HEDGE = re.compile(r"\W*(?:\w+,? )?\(?or(?: (?:maybe|perhaps|possibly))?\W*|\s*[-–]\s*")
-ASIDE = re.compile(r"\((?!or\b)[^()]*\)")
+UNFINISHED = re.compile(r"[(^]|[xyz]\b| ?[-+*×÷/] ?[\d(]")
+ASIDE = re.compile(r"(?<![\w)])\((?!or\b)[^()]*\)")
 
 
 @dataclass(frozen=True)
@@ -82,9 +83,11 @@ def _in_digits(text: str) -> str:
 
 
 def _result(sentence: str, given: set[Fraction], *, first: bool) -> Fraction | None:
-    result = re.split("[=≈]", sentence)[-1]
-    if result != sentence and numbers_in(result):
-        sentence, first, given = result, True, set()
+    for side in reversed(re.split("[=≈]", sentence)[1:]):
+        # In "x = 4 solves 3x = 2(x + 2)" the last side only repeats the question.
+        if (found := numbers_in(side)) and not UNFINISHED.match(side, found[0].end):
+            sentence, first, given = side, True, set()
+            break
     numbers = [number for number in numbers_in(sentence) if not denied(sentence, number.start, number.end)]
     # "42 apples in the 3 baskets" repeats the 3 from the question.
     candidates = [number for number in numbers if number.value not in given] or numbers

@@ -20,6 +20,7 @@ def run(text, tests=TESTS, **options):
 @pytest.mark.parametrize(
     "text",
     [
+        f"```cpp\n{ADD}```\nThat is all.",
         f"Here is the function:\n\n{ADD}\nThis adds two numbers.",
         f"The bug:\n```python\ndef add(a, b):\n    return a - b\n```\nFixed:\n```python\n{ADD}```",
         f"```py\n{ADD}if __name__ == '__main__':\n    input()\n```\nUse:\n```python\n>>> add(1, 2)\n3\n```",
