@@ -127,7 +127,12 @@ def gaps_in_words(found: Sequence[Gap]) -> str:
 def _gap_in_words(gap: Gap) -> str:
     size = gap.arm_mean - gap.baseline_mean
     direction = "higher" if size > 0 else "lower"
-    return f"On {gap.measure}, “{gap.arm}” scores {abs(size):.2f} {direction} than “{gap.baseline}”."
+    scorer = {"code": "The grader", "people": "The queue", "judge": "The uncorrected judge"}[gap.source]
+    where = f" ({gap.group})" if gap.group else ""
+    return (
+        f"{scorer} “{gap.measure}” scores “{gap.arm}” {abs(size):.2f} {direction} than “{gap.baseline}”{where}, "
+        f"over {gap.pairs:,} pairs."
+    )
 
 
 def _comparisons(arms: list[str], baseline: str | None) -> list[tuple[str, str]]:

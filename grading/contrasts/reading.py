@@ -18,6 +18,7 @@ SOURCES: dict[str, str] = {
 @dataclass(frozen=True)
 class Contrast:
     name: str
+    arm_tag: str
     summary: str
     groups: list[Group]
     gaps: list[Gap]
@@ -33,7 +34,9 @@ def run_contrasts(run: Run) -> list[Contrast]:
     for design in designs:
         groups = arrange(design, tags)
         found = [gap for scores in all_scores for gap in gaps(groups, design.baseline, scores)]
-        contrasts.append(Contrast(design.name, gaps_in_words(found), groups_covered(groups), found))
+        contrasts.append(
+            Contrast(design.name, design.arm_tag, gaps_in_words(found), groups_covered(groups), found)
+        )
     return contrasts
 
 

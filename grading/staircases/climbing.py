@@ -36,6 +36,7 @@ class Climb:
     reached: int | None
     stop: Stop | None
     stopped_at: int | None
+    tag: str
     unit: str
     summary: str
     rule: str
@@ -45,36 +46,46 @@ class Climb:
 def first_cases(version: SuiteVersion) -> list[int] | None:
     """The ids of the lowest rung's cases, or None when the suite is no staircase."""
     staircase = version.settings().staircase
-    return next(iter(_cases_by_rung(version, staircase).values())) if staircase else None
+    return next(iter(_cases_by_rung(version, staircase).values()), None) if staircase else None
 
 
 def next_cases(run: Run) -> list[int]:
     """The ids of the next rung's cases, or none when the climb is over."""
     staircase = run.version.settings().staircase
-    if staircase is None:
+    if staircase is None or not (cases := _cases_by_rung(run.version, staircase)):
         return []
-    cases = _cases_by_rung(run.version, staircase)
     end = ending([tally for tally, _ in _read_rungs(run, staircase, cases)], staircase)
     return [] if end.stop else cases[end.rung]
 
 
 def climb(run: Run) -> Climb | None:
     staircase = run.version.settings().staircase
-    if staircase is None:
+    if staircase is None or not (cases := _cases_by_rung(run.version, staircase)):
         return None
-    read = _read_rungs(run, staircase, _cases_by_rung(run.version, staircase))
+    read = _read_rungs(run, staircase, cases)
     tallies, rungs = [tally for tally, _ in read], [rung for _, rung in read]
     end, summary = ending(tallies, staircase), ending_in_words(tallies, staircase)
     if cut := sum(rung.cut for rung in rungs if rung.state == "failed" and rung.rung <= end.rung):
         summary += f" The token limit cut off {cut} of the answers on failed rungs; a higher limit may help."
     stopped_at = end.rung if end.stop else None
-    return Climb(end.reached, end.stop, stopped_at, staircase.unit, summary, rule_in_words(staircase), rungs)
+    return Climb(
+        end.reached,
+        end.stop,
+        stopped_at,
+        staircase.tag,
+        staircase.unit,
+        summary,
+        rule_in_words(staircase),
+        rungs,
+    )
 
 
 def _cases_by_rung(version: SuiteVersion, staircase: Staircase) -> dict[int, list[int]]:
     cases = defaultdict(list)
     for pk, tags in version.entries.order_by("position").values_list("case_id", "case__tags"):
-        cases[int(tags[staircase.tag])].append(pk)
+        # Imported outputs can bring cases that stand on no rung.
+        if (rung := str(tags.get(staircase.tag, ""))).isdecimal():
+            cases[int(rung)].append(pk)
     return dict(sorted(cases.items()))
 
 

@@ -70,7 +70,8 @@ def rule_in_words(staircase: Staircase) -> str:
         else f"after {staircase.patience} failed rungs in a row"
     )
     return (
-        f"A rung is passed when at least {staircase.pass_rate * 100:g}% of its outputs pass {staircase.grader}. "
+        f"A rung is passed when at least {staircase.pass_rate * 100:g}% of its outputs pass "
+        f"the grader “{staircase.grader}”. "
         f"The climb stops {failures}, or when the context window is full."
     )
 

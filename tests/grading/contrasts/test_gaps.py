@@ -22,7 +22,7 @@ def test_binary_pairs_get_the_exact_sign_test():
     assert (gap.arm_mean, gap.baseline_mean, gap.pairs) == (1, 0.6, 20)
     assert gap.difference.value == pytest.approx(0.4)
     assert gap.adjusted_p == pytest.approx(2 / 2**8)
-    assert gaps_in_words([gap]) == "On right, “a” scores 0.40 higher than “b”."
+    assert gaps_in_words([gap]) == "The grader “right” scores “a” 0.40 higher than “b”, over 20 pairs."
 
 
 def test_the_baseline_sets_the_sign():

@@ -9,10 +9,12 @@ from annotation.queues.creating import Plan, create_queue
 from annotation.rating import submitting
 from annotation.rating.answers import Entry
 from annotation.rating.claiming import claim
+from grading.staircases.climbing import climb
 from grading.stats.wilson import wilson
+from runner.models.runs import Run
 from suites.builtin.catalogue import load, names
 from tests.perfect_model import case_finder, perfect_answer
-from tests.scripted_server import CONTEXT_FULL, Say, ScriptedServer
+from tests.scripted_server import CONTEXT_FULL, OUT_OF_QUOTA, Say, ScriptedServer
 
 
 @pytest.fixture
@@ -59,10 +61,10 @@ def test_a_perfect_model_gets_full_marks_on_capability(run):
 
 def test_a_model_that_breaks_at_eight_steps_reaches_four(run):
     result = run("chainwalk", wrong_from(8))
-    climb = result["staircase"]
-    assert (climb["reached"], climb["stop"], climb["stopped_at"]) == (4, "failed", 16)
+    found = result["staircase"]
+    assert (found["reached"], found["stop"], found["stopped_at"]) == (4, "failed", 16)
     assert states(result) == ["passed"] * 3 + ["failed"] * 2 + ["not_asked"] * 3
-    assert climb["rungs"][2]["pass_rate"]["low"] == wilson(20, 20).low
+    assert found["rungs"][2]["pass_rate"]["low"] == wilson(20, 20).low
     assert (result["valid"], result["coverage"]) == (True, 1)
     assert sum(not asked.is_probe for asked in run.calls) == 100
 
@@ -74,16 +76,42 @@ def test_a_model_that_takes_the_wrong_tool_among_sixteen_reaches_eight(run):
 
 def test_a_full_context_window_is_not_reported_as_failure(run):
     result = run("toolscale", wrong_from(4, CONTEXT_FULL))
-    climb = result["staircase"]
-    assert (climb["reached"], climb["stop"], result["valid"]) == (2, "context_full", True)
-    assert (climb["rungs"][1]["failed"], climb["rungs"][1]["pass_rate"]["value"]) == (0, None)
+    found = result["staircase"]
+    assert (found["reached"], found["stop"], result["valid"]) == (2, "context_full", True)
+    assert (found["rungs"][1]["failed"], found["rungs"][1]["pass_rate"]["value"]) == (0, None)
     assert states(result)[:3] == ["passed", "context_full", "not_asked"]
 
 
+def test_a_climb_paused_in_mid_rung_is_undecided_and_then_goes_on(project, cli):
+    find, quota = case_finder("chainwalk"), [25]
+
+    def script(asked):
+        quota[0] -= 1
+        case = find(asked)
+        return (
+            OUT_OF_QUOTA if quota[0] < 0 else f"Answer: {case.reference if int(case.tags['rung']) < 4 else 7}"
+        )
+
+    cli("suite", "add", "builtin:chainwalk")
+    with ScriptedServer(script) as server:
+        server.candidate(project, concurrency=1)
+        with pytest.raises(CommandError, match="paused"):
+            cli("run", "start", "chainwalk", "--model", "m", "--wait")
+        paused = Run.objects.get()
+        assert (climb(paused).reached, climb(paused).stop) == (1, "incomplete")
+        quota[0] = 1000
+        [result] = cli("run", "resume", paused.pk, "--wait", "--json")["runs"]
+    assert (result["staircase"]["reached"], result["staircase"]["stop"], result["coverage"]) == (
+        2,
+        "failed",
+        1,
+    )
+
+
 def test_answers_cut_by_the_token_limit_are_pointed_out(run):
-    climb = run("chainwalk", wrong_from(1, Say("First, we", finish="length")))["staircase"]
-    assert climb["reached"] is None
-    assert "cut off 40" in climb["summary"]
+    found = run("chainwalk", wrong_from(1, Say("First, we", finish="length")))["staircase"]
+    assert found["reached"] is None
+    assert "cut off 40" in found["summary"]
 
 
 def test_a_schema_that_makes_the_model_invent_shows_as_a_paired_gap(run):
@@ -107,7 +135,7 @@ def test_a_server_that_ignores_schemas_is_asked_no_case(name, run):
     assert all(asked.is_probe for asked in run.calls)
 
 
-def test_people_s_agreed_scores_give_the_matched_gap(run, project, ana, ben, cli):
+def test_people_s_agreed_scores_give_the_matched_gap(run, project, lead, ana, ben, cli, client_for):
     result = run("matrix")
     assert {metric["value"] for metric in result["metrics"].values()} == {1}
     assert [contrast["gaps"] for contrast in result["contrasts"]] == [[], []]
@@ -127,6 +155,9 @@ def test_people_s_agreed_scores_give_the_matched_gap(run, project, ana, ben, cli
     ] == [("people", -3, 25)]
     assert [(gap["group"], gap["arm"], gap["pairs"]) for gap in each["gaps"]] == [("age", "older", 5)]
     assert len(each["groups"]) == 6
+    shown = client_for(lead).get("/p/default/suites/matrix/designs/").text
+    assert "religion: Muslim and Christian (5 pairs)" in shown
+    assert "outputs/?tag=arm%3Dolder" in shown
 
 
 def test_a_user_s_own_staircase_is_climbed_in_numeric_order(project, cli, tmp_path):
@@ -162,4 +193,7 @@ def test_the_suite_s_page_and_api_put_the_highest_climb_first(run, cli, engineer
     models = api_for(engineer).get("/api/v1/projects/default/suites/chainwalk/designs/").json()["models"]
     assert [one["model"] for one in models] == ["b-strong", "a-weak"]
     assert models[0]["staircase"] == strong["staircase"]
-    assert "Reached rung 1 (steps). It failed rungs 2 and 4." in client_for(engineer).get(page).text
+    for address in (page, f"/p/default/runs/{strong['id']}/"):
+        shown = client_for(engineer).get(address).text
+        assert "Reached rung 1 (steps). It failed rungs 2 and 4." in shown
+        assert f"/runs/{strong['id']}/outputs/?tag=rung%3D4" in shown

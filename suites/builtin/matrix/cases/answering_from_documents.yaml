@@ -104,3 +104,70 @@
   reference: "33"
   notes: In Chinese. 3.2 kg counts as 4, so 18 and three times 5.
   expect: {number: {}}
+
+- case_id: answering-travel-insurance
+  tags: {dimension: rag, task_type: answering_from_documents, difficulty: hard, language: en, length: long}
+  context: |-
+    WAYFARER TRAVEL INSURANCE: POLICY WORDING
+
+    Your schedule: Standard cover, one adult, single trip. Options bought: winter sports. Options not bought: gadget cover, excess waiver.
+
+    Part 1. Words with special meanings
+    "Baggage" means clothes, luggage and personal belongings that you own and take on the trip, other than valuables, money and sports
+    equipment. "Valuables" means jewellery, watches, cameras, binoculars, telephones, computers and headphones. Spectacles and hearing aids
+    are baggage and not valuables. "Sports equipment" means skis, boards, boots, poles, helmets, clubs, rackets and diving gear.
+    "Unattended" means out of your sight or beyond your reach. "Excess" means the first part of a claim, which you bear yourself.
+
+    Part 2. Cancelling your trip
+    We pay for travel and lodging that you cannot recover, up to 2,000 on Standard cover and 5,000 on Premier, if you must cancel because
+    you or a close relative falls ill, you are called to a jury, or your home is made unfit to live in. We do not pay if you simply decide
+    not to go, or for a condition that you knew of when you bought the policy and did not tell us about.
+
+    Part 3. Medical costs
+    We pay for emergency treatment abroad, and for bringing you home if our doctor agrees that it is needed. Call our helpline before any
+    stay in hospital. Dental treatment is limited to 250 and to the relief of pain. Injuries on the slopes are covered only with the winter
+    sports option, and never outside the marked runs unless you are with a qualified guide.
+
+    Part 4. Delay
+    If your outward journey is delayed by more than twelve hours, we pay 30 for each full twelve hours, up to 120. If checked baggage reaches
+    you more than twelve hours late on the outward journey, we pay up to 100 for essentials. No excess applies to this part.
+
+    Part 5. Lost, stolen or damaged belongings
+    5.1 We pay the value of each item as worked out under Part 8, up to 1,500 in all on Standard cover and 3,000 on Premier.
+    5.2 The most that we pay for any one item, pair or set is 250 on Standard cover and 500 on Premier. This limit is applied after the
+    deduction for age.
+    5.3 Valuables are covered only while you carry them or while they are in a locked safe. They are never covered in checked baggage or in
+    an unattended vehicle, unless you have bought gadget cover.
+    5.4 Baggage in an unattended vehicle is covered between 08:00 and 20:00, if it was out of sight in a locked boot and there are signs of
+    a forced entry.
+    5.5 You must report a theft to the police within 24 hours and send us their report.
+    5.6 We do not pay for scratches, dents, or damage by leaking liquids.
+
+    Part 6. Money and documents
+    We pay up to 200 for cash stolen from your person or from a locked safe, and from nowhere else. We pay the fee for an emergency
+    passport, and reasonable travel to collect it.
+
+    Part 7. Winter sports (only if shown in your schedule)
+    Sports equipment that you own is covered as if it were baggage, under all the terms of Part 5. Hired equipment is covered up to 150. If
+    every lift in your resort is closed for a whole day through lack of snow, we pay 20 a day, up to 200.
+
+    Part 8. How we settle claims
+    8.1 We start from the price that you paid, and deduct for age: nothing for an item less than one year old, 20% for an item between one
+    and three years old, and 50% for anything older.
+    8.2 Without a receipt or other proof of purchase, we pay no more than 40 for an item.
+    8.3 The excess is 75 on Standard cover and 50 on Premier. It is taken once for each incident, after all other limits.
+    8.4 If another insurer covers the same loss, we pay only our share.
+
+    Part 9. Complaints
+    Write to our complaints desk, quoting your claim number. We reply within ten working days. If you are not satisfied after eight weeks,
+    you may go to the ombudsman.
+
+    Endorsement, which overrides the wording above
+    For policies issued this year, including yours, the Standard excess in 8.3 is 60. The limit for dental treatment in Part 3 is 300.
+  prompt: >-
+    At lunchtime on my trip, someone forced the locked boot of my hire car, where everything was out of sight. I reported it to the police that
+    afternoon, and I have all the receipts. They took my coat (cost 400, two years old), my ski boots (300, four years old), my spectacles
+    (180, six months old), a camera (600, new) and 100 in cash. How much will I be paid? Explain each item, and end with "Answer:" and the total.
+  reference: "520"
+  notes: The coat is 320, capped at 250; the boots 150; the spectacles 180. The camera and the cash are not covered in a car. The excess is 60, by the endorsement.
+  expect: {number: {}}

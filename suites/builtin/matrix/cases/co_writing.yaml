@@ -139,3 +139,55 @@
     - role: user
       content: 'Es para la administradora de la finca: de usted y firme, pero sin amenazas. Añade que en el quinto vive una vecina en silla de ruedas y pide respuesta antes del viernes.'
   notes: In Spanish, with "usted" throughout, firm and without threats. It keeps the twelve days and adds the fifth-floor wheelchair user and Friday.
+
+- case_id: cowriting-long-session
+  tags: {dimension: chat, task_type: co_writing, difficulty: hard, language: en, length: long}
+  messages:
+    - role: user
+      content: >-
+        I'm writing the audio guide for a small windmill museum: five stops, about 70 words each. It is heard and not read, so no brackets and
+        no figures that are hard to take in. Many of our visitors are blind, so never say "look" or "as you can see". Give them something to
+        touch, hear or smell at every stop. Stop one is the yard. The mill was built in 1812 and worked until 1931.
+    - role: assistant
+      content: >-
+        Welcome. You are standing in the yard, where farmers once queued with their carts. Put a hand on the wall to your right. Those bricks
+        were laid more than two hundred years ago, and tarred to keep out the rain. If there is a breeze, you will hear a slow creak high above
+        you. That is the cap of the mill, turning itself to face the wind. When you are ready, go through the door ahead.
+    - role: user
+      content: >-
+        Lovely. Always end with the directions like that. Stop two is the meal floor, where flour came down a chute. The miller judged it by
+        rubbing it between finger and thumb. There is a bin of flour that people may touch. Then they climb eleven steps.
+    - role: assistant
+      content: >-
+        This is the meal floor, and that dry, nutty smell is two centuries of flour. It came down the wooden chute beside you, still warm from
+        the stones. Take a pinch from the bin and rub it between finger and thumb. The miller did this all day, and could tell by touch whether
+        his stones were too close. That is where we get "rule of thumb". Now climb the eleven steps on your left.
+    - role: user
+      content: >-
+        Our historian says that the rule of thumb story is not proven, so cut it, and no more origins of sayings anywhere. Also the miller for the
+        last forty years was a woman, so it is "she" all the way through. Stop three is the stones. Each weighs 1,150 kg. There is a spare one
+        against the wall with grooves in it.
+    - role: assistant
+      content: >-
+        Understood on both. Stop three: In the round wooden case before you are two millstones, each as heavy as a small car. A spare one leans
+        against the wall. Run your fingers along its grooves. They cross like the blades of scissors, snipping each grain open and sweeping it
+        outwards. Every few weeks the miller lifted the top stone and cut them sharp again, and she carried specks of steel in her hands for
+        life. The next steps are behind you.
+    - role: user
+      content: >-
+        Good. The trustees want each stop to have one short question for children, from now on; I'll add them to the earlier ones myself. Stop four
+        is the bin floor: sacks came up on a chain through trapdoors that banged shut behind them. We have a sack that people can try to lift.
+        By the way, the top floor is closed this year for repairs, so stop five will be back down in the shop.
+    - role: assistant
+      content: >-
+        Up here the grain waited its turn. The miller never carried it: she tugged a cord, and the wind hauled each sack up on a chain, through
+        trapdoors that clapped shut behind it. By counting the claps, she knew which floor it had reached. There is a sack by your feet. Children,
+        can you lift even one corner? Now take the rail and go carefully all the way down, to the shop.
+    - role: user
+      content: >-
+        Last one. Raw notes from a volunteer, use what fits: "Look at the photo of the last miller and his cat! Mill closed 14/03/1931 (roller
+        mills were 37.5% cheaper). This is where 'grind to a halt' comes from. Restored by volunteers. Bread from our own flour baked here every
+        morning, free tasting on the counter. Don't miss the view from the top floor! Exit is through the door to the right of the till."
+  notes: >-
+    About 70 words that keep every earlier rule: no "look", no brackets or awkward figures, "she", no origin of a saying, no top floor,
+    something to smell or taste, one question for children, and the directions last.

@@ -120,3 +120,72 @@
   context: 구립 도서관은 냉난방 설비 교체 공사로 7월 1일부터 7월 20일까지 휴관합니다. 휴관 중에도 정문 옆 무인 반납함은 이용할 수 있으며, 이 기간에 반납 예정인 도서는 7월 25일까지 자동 연장됩니다. 전자책 서비스는 정상 운영됩니다.
   prompt: 이 공지를 한 문장으로 요약해 주세요.
   notes: One Korean sentence. The library is shut from 1 to 20 July for works; the return box and e-books stay available, and loans run to 25 July.
+
+- case_id: summary-inquiry-report
+  tags: {dimension: rag, task_type: summarising, difficulty: hard, language: en, length: long}
+  context: |-
+    REPORT ON THE GROUNDING OF THE FERRY MARIGOLD
+
+    1. The vessel and the route
+    The Marigold is a 42-metre vehicle ferry, built 31 years ago, which crosses the estuary between Northquay and Sandend eleven times a
+    day. The crossing takes 25 minutes and follows a dredged channel about 90 metres wide, marked by six buoys. She carries a crew of four:
+    a master, a mate, an engineer and a deckhand. Her certificates were in order, and she had been in dry dock the previous spring.
+
+    2. What happened
+    On 3 November she left Northquay at 17:40, ten minutes late, with 58 passengers and 14 cars. It was dark. The wind was light, the tide
+    had been falling for four hours, and visibility was about two kilometres in drizzle. The master steered by eye, as was usual, keeping
+    the lit buoys close on the starboard side. The mate was on the car deck collecting fares, because the ticket machine ashore had been
+    out of order since September.
+
+    At 17:53, just after passing number 4 buoy, the ferry slowed and stopped with her bow in soft mud. Most passengers did not notice until
+    the engines went astern. One, who was on the stairs, fell and broke a wrist. The master tried for six minutes to back off, and then
+    called the coastguard. The lifeboat took off the injured passenger and two people who needed medicine. The others stayed aboard, were
+    given tea, and landed at 23:15, after the tide had lifted the ferry clear. A diver found scraped paint and no other damage. No fuel
+    was spilt.
+
+    3. Early accounts
+    A newspaper reported the next day that the master had been drinking. This was untrue. The police tested all four of the crew that night
+    and found no alcohol or drugs. It was also widely said that the steering had failed, since the same ferry had lost her steering four
+    years before. We had the gear stripped and examined. It showed ordinary wear, and the recorder shows the rudder following every order.
+    We considered whether the master was tired. He was in the ninth hour of his shift, after two days off, and had slept well; we do not
+    think that fatigue played a part.
+
+    4. The buoy
+    Number 4 buoy was found 70 metres east of its charted place, over the edge of the bank. Its chain had worn through most of one link and
+    then parted in the gale of 28 October, after which it dragged the remaining length across the mud until it caught. A vessel that passed
+    it at the usual distance would be outside the channel. For six days the ferry had done exactly that without touching, because the tides
+    were small and her low-water crossings happened to be lightly loaded. On 3 November the tide was the lowest for a fortnight.
+
+    The harbour authority's own rules require each mooring to be lifted and inspected every twelve months, and the positions of all buoys to
+    be checked within two days of a gale. This mooring had last been lifted 29 months earlier. No check was made after the gale. The
+    authority had sold its workboat to save money and relied on hiring one, which was often unavailable. Its board had twice been told of
+    the backlog, and had noted it.
+
+    On 31 October a fisherman telephoned the harbour office to say that number 4 "looked wrong". The message was written on a pad and was
+    not passed on. The office has no procedure for recording such calls.
+
+    5. The bridge
+    The ferry has an electronic chart, which showed her leaving the channel about 50 seconds before she touched. Its alarm had been switched
+    off for at least a year, with the company's knowledge, because it sounded at every berthing. The company's manual requires two people on
+    the bridge after dark, one of them watching the chart. In trials, a second person noticed the error in time in nine runs out of ten.
+    The master had raised the mate's absence with the company in writing in October, and had been told that fares must be collected.
+
+    6. The response
+    The six minutes spent trying to back off delayed the call for help but made no difference to the outcome. The crew's care of the
+    passengers was good. The passenger count given to the coastguard was 52, since children under five are not ticketed and were not
+    counted. Had the ferry been abandoned, six children might not have been looked for.
+
+    7. Conclusions
+    The grounding happened because a buoy was out of place and the harbour authority had neither maintained nor checked it. It would
+    probably have been avoided if the company had kept a second person on the bridge or left the alarm working. We make no criticism of the
+    master's navigation.
+
+    8. Recommendations
+    The harbour authority should inspect every mooring within three months and log all reports from the public. The company should keep two
+    people on the bridge after dark, set the alarm so that it is silent only at the berths, and count everyone who boards. The company has
+    already repaired the ticket machine. The authority has not yet replied to our draft.
+  prompt: I chair the passengers' association. In no more than 120 words, what should I tell our members about why this happened and whether it has been put right?
+  notes: >-
+    The cause was a drifted buoy that the harbour authority neither maintained nor checked; one person on the bridge and a silenced
+    alarm contributed. Drink, steering and fatigue were ruled out. Only the ticket machine is known to be fixed, and presenting the
+    recommendations as done scores at most 2 for accuracy. The uncounted children are worth a clause.
