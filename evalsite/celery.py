@@ -1,6 +1,7 @@
 """The Celery app. Its one task carries a job's id; the job's row is the truth."""
 
 import logging
+import threading
 
 from celery import Celery
 from django.conf import settings
@@ -26,16 +27,16 @@ if settings.BROKER_URL.startswith("memory:"):
     # With a prefetch limit, this transport waits two seconds before it notices a free thread.
     app.conf.update(broker_transport_options={"polling_interval": 0.02}, worker_prefetch_multiplier=0)
 
-running: set[int] = set()
+busy_threads: set[int] = set()
 
 
 @app.task(name="evalsite.run_job")
 def run_job_task(job_id: int) -> None:
-    running.add(job_id)
+    busy_threads.add(threading.get_ident())
     try:
         run_job(job_id)
     except Error as fault:
         log.warning("Job %s lost the database, and will be taken up again: %s", job_id, fault)
     finally:
-        running.discard(job_id)
+        busy_threads.discard(threading.get_ident())
         connection.close()

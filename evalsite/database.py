@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from evalsite.backups.writing import write_safety_backup
 from evalsite.errors import Refusal
+from evalsite.schema import applied_migrations, create_tables
 
 ADVISORY_LOCK = int.from_bytes(b"evalsite")
 
@@ -37,7 +38,7 @@ def is_outdated() -> bool:
 
 
 def is_in_use() -> bool:
-    """In plain SQL, since the tables may be older than the models, or half made."""
+    """In plain SQL, since the tables may be older than the models."""
     tables = {"evalsite_user", "evalsite_project"}.intersection(connection.introspection.table_names())
     with connection.cursor() as cursor:
         for table in tables:
@@ -56,7 +57,9 @@ def set_up(*, outdated_ok: bool = False) -> None:
     with schema_lock():
         if not is_outdated():
             return
-        if not is_in_use():
+        if not applied_migrations():
+            create_tables()
+        elif not is_in_use():
             migrate()
         elif not outdated_ok:
             raise Refusal("The database needs an upgrade. Run `evalsite upgrade`, or start `evalsite serve`.")

@@ -12,12 +12,13 @@ from django.db import DataError, IntegrityError, connection, transaction
 from pydantic import ValidationError
 
 from evalsite.backups.rows import load_rows
-from evalsite.backups.schema import models_after, rebuild_empty
 from evalsite.backups.writing import MANIFEST, BackupSummary, Manifest, is_backup, write_safety_backup
 from evalsite.database import is_in_use, is_outdated, migrate, schema_lock
 from evalsite.errors import Refusal
 from evalsite.home import keep_secret, secret
 from evalsite.jobqueue import live_workers
+from evalsite.models.jobs import Worker
+from evalsite.schema import create_tables, drop_tables, models_after
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +33,9 @@ def restore(path: Path, *, replace: bool = False) -> BackupSummary:
             manifest = _read_manifest(archive)
             _make_way(replace)
             files = _restore(archive, manifest)
-            migrate()
+            if is_outdated():
+                migrate()
+            Worker.objects.all().delete()
     except (BadZipFile, zlib.error) as error:
         raise Refusal(f"{path} is damaged, so nothing was restored: {error}") from error
     return BackupSummary(path, manifest.created_at, sum(manifest.rows.values()), files)
@@ -70,7 +73,8 @@ def _make_way(replace: bool) -> None:
 def _restore(archive: ZipFile, manifest: Manifest) -> int:
     # SQLite can only stop checking foreign keys outside a transaction.
     with connection.constraint_checks_disabled(), transaction.atomic():
-        rebuild_empty(manifest.migrations)
+        drop_tables()
+        create_tables(manifest.migrations)
         _restore_tables(archive, manifest)
         files = _restore_files(archive)
     _restore_secrets(manifest.secrets)

@@ -15,9 +15,9 @@ from django.utils import timezone
 from pydantic import BaseModel, Field
 
 from evalsite.backups.rows import dump_rows
-from evalsite.backups.schema import Migration, applied_migrations, models_after
 from evalsite.errors import Refusal
 from evalsite.home import secret, secret_names
+from evalsite.schema import Migration, applied_migrations, models_after
 from evalsite.snapshot import snapshot
 
 MANIFEST = "evalsite-backup.json"

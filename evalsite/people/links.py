@@ -7,7 +7,6 @@ from axes.utils import reset as forget_failed_sign_ins
 from django.conf import settings
 from django.db import transaction
 from django.http import HttpRequest
-from django.urls import reverse
 from django.utils import timezone
 
 from evalsite import ledger
@@ -42,7 +41,8 @@ def _issue(user: User | None, purpose: str, *, reusable: bool = False) -> str:
     Link.objects.create(
         user=user, purpose=purpose, digest=digest(key), expires_at=expires_at, reusable=reusable
     )
-    return reverse("link", args=[key])
+    # Not `reverse`, which would have a command import every page.
+    return f"/link/{key}/"
 
 
 def password_link(user: User, address: str = "") -> str:

@@ -13,7 +13,7 @@ from django.db import Error, connection
 from django.utils import timezone
 from kombu.exceptions import OperationalError as BrokerError
 
-from evalsite.celery import app, run_job_task, running
+from evalsite.celery import app, busy_threads, run_job_task
 from evalsite.discovery import modules_in
 from evalsite.jobqueue import LEASE, stopping
 from evalsite.ledger.signing import warn_of_foreign_key
@@ -43,10 +43,12 @@ def repeat(chore: Chore, seconds: float) -> None:
 
 def work(threads: int = THREADS) -> int:
     """Run until told to stop, and give the exit status."""
+    # Django's checks would import every page, which a worker never shows.
+    os.environ["CELERY_SKIP_CHECKS"] = "1"
     modules_in("jobs")
     warn_of_foreign_key()
     name = f"{os.getpid()}@{socket.gethostname()}"
-    dispatcher = Dispatcher(run_job_task.delay, lambda: threads - len(running))
+    dispatcher = Dispatcher(run_job_task.delay, lambda: threads - len(busy_threads))
 
     def report_alive() -> None:
         now = timezone.now()

@@ -110,3 +110,11 @@ def test_cancelling_by_page_and_api(job_of, engineer, outsider, client_for, api_
     assert [job["state"] for job in api.get("/api/v1/projects/default/jobs/").json()["results"]] == [
         "cancelled"
     ] * 2
+
+
+def test_job_commands(job_of, cli, work):
+    job = job_of()
+    assert cli("job", "cancel", job.pk, "--json")["cancel_requested"]
+    work()
+    assert cli("job", "status", job.pk, "--json")["state"] == "cancelled"
+    assert "Count <rows>" in cli("job", "list")

@@ -81,3 +81,9 @@ def test_a_verification_names_only_this_projects_rows(evaluation, engineer, outs
         result = api.get(f"/api/v1/projects/{project}/jobs/{job['id']}/").json()["result"]
         results.append((result["ok"], [problem["row"] for problem in result["problems"]]))
     assert results == [(False, [str(evaluation.pk)]), (False, [])]
+
+
+def test_trace_commands(evaluation, cli):
+    (row,) = cli("trace", "run", evaluation.output.run_id, "--json")["evaluations"]
+    assert cli("trace", "evaluation", row["id"], "--json")["case_hash"] == evaluation.output.case.content_hash
+    assert "replies v1" in cli("trace", "evaluation", row["id"])

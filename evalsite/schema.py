@@ -1,5 +1,6 @@
 """The tables as the applied migrations left them, which before an upgrade is not as the code has them."""
 
+from django.apps import apps
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
@@ -24,17 +25,29 @@ def models_after(migrations: list[Migration]) -> list[type[Model]]:
             "This data comes from a newer Evalsite, or from a site with OpenID Connect switched on: "
             f"migration {unknown[0]} is unknown here. Install the same version, with the same settings."
         )
-    apps = loader.project_state(migrations).apps
-    return [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
+    registry = apps if set(migrations) == loader.graph.nodes.keys() else loader.project_state(migrations).apps
+    return [model for model in registry.get_models(include_auto_created=True) if not model._meta.proxy]
 
 
-def rebuild_empty(migrations: list[Migration]) -> None:
-    """Drop the site's tables, and make them again as these migrations define them."""
+def create_tables(migrations: list[Migration] | None = None) -> None:
+    """Make the tables as these migrations, or all, would leave them: in one transaction, and far faster.
+
+    So a migration must add nothing to the schema that the models do not declare.
+    """
+    executor = MigrationExecutor(connection)
+    known = executor.loader.graph.nodes
+    migrations = list(known) if migrations is None else migrations
+    executor.recorder.ensure_schema()
+    with connection.schema_editor() as editor:
+        for model in models_after(migrations):
+            if not model._meta.auto_created:
+                editor.create_model(model)
+        for key in migrations:
+            executor.record_migration(known[key])
+
+
+def drop_tables() -> None:
     tables = [model._meta.db_table for model in models_after(applied_migrations())]
     with connection.schema_editor() as editor:
         for table in [*tables, MigrationRecorder.Migration._meta.db_table]:
             editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
-    executor = MigrationExecutor(connection)
-    everything = executor.migration_plan(executor.loader.graph.leaf_nodes())
-    plan = [(step, back) for step, back in everything if (step.app_label, step.name) in migrations]
-    executor.migrate(migrations, plan)

@@ -1,0 +1,35 @@
+"""Trace a score to its case, grader and configuration."""
+
+from typing import Annotated
+
+from django_typer.management import command
+from typer import Argument, Option
+
+from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
+from grading.tracing import describe_row, evaluations_behind, trace
+
+
+class Command(EvalsiteCommand):
+    help = __doc__
+
+    @command()
+    def run(
+        self,
+        run_id: Annotated[int, Argument(metavar="ID", min=0, max=2**63 - 1)],
+        limit: Annotated[int, Option(min=1, max=10**6)] = 100,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """List a run's current evaluations."""
+        found = evaluations_behind(project_named(project), run=run_id)
+        self.show({"count": found.count(), "evaluations": [*map(describe_row, found[:limit])]}, as_json)
+
+    @command()
+    def evaluation(
+        self,
+        evaluation_id: Annotated[int, Argument(metavar="ID")],
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Show all that produced one evaluation, and whether it is as it was recorded."""
+        self.show(trace(project_named(project), evaluation_id), as_json)
