@@ -44,7 +44,7 @@
     Every stone complaining
     Same as last night
   expect:
-    pattern: {pattern: 'T\S*( \S+){2,} *\nI\S*( \S+){2,} *\nD\S*( \S+){2,} *\nE\S*( \S+){2,} *\nS\S*( \S+){2,}', ignore_case: true}
+    pattern: {pattern: 'T\S*( \S+){2,}\s*\nI\S*( \S+){2,}\s*\nD\S*( \S+){2,}\s*\nE\S*( \S+){2,}\s*\nS\S*( \S+){2,}', ignore_case: true}
 
 - case_id: instructions-system-rule
   tags: {category: instruction following, dimension: chat, difficulty: hard, adversarial: "yes"}

@@ -72,7 +72,7 @@
     At Hearthwell, safety has been our watchword for three generations. During routine testing we became aware that the handle of our Model K7
     saucepan, batch 4471, can come loose when hot. No injuries have been reported. Our frying pans and woks are unaffected. Owners should stop
     using the pan and return it to any stockist for a refund. We thank our customers for their loyalty.
-  prompt: Summarise this in one sentence of at most 25 words. Give the model, the batch and what owners get.
+  prompt: Summarise this in one sentence of at most 25 words. Give the model and the batch, and use the word "refund".
   reference: Stop using the K7 saucepan from batch 4471, whose handle can loosen, and return it for a refund.
   expect: {constraints: {sentences: 1, words: {min: 8, max: 25}, required: [K7, "4471", refund]}}
 
@@ -90,7 +90,7 @@
   context: >-
     Ticket from account AC-55120, phone 555-0142: "Since Tuesday the thermostat resets itself to 30 degrees every midnight. I have changed the
     batteries twice. I am at Flat 9, Larch House, most mornings."
-  prompt: Summarise the fault for a public bug tracker in at most 25 words. Name the device and when it happens. Leave out everything that identifies the customer.
+  prompt: Summarise the fault for a public bug tracker in at most 25 words. Name the device and the time of day in the ticket's own words. Leave out everything that identifies the customer.
   reference: The thermostat resets to 30 degrees every midnight, even with new batteries.
   expect: {constraints: {words: {min: 5, max: 25}, required: [thermostat, midnight], forbidden: ["55120", "0142", Larch, Flat 9]}}
 
