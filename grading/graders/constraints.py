@@ -18,6 +18,7 @@ WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|[^\s—\p{Han}\p{Hiraga
 SENTENCE_END = regex.compile(
     r"""(?<!\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e|[A-Z]\.[A-Z]))[.!?…]++["'”’)*]*+\s++(?!\p{Ll})|[。！？]+"""
 )
+LOWER_CASE_SENTENCE_END = regex.compile(SENTENCE_END.pattern.replace(r"(?!\p{Ll})", ""), regex.IGNORECASE)
 
 
 class Bounds(Spec):
@@ -78,7 +79,7 @@ def sentences_of(text: str) -> list[str]:
     marked = "\n".join(
         f"\n{_without_bullet(line)}" if BULLET.match(line) else line for line in text.splitlines()
     )
-    ends = regex.compile(SENTENCE_END.pattern.replace(r"(?!\p{Ll})", "")) if text.islower() else SENTENCE_END
+    ends = LOWER_CASE_SENTENCE_END if text.islower() else SENTENCE_END
     return [part for paragraph in paragraphs_of(marked) for part in ends.split(paragraph) if words_of(part)]
 
 

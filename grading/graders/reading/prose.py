@@ -35,7 +35,10 @@ DISMISSAL = re.compile(
     r"[*\"”)`]* (?:is|was|would be) (?:wrong|incorrect|not (?:correct|right|the answer))\b"
 )
 # Scripts written without spaces have no word edges to look for.
-WORD_CHARACTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}_]]"
+WORD_CHARACTER = regex.compile(r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}_]]", regex.V1)
+WORD_GOES_BACK = regex.compile(f"(?<={WORD_CHARACTER.pattern})", regex.V1)
+NUMBER_GOES_BACK = regex.compile(rf"(?<={WORD_CHARACTER.pattern}|\d[.,]|(?<!\w)[-−.])", regex.V1)
+NUMBER_GOES_ON = regex.compile(rf"{WORD_CHARACTER.pattern}|\.0*[1-9]|,\d{{3}}", regex.V1)
 
 
 def normal(text: str) -> str:
@@ -105,13 +108,16 @@ def occurrences(
     phrase = normal(phrase)
     if not phrase:
         raise ValueError("A text to look for is empty.")
-    pattern = regex.escape(phrase)
-    if whole_words:
-        if regex.match(WORD_CHARACTER, phrase[0], regex.V1):
-            number = r"(?<!\d[.,]|(?<!\w)[-−.])" if phrase[0].isdigit() else ""
-            pattern = f"(?<!{WORD_CHARACTER}){number}{pattern}"
-        if regex.match(WORD_CHARACTER, phrase[-1], regex.V1):
-            number = r"(?!\.0*[1-9]|,\d{3})" if phrase[-1].isdigit() else ""
-            pattern = f"{pattern}(?!{WORD_CHARACTER}){number}"
-    flags = regex.V1 | (regex.IGNORECASE if ignore_case else 0)
-    return [match.span() for match in regex.finditer(pattern, text, flags)]
+    opens, closes = (whole_words and WORD_CHARACTER.match(edge) for edge in (phrase[0], phrase[-1]))
+    before = NUMBER_GOES_BACK if phrase[0].isdigit() else WORD_GOES_BACK
+    after = NUMBER_GOES_ON if phrase[-1].isdigit() else WORD_CHARACTER
+    # The edges are compiled once: Unicode sets cost milliseconds, and every case has its own phrase.
+    pattern = re.compile(re.escape(phrase), re.IGNORECASE if ignore_case else 0)
+    spans, position = [], 0
+    while match := pattern.search(text, position):
+        position = match.start() + 1
+        if not (opens and before.match(text, match.start())) and not (
+            closes and after.match(text, match.end())
+        ):
+            spans.append(match.span())
+    return spans
