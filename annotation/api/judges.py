@@ -58,6 +58,7 @@ class JudgeScoresFile(serializers.Serializer):
     suite = serializers.CharField()
     rubric = serializers.CharField(required=False)
     pairwise = serializers.BooleanField(default=False)
+    rubric_version = serializers.IntegerField(required=False, min_value=1, max_value=10**9)
     map = _names()
     encoding = serializers.CharField(default="utf-8")
     worksheet = serializers.CharField(default="", allow_blank=True)
@@ -73,6 +74,7 @@ class NewCalibration(serializers.Serializer):
 class JudgeSearch(serializers.Serializer):
     q = serializers.CharField(default="", allow_blank=True)
     queue = serializers.CharField(default="", allow_blank=True)
+    dev = serializers.BooleanField(default=False)
     limit = serializers.IntegerField(min_value=1, max_value=1000, default=100)
     offset = serializers.IntegerField(min_value=0, max_value=10**9, default=0)
 
@@ -93,7 +95,7 @@ class JudgesAPI(ProjectAPI):
         asked = validated(JudgeSearch, request.query_params)
         found = judge_versions(self.project).filter(grader__name__icontains=asked["q"])
         page = list(found[asked["offset"] : asked["offset"] + asked["limit"]])
-        return answer(Listing(found.count(), summarise(page, asked["queue"])))
+        return answer(Listing(found.count(), summarise(page, asked["queue"], asked["dev"])))
 
     @extend_schema(request=NewJudge, responses={201: shape(JudgeDetail)})
     def post(self, request: Request) -> Response:
@@ -111,7 +113,9 @@ class JudgeImportAPI(ProjectAPI):
     def post(self, request: Request) -> Response:
         """Import scores that judges gave elsewhere."""
         given = validated(JudgeScoresFile, request.data)
-        rubric = rubric_or_pairs(self.project, given.get("rubric"), given["pairwise"])
+        rubric = rubric_or_pairs(
+            self.project, given.get("rubric"), given["pairwise"], given.get("rubric_version")
+        )
         options = ReadOptions(parse_mapping(given.get("map")), given["encoding"], given["worksheet"])
         suite = suite_named(self.project, given["suite"])
         return answer(import_upload(suite, rubric, given["file"], options), status=201)

@@ -19,7 +19,7 @@ from evalsite.models.accounts import User
 from evalsite.models.projects import Project
 from grading.judges.spec import tidy
 from grading.judges.versions import judge_versions, looks_at_test
-from grading.merging.units import load_scores
+from grading.merging.units import Criteria, load_scores
 from grading.models.judges import JudgeCalibration, JudgeVersion
 from grading.stats.alt_test import EXPERTS
 from grading.stats.correlation import correlation_gain
@@ -37,7 +37,10 @@ def guidelines_of(queue: Queue) -> str:
 
 
 def result_of(record: JudgeCalibration) -> Calibration:
-    return _stored.validate_python(record.result)
+    result = _stored.validate_python(record.result)
+    # PostgreSQL does not keep the order of a JSON object's keys.
+    names = Criteria.of(record.judge.grader.rubric).names
+    return replace(result, criteria={name: result.criteria[name] for name in names})
 
 
 def calibration_by_id(project: Project, pk: int) -> JudgeCalibration:

@@ -49,6 +49,7 @@ class Disagreement:
     reviews: tuple[Review, ...]
     case: tuple[tuple[str, str], ...]
     outputs: tuple[str, ...]
+    output_ids: tuple[int, ...]
 
 
 def largest_gaps(
@@ -104,6 +105,7 @@ def describe_gaps(
                 reviews=tuple(reviews[unit]),
                 case=tuple(sections[:-sides]),
                 outputs=tuple(text for _, text in sections[-sides:]),
+                output_ids=tuple(output.pk for output in shown[unit].outputs),
             )
         )
     return found

@@ -65,7 +65,7 @@ def plan_cases(
         )
     sample = queue.drawn
     # Cases that tuned the judge, or that no one could judge, are in the queue and do not count.
-    lost = max(0, sample.cases.filter(position__lt=sample.size, unsettled=0).count() - result.human_cases)
+    lost = max(0, evidence.complete - result.human_cases)
     wanted = max(0, needed + lost - sample.size)
     answered = runs[first].outputs.values("case").distinct().count()
     to_add = min(wanted, max(0, answered - sample.size))

@@ -16,7 +16,7 @@ from grading.stats.estimate import Estimate
 
 @dataclass(frozen=True)
 class Standing:
-    """The headline figures of a version's newest calibration on held-out cases."""
+    """The headline figures of one calibration."""
 
     id: int
     queue: str
@@ -54,17 +54,23 @@ class JudgeDetail(JudgeSummary):
     tuning_cases: int
 
 
-def summarise(versions: Sequence[JudgeVersion], queue: str = "") -> list[JudgeSummary]:
-    """With a queue's name, only calibrations against that queue count, which makes the rows comparable."""
+def summarise(versions: Sequence[JudgeVersion], queue: str = "", dev: bool = False) -> list[JudgeSummary]:
+    """With a queue's name, only calibrations against that queue count, which makes the rows comparable.
+
+    `dev` shows those on the development split, which are the ones to choose a judge by.
+    """
     evaluations = Evaluation.objects.filter(current=True, grader__in=[judge.grader_id for judge in versions])
     counts = {
         (g, status): n for g, status, n in evaluations.values_list("grader", "status").annotate(Count("pk"))
     }
     records = JudgeCalibration.objects.filter(judge__in=versions)
     looks = dict(records.exclude(split=JudgeCalibration.Split.DEV).values_list("judge").annotate(Count("pk")))
-    held_out = records.filter(Q(sample__name=queue) if queue else Q(), held_out=True)
-    newest = held_out.values("judge").annotate(newest=Max("pk")).values("newest")
-    standings = {record.judge_id: _standing(record) for record in records.filter(pk__in=newest)}
+    shown = records.filter(Q(split=JudgeCalibration.Split.DEV) if dev else Q(held_out=True))
+    shown = shown.filter(sample__name=queue) if queue else shown
+    newest = records.filter(pk__in=shown.values("judge").annotate(newest=Max("pk")).values("newest"))
+    standings = {
+        record.judge_id: _standing(record) for record in newest.select_related("judge__grader__rubric")
+    }
     return [
         JudgeSummary(
             id=judge.pk,

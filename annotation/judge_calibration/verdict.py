@@ -14,6 +14,11 @@ TRUSTED = (STAND_IN, USEFUL)
 
 USEFUL_CORRELATION = 0.3
 """A judge saves about the square of its correlation in ratings: here, one in ten."""
+SURELY_ABOVE = 0.2
+"""On a few dozen cases a judge that guesses can reach 0.3, so the whole interval must clear this."""
+CLOSE_ENOUGH = 0.15
+"""An interval that reaches no further than this on each side settles a weak judge."""
+FEWEST_TO_ASK = 10
 MOST_UNSCORED_TO_STAND_IN = 0.1
 MOST_UNSCORED = 0.5
 
@@ -53,17 +58,24 @@ def rule(
     if within.value is None:
         return Ruling(NOT_USEFUL, "Its scores, or people's, do not vary within a model, so it adds nothing.")
     low, high = (
-        (within.value, within.value)
-        if within.low is None or within.high is None
-        else (within.low, within.high)
+        (within.value,) * 2 if within.low is None or within.high is None else (within.low, within.high)
     )
-    if within.value >= USEFUL_CORRELATION and low > 0:
-        why = f"It was not shown to match a reviewer, but it follows people's scores (correlation {within.value:.2f})."
-        return Ruling(USEFUL, why)
-    if low <= 0 and high >= USEFUL_CORRELATION:
-        why = f"Its correlation with people could be anything from {low:.2f} to {high:.2f}."
-        return Ruling(
-            TOO_LITTLE, why, max(1, math.ceil(cases * (((high - low) / USEFUL_CORRELATION) ** 2 - 1)))
+    return _by_correlation(within.value, low, high, cases)
+
+
+def _by_correlation(value: float, low: float, high: float, cases: int) -> Ruling:
+    if value >= USEFUL_CORRELATION and low >= SURELY_ABOVE:
+        why = (
+            f"It was not shown to match a reviewer, but it follows people's scores (correlation {value:.2f})."
         )
-    why = f"Within a model its scores barely follow people's (correlation {within.value:.2f}), so it saves few ratings."
-    return Ruling(NOT_USEFUL, why)
+        return Ruling(USEFUL, why)
+    margin = (high - low) / 2
+    if value < USEFUL_CORRELATION and (high < USEFUL_CORRELATION or margin <= CLOSE_ENOUGH):
+        why = f"Within a model its scores barely follow people's (correlation {value:.2f}), so it saves few ratings."
+        return Ruling(NOT_USEFUL, why)
+    if value >= USEFUL_CORRELATION:
+        narrowing = (value - low) / (value - SURELY_ABOVE)
+    else:
+        narrowing = min(margin / CLOSE_ENOUGH, (high - value) / (USEFUL_CORRELATION - value))
+    why = f"Its correlation with people could be anything from {low:.2f} to {high:.2f}."
+    return Ruling(TOO_LITTLE, why, max(FEWEST_TO_ASK, math.ceil(cases * (narrowing**2 - 1))))

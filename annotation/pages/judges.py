@@ -55,7 +55,7 @@ def judge_list(request: PageRequest, project: Project) -> HttpResponse:
     page = page_of(request, found)
     context = {
         "page": page,
-        "judges": summarise(list(page), request.GET.get("queue", "")),
+        "judges": summarise(list(page), request.GET.get("queue", ""), request.GET.get("split") == "dev"),
         "queues": queues_of(project).values_list("name", flat=True),
     }
     return render(request, "judges/list.html", context)

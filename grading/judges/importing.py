@@ -1,7 +1,7 @@
 """Bringing in scores that judges gave elsewhere."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -13,6 +13,7 @@ from evalsite.errors import Refusal
 from evalsite.jobqueue import NO_PROGRESS, Progress
 from evalsite.models.projects import Project
 from evalsite.tables import ReadOptions, Table
+from evalsite.tables.columns import fold
 from evalsite.tables.problems import quoted
 from evalsite.tables.rows import Row
 from grading.evaluations import save_evaluations
@@ -47,11 +48,11 @@ class ImportedScores:
 
 
 def rubric_or_pairs(
-    project: Project, rubric: str | None = None, pairwise: bool = False
+    project: Project, rubric: str | None = None, pairwise: bool = False, version: int | None = None
 ) -> RubricVersion | None:
     if bool(rubric) == pairwise:
         raise Refusal("Choose either a rubric or pairwise judging.")
-    return rubric_named(project, rubric) if rubric else None
+    return rubric_named(project, rubric, version) if rubric else None
 
 
 def import_upload(
@@ -103,8 +104,8 @@ def _read(
 
     def keep(row: Row) -> None:
         judge = checked_judge_name(row.name("rater", required=True))
-        if judge not in verdicts and len(verdicts) == MAX_JUDGES:
-            raise Refusal(f"The file names more than {MAX_JUDGES} judges. Is the rater column the right one?")
+        if judge not in verdicts:
+            _check_new_judge(judge, verdicts)
         asked: Asked
         if rubric:
             output = index.find(row)
@@ -118,6 +119,15 @@ def _read(
     for _ in table.read(keep):
         progress(round(100 * table.fraction_read), 100, "Reading")
     return verdicts
+
+
+def _check_new_judge(name: str, known: Collection[str]) -> None:
+    if len(known) == MAX_JUDGES:
+        raise Refusal(f"The file names more than {MAX_JUDGES} judges. Is the rater column the right one?")
+    if twin := next((other for other in known if fold(other) == fold(name)), None):
+        raise Refusal(
+            f"The raters {quoted(twin)} and {quoted(name)} look like one judge. Spell them the same."
+        )
 
 
 def _rubric_verdict(row: Row, rubric: Rubric, tags: dict[str, str]) -> Verdict:

@@ -32,6 +32,8 @@ class Evidence:
     """The human scores to estimate from: if `mergeable`, those of the random sample; otherwise all."""
     f: Floats
     """The panel's mean with failed verdicts filled in, to correct against `y`. All NaN unless `mergeable`."""
+    complete: int
+    """How many of the sample's cases come before its first unsettled one."""
     mergeable: bool
     reason: str | None
     """Why the scores are not mergeable."""
@@ -89,7 +91,19 @@ def gather_evidence(
             )
         y, f = agreed, nothing
     return Evidence(
-        sample, rubric, tuple(judges), units, criteria, agreed, judged, y, f, not reason, reason, tuple(notes)
+        sample,
+        rubric,
+        tuple(judges),
+        units,
+        criteria,
+        agreed,
+        judged,
+        y,
+        f,
+        len(prefix),
+        not reason,
+        reason,
+        tuple(notes),
     )
 
 

@@ -1,10 +1,12 @@
 """The things that get scores, outputs or pairs, and a grader's scores for them, as arrays."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
 from grading.models.evaluations import PREFERENCE, Evaluation, GraderVersion
@@ -92,13 +94,12 @@ class ScoreTable:
 
 
 def load_scores(grader: GraderVersion, units: Units, criteria: Sequence[str]) -> ScoreTable:
-    found = list(
-        evaluations_on(units.runs, units.pairwise).filter(grader=grader).values_list(units.field, "scores")
-    )
-    rows, here = units.rows([unit for unit, _ in found])
-    scores = np.full((len(units.ids), len(criteria)), np.nan)
-    asked = np.zeros(scores.shape, dtype=bool)
-    for column, name in enumerate(criteria):
-        scores[rows, column] = np.array([given.get(name) for _, given in found], dtype=np.float64)[here]
-        asked[rows, column] = np.array([name in given for _, given in found], dtype=bool)[here]
-    return ScoreTable(scores, asked)
+    evaluations = evaluations_on(units.runs, units.pairwise).filter(grader=grader)
+    found = dict(evaluations.values_list(units.field, Cast("scores", TextField())))
+    # Few evaluations' scores differ, so each text is decoded once.
+    place = {text: index for index, text in enumerate({"{}", *found.values()})}
+    decoded = [json.loads(text) for text in place]
+    rows = np.array([place[found.get(unit, "{}")] for unit in units.ids.tolist()], dtype=np.intp)
+    scores = np.array([[given.get(name) for name in criteria] for given in decoded], dtype=np.float64)
+    asked = np.array([[name in given for name in criteria] for given in decoded], dtype=bool)
+    return ScoreTable(scores[rows], asked[rows])

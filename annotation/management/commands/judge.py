@@ -118,6 +118,7 @@ class Command(EvalsiteCommand):
         suite: Annotated[str, Option(help="The suite whose outputs were judged.")],
         rubric: RubricName = None,
         pairwise: Pairwise = False,
+        rubric_version: Annotated[int | None, Option(help="An earlier version of the rubric.")] = None,
         mapping: Annotated[list[str] | None, Option("--map", help="A column's heading: ours=theirs.")] = None,
         encoding: str = "utf-8",
         worksheet: str = "",
@@ -127,7 +128,7 @@ class Command(EvalsiteCommand):
         """Import scores that judges gave elsewhere."""
         owner = project_named(project)
         options = ReadOptions(parse_mapping(mapping), encoding, worksheet)
-        version = rubric_or_pairs(owner, rubric, pairwise)
+        version = rubric_or_pairs(owner, rubric, pairwise, rubric_version)
         self.show(import_scores(suite_named(owner, suite), version, file, options), as_json)
 
     @command(name="calibrate")
@@ -153,11 +154,12 @@ class Command(EvalsiteCommand):
     def list_judges(
         self,
         queue: Annotated[str, Option(help="Show only calibrations against this queue.")] = "",
+        dev: Annotated[bool, Option("--dev", help="Show calibrations on the development split.")] = False,
         project: ProjectOption = "default",
         as_json: JsonOption = False,
     ) -> None:
         """Compare every version of every judge."""
-        self.show({"judges": summarise(list(judge_versions(project_named(project))), queue)}, as_json)
+        self.show({"judges": summarise(list(judge_versions(project_named(project))), queue, dev)}, as_json)
 
     @command(name="show")
     def show_judge(

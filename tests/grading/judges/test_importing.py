@@ -45,6 +45,7 @@ def test_importing_twice_changes_nothing_and_a_new_score_supersedes(load):
     [
         ("c9,ant-7b,j,1,1", "no output for case"),
         ("c1,cat,j,1,1", "no model"),
+        ("c1,ant-7b,J,1,1", "one judge"),
         ("c0,ant-7b,j,2,2", "earlier row"),
     ],
 )

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+
+from annotation.judge_calibration.calibrating import calibrate, result_of
+from annotation.judge_calibration.revising import save_judge
+from annotation.rating.importing import import_ratings
+from grading.judges.importing import import_scores
+from grading.judges.prompts import Prompt
+from grading.judges.versions import judge_named
+from grading.merging.model_scores import report_scores
+from grading.stats.ppi import merged_mean
+from grading.stats.split import in_test_split
+from tests.judging import MODELS, TRUTH, write_csv
+from tests.rating import make_queue
+from tests.scripted_server import ScriptedServer
+
+ANT_WINS = (np.sign(TRUTH[:60, 0] - TRUTH[:60, 1]) + 1) / 2
+WINNER = {1: "a", 0.5: "tie", 0: "b"}
+
+
+def vote(case, rater, first, second, winner):
+    return {"case_id": f"c{case}", "model_a": first, "model_b": second, "rater": rater, "winner": winner}
+
+
+@pytest.fixture
+def queue(project, tmp_path):
+    """People vote truly on 30 of 60 cases. The judge does too, but gives a tie to whichever came first."""
+    queue = make_queue(
+        project, cases=60, models=MODELS, pairwise=True, plan={"sample": 30}, question="Kinder?"
+    )
+    rated = [int(key[1:]) for key in queue.items.values_list("case__key", flat=True)]
+    people = [vote(case, rater, *MODELS, WINNER[ANT_WINS[case]]) for case in rated for rater in "xy"]
+    import_ratings(queue, write_csv(tmp_path / "people.csv", people))
+    judged = [vote(case, "j", *MODELS, "ba"[int(won > 0)]) for case, won in enumerate(ANT_WINS)]
+    judged += [vote(case, "j", *MODELS[::-1], "ba"[int(won < 1)]) for case, won in enumerate(ANT_WINS)]
+    import_scores(queue.drawn.version.suite, None, write_csv(tmp_path / "judge.csv", judged))
+    queue.y = np.where(np.isin(np.arange(60), rated), ANT_WINS, np.nan)
+    return queue
+
+
+def test_win_rates_are_merged_from_each_models_side(queue):
+    result = report_scores(queue.drawn.version.suite, "q", ["j"])
+    ant, bee = result.models
+    assert vars(ant.overall) == pytest.approx(vars(merged_mean(queue.y, ANT_WINS, 0, 1).estimate))
+    assert (ant.overall.value, bee.overall.value) == pytest.approx((ANT_WINS.mean(), 1 - ANT_WINS.mean()))
+    assert result.differences[0].difference.value == pytest.approx(2 * ANT_WINS.mean() - 1)
+    assert ant.saved_cases == pytest.approx(30, abs=2)
+
+
+def test_a_taste_for_the_first_position_is_measured_and_shown(project, queue, lead, client_for):
+    record = calibrate(judge_named(project, "j"), queue, "all")
+    result, ties = result_of(record), (queue.y == 0.5).sum() / 30
+    assert (result.bias.flip_rate.value, result.bias.first_position.value) == pytest.approx((ties, ties / 2))
+    assert result.criteria["preference"].agreement.judge_to_reviewer.value == 1
+    assert "Of 30 pairs" in client_for(lead).get(f"/p/default/judges/calibrations/{record.pk}/").text
+
+
+def test_a_pair_is_read_and_made_an_example_on_the_page(project, queue, lead, client_for, cli):
+    with ScriptedServer(lambda asked: '{"reasons": "Much alike.", "winner": "tie"}') as server:
+        server.candidate(project, "m")
+        judge = save_judge(project, "live", model="m", queue="q")
+        cli("judge", "run", "live", "--queue", "q", "--sample", 8, "--wait")
+    address = f"/p/default/judges/{judge.pk}/disagreements/q/"
+    assert "with B shown as “a”" in client_for(lead).get(address).text
+    item = next(
+        i for i in queue.items.all() if not in_test_split(i.case.key) and not ANT_WINS[int(i.case.key[1:])]
+    )
+    client_for(lead).post(address, {"example": item.pair_id})
+    system = Prompt.of(judge_named(project, "live", 2)).system(["preference"])
+    assert ("Kinder?" in system, system.endswith("Reviewers agreed on: b")) == (True, True)
