@@ -4,19 +4,23 @@ import hashlib
 import json
 from typing import Any
 
+_PLAIN = frozenset({str, int, bool, type(None)})
+_encode = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=str).encode
+
 
 def _canonical(value: Any) -> Any:
-    # A database may return 4.0 for a stored 4, and the reverse.
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
+    # Most values are plain, and a call for each of them would be a quarter of an import's time.
+    if isinstance(value, (list, tuple)):
+        return [inner if type(inner) in _PLAIN else _canonical(inner) for inner in value] if value else value
     if isinstance(value, dict):
-        return {str(key): _canonical(inner) for key, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return [_canonical(inner) for inner in value]
-    return value
+        return {
+            str(key): inner if type(inner) in _PLAIN else _canonical(inner) for key, inner in value.items()
+        }
+    # A database may return 4.0 for a stored 4, and the reverse.
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def content_hash(content: Any) -> str:
     """The SHA-256 of anything shaped like JSON. Stored ids depend on it, so it must never change."""
-    text = json.dumps(_canonical(content), sort_keys=True, separators=(",", ":"), default=str)
+    text = _encode(_canonical(content))
     return hashlib.sha256(text.encode()).hexdigest()

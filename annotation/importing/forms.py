@@ -57,7 +57,7 @@ class OptionsForm(forms.Form):
     companion = forms.FileField(
         label="Second file", required=False, help_text="A batch's request file, or lm-eval's results file."
     )
-    media = forms.FileField(
+    media = forms.FileField(  # type: ignore[assignment]
         label="Attachments",
         required=False,
         help_text="A ZIP of the images, audio and PDFs that the table names.",

@@ -27,8 +27,8 @@ def save_scores(stage: Stage, tool: str, draft: Draft) -> None:
                 )
                 stored = grader.evaluations.filter(current=True, output__in=[pk for pk, _ in batch])
                 before = dict(stored.values_list("output_id", "scores"))
-                given = (_evaluation(grader, pk, score) for pk, score in batch)
-                save_evaluations(grader, [new for new in given if before.get(new.output_id) != new.scores])
+                changed = [(pk, score) for pk, score in batch if before.get(pk) != {grader.name: score.value}]
+                save_evaluations(grader, [_evaluation(grader, pk, score) for pk, score in changed])
 
 
 def _evaluation(grader: GraderVersion, output_id: int, score: Score) -> Evaluation:

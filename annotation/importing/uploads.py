@@ -32,7 +32,7 @@ BUSY = (Job.State.QUEUED, Job.State.RUNNING)
 
 
 def find_upload(project: Project, upload_id: int) -> Upload:
-    if upload := project.uploads.filter(pk=upload_id).select_related("job").first():
+    if upload := Upload.objects.filter(project=project, pk=upload_id).select_related("job").first():
         return upload
     raise NotFound("There is no such upload.")
 

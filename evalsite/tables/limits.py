@@ -1,7 +1,7 @@
 """How large an imported file may be. docs/files.md states the same figures."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from zipfile import ZipFile
 
 from evalsite.errors import Refusal
 
@@ -28,6 +28,6 @@ def check_file(path: Path, name: str) -> None:
         raise Refusal(f"{name} is empty.")
 
 
-def check_archive(archive: ZipFile, name: str) -> None:
-    if sum(member.file_size for member in archive.infolist()) > UNPACKED_BYTES:
+def check_unpacked(sizes: Iterable[int], name: str) -> None:
+    if sum(sizes) > UNPACKED_BYTES:
         raise Refusal(f"{name} unpacks to more than the limit of {UNPACKED_BYTES // GB} GB. Split it.")

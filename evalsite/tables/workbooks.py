@@ -38,7 +38,7 @@ class Workbook:
             with path.open("rb") as file:
                 if file.read(2) == b"PK":
                     with ZipFile(file) as archive:
-                        limits.check_archive(archive, name)
+                        limits.check_unpacked((member.file_size for member in archive.infolist()), name)
                         self._check_extent(archive)
                 file.seek(0)
                 self._book = CalamineWorkbook.from_filelike(file)

@@ -88,7 +88,7 @@ def _jsonl(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
     for row in rows:
         line = _json({column: row.get(column) for column in columns})
         # JSON allows these raw, but many programs split lines at them.
-        for separator in "\x85\u2028\u2029":
+        for separator in "" if line.isascii() else "\x85\u2028\u2029":
             line = line.replace(separator, f"\\u{ord(separator):04x}")
         buffer.write(line + "\n")
         if buffer.tell() > CHUNK:

@@ -29,7 +29,9 @@ def conversation(value: Any) -> list[Json]:
     """Messages with only the keys that belong to the conversation, since others can name the model."""
     messages = []
     for given in as_messages(value):
-        message = {key: given[key] for key in ("role", "content", "name", "tool_call_id") if key in given}
+        message: Json = {
+            key: given[key] for key in ("role", "content", "name", "tool_call_id") if key in given
+        }
         calls = objects_at(given, "tool_calls") or objects_at([given.get("function_call")])
         if calls:
             message["tool_calls"] = [tool_call(call) for call in calls]
@@ -55,7 +57,7 @@ def last_reply(messages: Sequence[Json]) -> int | None:
 
 def with_attachments(case: CaseRecord) -> CaseRecord:
     """The case with the files embedded in its messages as attachments, which raters can see and hear."""
-    messages, files = [], []
+    messages, files = list[Json](), list[str]()
     for message in case.messages:
         if isinstance(parts := message["content"], list):
             files += filter(None, map(_embedded, parts))

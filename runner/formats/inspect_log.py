@@ -51,7 +51,7 @@ def read(source: Source) -> Iterator[Record]:
         return
     try:
         with zipfile.ZipFile(source.path) as archive:
-            limits.check_archive(archive, source.name)
+            limits.check_unpacked((member.file_size for member in archive.infolist()), source.name)
 
             def load(name: str) -> Json:
                 with archive.open(name) as member:

@@ -71,7 +71,7 @@ def _vote(source: Source, annotation: Json, *, paired: bool) -> Vote | None:
     if annotation.get("was_cancelled") or annotation.get("skipped"):
         source.count("Skipped annotations, left out")
         return None
-    winners, scores, comments = [], {}, []
+    winners, scores, comments = [], {}, list[str]()
     for result in objects_at(annotation, "result"):
         value = object_at(result, "value")
         choices = list_at(value, "choices")

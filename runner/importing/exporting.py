@@ -1,21 +1,40 @@
 """A suite's outputs as rows that `outputs import` reads back."""
 
+import json
 from collections.abc import Iterator, Sequence
+
+from django.db.models import TextField, Value
+from django.db.models.functions import Cast, NullIf
 
 from evalsite.errors import NotFound
 from evalsite.models.accounts import User
+from runner.formats.chat import user_message
 from runner.formats.records import Json
 from runner.importing.writing import in_batches
-from runner.models.runs import Output, Run
+from runner.models.runs import Run
 from runner.selecting import newest_runs
 from suites.exposure.recording import record_look
 from suites.media.attachments import file_name
-from suites.models.cases import Case, Suite, SuiteVersion
+from suites.models.cases import Suite, SuiteVersion
 
 AS_STORED = (
     "repeat", "status", "error", "finish_reason", "model_answered", "latency_ms", "first_token_ms",
     "prompt_tokens", "reasoning_tokens", "final_tokens", "tokens_estimated", "cost", "reasoning",
 )  # fmt: skip
+PLAIN = {
+    **{name: name for name in AS_STORED},
+    **{name: f"case__{name}" for name in ("messages", "context", "reference", "tags")},
+    "case_id": "case__key",
+    "grading_notes": "case__notes",
+    "output": "text",
+}
+LISTS = {
+    "tools": "case__tools",
+    "attachments": "case__attachments",
+    "tool_calls": "tool_calls",
+    "turns": "turns",
+    "output_attachments": "attachments",
+}
 COLUMNS = (
     "case_id", "prompt", "model", "output", "context", "reference", "tags", "run", *AS_STORED,
     "messages", "tools", "grading_notes", "attachments", "tool_calls", "turns", "output_attachments",
@@ -40,32 +59,27 @@ def export_rows(runs: Sequence[Run], by: User | None = None) -> Iterator[Json]:
 
 
 def _rows(runs: Sequence[Run]) -> Iterator[Json]:
+    # Most of these lists are empty, and decoding each would take longer than the rest of the export.
+    lists = {
+        name: NullIf(Cast(field, TextField()), Value("[]"), output_field=TextField())
+        for name, field in LISTS.items()
+    }
     for run in runs:
         for outputs in in_batches(run.outputs.all()):
-            cases = Case.objects.in_bulk({output.case_id for output in outputs})
-            yield from (_row(run, cases[output.case_id], output) for output in outputs)
+            for values in outputs.values_list(*PLAIN.values(), *lists.values()):
+                row = dict(zip((*PLAIN, *lists), values, strict=True), model=run.model, run=run.pk)
+                yield _completed(row)
 
 
-def _row(run: Run, case: Case, output: Output) -> Json:
-    asked = [message.get("content") for message in case.messages if message["role"] == "user"]
-    prompt = asked[-1] if asked and isinstance(asked[-1], str) else ""
-    return {
-        "case_id": case.key,
-        "prompt": prompt,
-        "messages": None
-        if prompt and case.messages == [{"role": "user", "content": prompt}]
-        else case.messages,
-        "context": case.context,
-        "reference": case.reference,
-        "tags": case.tags or None,
-        "tools": case.tools or None,
-        "grading_notes": case.notes,
-        "attachments": list(map(file_name, case.attachments)) or None,
-        "model": run.model,
-        "run": run.pk,
-        "output": output.text,
-        "tool_calls": output.tool_calls or None,
-        "turns": output.turns or None,
-        "output_attachments": list(map(file_name, output.attachments)) or None,
-        **{name: getattr(output, name) for name in AS_STORED},
-    }
+def _completed(row: Json) -> Json:
+    for name in LISTS:
+        if row[name]:
+            row[name] = json.loads(row[name])
+    for name in ("attachments", "output_attachments"):
+        row[name] = row[name] and list(map(file_name, row[name]))
+    asked = [message.get("content") for message in row["messages"] if message["role"] == "user"]
+    row["prompt"] = asked[-1] if asked and isinstance(asked[-1], str) else ""
+    if row["prompt"] and row["messages"] == user_message(row["prompt"]):
+        row["messages"] = None
+    row["tags"] = row["tags"] or None
+    return row

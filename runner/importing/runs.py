@@ -15,8 +15,9 @@ from runner.importing.matching import CaseChanges, match_cases, write_cases
 from runner.importing.staging import Stage, StagedRun
 from runner.models.runs import Output, Run
 from runner.selecting import newest_runs
+from suites.exposure.recording import record_scoring
 from suites.finding import newest_frozen
-from suites.models.cases import SuiteVersion
+from suites.models.cases import Case, SuiteVersion
 
 LISTED_CASES = 20
 
@@ -93,6 +94,8 @@ def store_runs(
         additions.staged(draft)
         stage.media.store(project.pk)
         version = draft.publish(onto, by)
+    for made in new.values():
+        record_scoring(project, Case.objects.filter(outputs__run=made), f"run {made.pk}", by)
     if not new:
         version = max(old.values(), key=lambda run: run.pk).version
         warnings.append("The suite already has these outputs.")
@@ -133,7 +136,7 @@ def _follow(
     if shared or earlier.origin != Run.Origin.IMPORTED:
         return f"{run.model} already had run {earlier.pk}. It is kept, and new queues use run {run.pk}."
     current = (onto or draft.version).entries.filter(case=OuterRef("case"))
-    for outputs in writing.in_batches(earlier.outputs.filter(Exists(current))):
+    for outputs in map(list, writing.in_batches(earlier.outputs.filter(Exists(current)))):
         draft.report(95, "Adding the model's earlier outputs")
         old_ids = [output.pk for output in outputs]
         for output in outputs:

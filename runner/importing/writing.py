@@ -97,11 +97,9 @@ def find_outputs(stage: Stage, draft: Draft, run: StagedRun, stored: Run) -> Non
         stage.db.executemany("INSERT INTO saved VALUES (?, ?)", [(n, ids[case, at]) for n, case, at in batch])
 
 
-def in_batches(outputs: QuerySet[Output], size: int = 500) -> Iterator[list[Output]]:
+def in_batches(outputs: QuerySet[Output], size: int = 500) -> Iterator[QuerySet[Output]]:
     """One run's outputs, with no cursor held open between batches."""
-    after = 0
-    while ids := list(
-        outputs.filter(case_id__gt=after).order_by("case_id").values_list("case_id", flat=True)[:size]
-    ):
-        yield list(outputs.filter(case_id__gt=after, case_id__lte=ids[-1]).order_by("case_id", "repeat"))
+    after, cases = 0, outputs.order_by("case_id").values_list("case_id", flat=True)
+    while ids := list(cases.filter(case_id__gt=after)[:size]):
+        yield outputs.filter(case_id__gt=after, case_id__lte=ids[-1]).order_by("case_id", "repeat")
         after = ids[-1]
