@@ -59,11 +59,14 @@ class _Window(serializers.Serializer):
 PAGING = [OpenApiParameter("limit", int), OpenApiParameter("offset", int)]
 
 
+def window(request: Request) -> slice:
+    asked = validated(_Window, request.query_params)
+    return slice(asked["offset"], asked["offset"] + asked["limit"])
+
+
 def listing(request: Request, rows: Any, describe: Any) -> Response:
     """One page of a queryset, by `limit` and `offset`, with each row passed through `describe`."""
-    window = validated(_Window, request.query_params)
-    page = rows[window["offset"] : window["offset"] + window["limit"]]
-    return answer(Listing(rows.count(), [describe(row) for row in page]))
+    return answer(Listing(rows.count(), [describe(row) for row in rows[window(request)]]))
 
 
 class SignedInAPI(APIView):

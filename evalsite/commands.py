@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Any
 
 from django.core.management import CommandError
@@ -16,6 +17,8 @@ from evalsite.ledger.sealing import seal_events
 from evalsite.models.projects import Project
 from evalsite.names import checked_name
 from evalsite.printing import as_text
+from evalsite.tables import TableFormat
+from evalsite.tables.delivery import write_table
 
 ProjectOption = Annotated[str, Option("--project", help="The project, made on first use.")]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON object.")]
@@ -60,6 +63,24 @@ class EvalsiteCommand(TyperCommand):
         if brief and not as_json:
             data = {key: data[key] for key in brief}
         self.stdout.write(json.dumps(data, allow_nan=False) if as_json else as_text(data))
+
+    def deliver(
+        self,
+        export: Any,
+        output: Path | None,
+        format: TableFormat,
+        *,
+        exact: bool = False,
+        as_json: bool = False,
+    ) -> None:
+        """Write an export's `columns` and `rows` to a file, or else to standard output."""
+        if as_json and output is None:
+            raise Refusal(
+                "With --json, standard output holds only the summary. Add --output FILE for the rows."
+            )
+        written = write_table(output, format, export.columns, export.rows, exact=exact)
+        if output:
+            self.show({"rows": written, "file": str(output)}, as_json)
 
     def warn(self, message: str) -> None:
         self.stderr.write(as_text(message))

@@ -4,15 +4,16 @@ import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
 
 from annotation.models.gold import Gold, Revelation
 from annotation.models.queues import Item, Participant, Queue, Subject
 from annotation.models.ratings import Assignment, Rating
 from annotation.rating.answers import Entry, checked_answer, checked_text
 from annotation.rating.consensus import Scores, differ
-from annotation.rating.settling import locked_items
+from annotation.rating.settling import locked_items, note_revision
 from evalsite.errors import Refusal
+from evalsite.models.projects import Project
 from suites.models.rubrics import RubricVersion
 
 
@@ -29,19 +30,45 @@ def gold_under(project_id: int, rubric: RubricVersion | None) -> QuerySet[Gold]:
     return gold.filter(rubric__in=[version for version in versions if _shape(version) == _shape(rubric)])
 
 
+def gold_of(project: Project, search: str = "") -> QuerySet[Gold]:
+    """Newest first, each with its case's `key`."""
+    found = project.gold.filter(Q(case__key__icontains=search) | Q(reason__icontains=search))
+    return found.annotate(key=F("case__key")).select_related("rubric", "item__queue").order_by("-pk")
+
+
+@dataclass(frozen=True)
+class GoldItem:
+    """Its scores are on its item's page, where looking at them is noted."""
+
+    item: int
+    case_id: str
+    source: str
+    rubric: str | None
+    example: bool
+    may_be_a_check: bool
+
+
+def describe_gold(gold: Gold) -> GoldItem:
+    rubric = str(gold.rubric) if gold.rubric else None
+    return GoldItem(gold.item_id, gold.key, gold.item.queue.name, rubric, gold.example, not gold.was_example)  # type: ignore[attr-defined]
+
+
 def record_reference(item: Item, entry: Entry, *, example: bool = False) -> Gold:
     """Record the reference score of a revealed or settled item, with the entry's comment as its reason."""
     queue = item.queue
     if not (item.revealed_at or item.settled_at):
         raise Refusal("A reference score is for an item that has been revealed or settled.")
     reason = checked_text(entry.comment, "reason for the reference score", required=True)
-    scores = checked_answer(queue, entry, queue.criteria_for(item.case.tags)).scores
+    # A session shows everyone a pair the same way round; a queue's item page has `a` on the left.
+    swapped = item.swapped and queue.kind == Queue.Kind.SESSION
+    scores = checked_answer(queue, entry, queue.criteria_for(item.case.tags), swapped).scores
     gold = Gold.objects.filter(item=item).first() or Gold(
         project_id=queue.project_id, rubric=queue.rubric, item=item, case_id=item.case_id, **item.target
     )
     gold.scores, gold.reason, gold.example = scores, reason, example
     gold.was_example |= example
     gold.save()
+    note_revision(queue)
     return gold
 
 

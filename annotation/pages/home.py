@@ -2,6 +2,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
+from annotation.calibration.reminding import days_overdue
 from annotation.overview import overview_of
 from annotation.rating.own_work import workloads
 from evalsite.access import STAFF, PageRequest, project_page, signed_in_page
@@ -21,7 +22,11 @@ def home(request: PageRequest) -> HttpResponse:
 
 @project_page(STAFF)
 def project_home(request: PageRequest, project: Project) -> HttpResponse:
-    return render(request, "home/project.html", {"project": project, "overview": overview_of(project)})
+    return render(
+        request,
+        "home/project.html",
+        {"project": project, "overview": overview_of(project), "overdue": days_overdue(project)},
+    )
 
 
 urlpatterns = [path("", home, name="home"), path("p/<project>/", project_home, name="project")]

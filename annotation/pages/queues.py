@@ -4,6 +4,7 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import path
 
+from annotation.calibration.reminding import days_overdue
 from annotation.queues.agreement import agreement_of
 from annotation.queues.exporting import ExportOptions, export_of
 from annotation.queues.finding import queue_named, queues_of
@@ -46,6 +47,7 @@ def queue_page(request: PageRequest, project: Project, name: str) -> HttpRespons
         "blinded": look(queue, user),
         "may_rate": people_who_rate(project).filter(pk=user.pk).exists()
         and stages_for(queue, standing(queue, user)),
+        "overdue": days_overdue(project),
         "raters": queue.participants.filter(rated__gt=0).count(),
         "most_disputed": next(iter(status.disputes_by_criterion.items()), None),
     }

@@ -6,10 +6,11 @@ from typing import Any
 
 from django.db import transaction
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect
 
 from annotation.calibration.qualifying import feedback
 from annotation.models.queues import Participant, Queue
@@ -55,6 +56,9 @@ def _show(
     **more: Any,
 ) -> HttpResponse:
     """`rating` is the one that the rater has stepped back to."""
+    if isinstance(work, Nothing) and queue.kind == Queue.Kind.SESSION:
+        room = reverse("session-room", args=[queue.project, queue])
+        return HttpResponseClientRedirect(room) if request.htmx else redirect(room)
     context = {"queue": queue, "here": rating_url(queue), **more}
     context["workload"] = workload(queue, me, isinstance(work, Assignment) and not rating)
     if isinstance(work, Nothing):

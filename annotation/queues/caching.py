@@ -13,11 +13,16 @@ from evalsite.hashing import content_hash
 Figures = TypeVar("Figures", bound=Callable[..., Any])
 
 
+def stamp_of(queue: Queue) -> str:
+    """A value that changes whenever the queue's ratings, items or settings do."""
+    state = Queue.objects.filter(pk=queue.pk).values_list("pk", "created_at", "revision")
+    return content_hash(list(state.annotate(Sum("participants__rated"))))[:24]
+
+
 def until_ratings_change(compute: Figures) -> Figures:
     @wraps(compute)
     def cached(queue: Queue, **options: Any) -> Any:
-        state = Queue.objects.filter(pk=queue.pk).values_list("pk", "created_at", "revision")
-        key = content_hash([compute.__qualname__, options, *state.annotate(Sum("participants__rated"))])
+        key = content_hash([compute.__module__, compute.__name__, options, stamp_of(queue)])
         return cache.get_or_set(key, lambda: compute(queue, **options), timeout=24 * 3600)
 
     return cast(Figures, cached)

@@ -11,6 +11,7 @@ from annotation.models.queues import Queue
 from annotation.queues.finding import queue_named
 from annotation.rating.answers import checked_text
 from annotation.rating.participants import participant_of, people_named
+from annotation.rating.settling import note_revision
 from evalsite.errors import Refusal
 
 STATES = (Queue.State.OPEN, Queue.State.PAUSED, Queue.State.CLOSED)
@@ -93,4 +94,5 @@ def configure(queue: Queue, **changes: Any) -> Queue:
             setattr(queue, name, _checked(queue, name, value))
             fields.append(name)
     queue.save(update_fields=fields)
+    note_revision(queue)
     return queue

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from annotation.models.queues import Queue
 from annotation.queues.configuring import Settings, settings_of
 from annotation.queues.progress import staffing_warnings
-from annotation.rating.masking import mask_for
+from evalsite.text.masking import mask_for
 
 
 @dataclass(frozen=True)

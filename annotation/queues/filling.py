@@ -11,12 +11,12 @@ from django.db.models import Count, QuerySet
 
 from annotation.models.gold import Revelation
 from annotation.models.queues import Item, Queue
-from annotation.rating.masking import mask_for
 from annotation.rating.settling import count_unsettled, note_revision
 from evalsite.batching import batched
 from evalsite.errors import Refusal
 from evalsite.inserting import insert_rows
 from evalsite.jobqueue import NO_PROGRESS, Progress
+from evalsite.text.masking import mask_for
 from grading.models.samples import SampleCase
 from grading.stats.pair_sampling import sample_pairs
 from runner.models.runs import Output, Run

@@ -20,6 +20,12 @@ def queue_named(project: Project, name: str, kind: str = Queue.Kind.REVIEW) -> Q
     )
 
 
+def item_of_project(project: Project, item_id: int) -> Item:
+    if item := Item.objects.filter(queue__project=project, pk=item_id).first():
+        return item
+    raise NotFound(f"Project {project} has no such item.")
+
+
 def item_in(queue: Queue, item_id: int) -> Item:
     if item := queue.items.filter(pk=item_id).first():
         return item

@@ -21,7 +21,7 @@ from suites.rubrics.versions import newest_rubrics
 TAGS_SAMPLED = 500
 
 
-def _offer(form: forms.Form, field: str, names: Any, blank: str = "") -> None:
+def offer(form: forms.Form, field: str, names: Any, blank: str = "") -> None:
     form.fields[field].choices = [("", blank)] * bool(blank) + [(name, name) for name in names]  # type: ignore[attr-defined]
 
 
@@ -54,8 +54,8 @@ class _SharedSettings(forms.Form):
 
     def offer_people(self, project: Project) -> None:
         names = list(people_who_rate(project).values_list("username", flat=True))
-        _offer(self, "reviewers", names)
-        _offer(self, "adjudicators", names)
+        offer(self, "reviewers", names)
+        offer(self, "adjudicators", names)
 
 
 class NewQueueForm(_SharedSettings):
@@ -93,12 +93,12 @@ class NewQueueForm(_SharedSettings):
         rubrics = newest_rubrics(suite.project).order_by("-pk")
         tags = {tag for tags in suite.cases.values_list("tags", flat=True)[:TAGS_SAMPLED] for tag in tags}
         self.offer_people(suite.project)
-        _offer(
+        offer(
             self, "rubric", sorted((rubric.name for rubric in rubrics), key=lambda name: name == "standard")
         )
-        _offer(self, "models", models)
-        _offer(self, "baseline", models, "Every other model")
-        _offer(self, "stratify_by", sorted(tags), "No")
+        offer(self, "models", models)
+        offer(self, "baseline", models, "Every other model")
+        offer(self, "stratify_by", sorted(tags), "No")
         self.initial = {"name": suite.name, "models": models, **self.initial}
         self.fields["models"].required = True
 
@@ -149,7 +149,7 @@ class SettingsForm(_SharedSettings):
     def __init__(self, *, queue: Queue, **options: Any) -> None:
         super().__init__(**options)
         self.offer_people(queue.project)
-        _offer(
+        offer(
             self, "required_session", [s.name for s in queues_of(queue.project, Queue.Kind.SESSION)], "None"
         )
         if not queue.pairwise:
@@ -170,7 +170,7 @@ class ExtendForm(forms.Form):
         others = [
             run.model for run in newest_runs(queue.drawn.version.suite) if run.model not in queue.model_names
         ]
-        _offer(self, "models", others)
+        offer(self, "models", others)
         if not others:
             del self.fields["models"]
 

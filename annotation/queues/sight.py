@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from annotation.models.queues import Item, Queue
 from annotation.rating.participants import participant_of, people_who_rate, standing
+from annotation.rating.settling import release_held
 from evalsite.errors import Refusal
 from evalsite.models.accounts import User
 
@@ -38,8 +39,7 @@ def give_up_rating(queue: Queue, user: User) -> None:
     me = participant_of(queue, user)
     me.unblinded = True
     me.save(update_fields=["unblinded"])
-    held = queue.items.filter(state=Item.State.LEASED, lease__participant=me)
-    held.update(state=Item.State.OPEN, lease=None, lease_until=None)
+    release_held(me)
 
 
 def sees_only_settled_votes(queue: Queue, user: User) -> bool:

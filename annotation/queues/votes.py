@@ -15,8 +15,9 @@ from grading.stats.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class Votes:
-    """One entry per rating, oldest first."""
+    """One entry per rating."""
 
+    ids: Ints
     items: Ints
     cases: Ints
     raters: Ints
@@ -43,13 +44,13 @@ def votes_of(queue: Queue, ratings: RatingQuerySet | None = None) -> Votes:
     """The queue's independent ratings, or the given ones."""
     ratings = ratings_in(queue).independent() if ratings is None else ratings
     columns = ("pk", "item", "item__case", "participant", "swapped", "seconds", Cast("scores", TextField()))
-    rows = sorted(ratings.values_list(*columns))
-    _, items, cases, participants, swapped, seconds, scores = zip(*rows, strict=True) if rows else [()] * 7
+    rows = list(ratings.values_list(*columns))
+    ids, items, cases, participants, swapped, seconds, scores = zip(*rows, strict=True) if rows else [()] * 7
     rater = dict(queue.participants.values_list("pk", "rater"))
     return Votes(
         *(
             np.array(column, dtype=np.int64)
-            for column in (items, cases, [rater[pk] for pk in participants], swapped)
+            for column in (ids, items, cases, [rater[pk] for pk in participants], swapped)
         ),
         seconds=np.array(seconds, dtype=float),
         scores=score_columns(queue.criteria, scores),

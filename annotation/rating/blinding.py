@@ -8,7 +8,7 @@ from annotation.models.queues import Item, Queue, Subject
 from annotation.models.ratings import Assignment, Rating, Seat
 from annotation.rating.answers import choice_of
 from annotation.rating.attachments import CASE, Media, media_by_place, message_place, output_place
-from annotation.rating.masking import mask_for
+from evalsite.text.masking import mask_for
 from grading.models.evaluations import PREFERENCE
 from runner.models.pairs import Pair
 from runner.models.runs import Output

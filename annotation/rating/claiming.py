@@ -66,7 +66,7 @@ def _lease_end(queue: Queue) -> datetime:
 
 
 def _still_held(queue: Queue, participant: Participant) -> Assignment | None:
-    for held in participant.assignments.filter(state=Assignment.State.OPEN):
+    for held in participant.assignments.filter(state=Assignment.State.OPEN).order_by("-pk"):
         if held.gold_id or queue.kind == Queue.Kind.SESSION:
             return held
         if Item.objects.filter(pk=held.item_id, lease=held).update(lease_until=_lease_end(queue)):

@@ -17,6 +17,8 @@ class Consensus:
     """None until the item is settled."""
     resolution: str = ""
     both_bad: bool = False
+    decided_by: int | None = None
+    """The id of the rating that settled a dispute."""
 
 
 def differ(first: float | None, second: float | None, tolerance: float) -> bool:
@@ -52,7 +54,7 @@ def consensus(ratings: Sequence[Rating], criteria: Sequence[str], tolerance: int
         if all(name in decider.scores for name in undecided):
             scores = means | {name: decider.scores[name] for name in undecided}
             how = Item.Resolution.LEAD if decider.seat == Seat.LEAD else Item.Resolution.ADJUDICATED
-            return Consensus(stage, disputed, scores, how, decider.both_bad)
+            return Consensus(stage, disputed, scores, how, decider.both_bad, decider.pk)
     if means and not disputed:
         return Consensus(
             stage, (), means, Item.Resolution.AGREED, reviews[0].both_bad and reviews[1].both_bad

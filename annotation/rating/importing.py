@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import F
+from django.utils import timezone
 
 from annotation.models.queues import Item, Participant, Queue, Rater
 from annotation.models.ratings import Rating, Seat
@@ -19,6 +20,7 @@ from annotation.rating.settling import counted_ratings, locked_items, next_place
 from evalsite import ledger
 from evalsite.batching import batched
 from evalsite.errors import Refusal
+from evalsite.forms import on_disk
 from evalsite.inserting import insert_rows
 from evalsite.jobqueue import NO_PROGRESS, Progress
 from evalsite.tables import Problems, ReadOptions
@@ -49,6 +51,7 @@ class _Checked:
     round: int
     swapped: bool
     answer: Answer
+    at: datetime
 
 
 class _NotInQueue(Refusal):
@@ -89,13 +92,14 @@ def _target(queue: Queue, targets: dict[tuple[str, ...], list[_Target]], row: Ra
     return found[0]
 
 
-def _checked(queue: Queue, target: _Target, row: RatingRow) -> _Checked:
+def _checked(queue: Queue, target: _Target, row: RatingRow, began: datetime) -> _Checked:
     swapped = queue.pairwise and row.outputs[0].model > row.outputs[1].model
     for name, score in (row.entry.scores or {}).items():
         if score is not None and name not in target.criteria:
             raise Refusal(f"{name} does not apply to case {row.case_id!r}, so it must be blank.")
     answer = checked_answer(queue, row.entry, target.criteria, swapped)
-    return _Checked(row.rater, row.seat, row.round, swapped, answer)
+    # The times keep the file's order, which is all that tells how a rater drifted.
+    return _Checked(row.rater, row.seat, row.round, swapped, answer, began + timedelta(microseconds=row.line))
 
 
 def _already_stored(queue: Queue) -> dict[tuple[int, int, str, bool], Answer]:
@@ -144,6 +148,7 @@ def _ratings(
             round=row.round,
             swapped=row.swapped,
             place=next_place(counted),
+            created_at=row.at,
             **vars(row.answer),
         )
         if row.round == item.round:
@@ -179,7 +184,7 @@ def import_rows(
     """Check every row, then store them in file order. A file with any fault stores nothing."""
     if queue.state == Queue.State.CLOSED:
         raise Refusal(f"Queue {queue} is closed. Open it again to import ratings.")
-    targets, known = _targets(queue), _already_stored(queue)
+    targets, known, began = _targets(queue), _already_stored(queue), timezone.now()
     by_item: dict[int, list[_Checked]] = defaultdict(list)
     tally: Counter[str] = Counter()
 
@@ -190,7 +195,7 @@ def import_rows(
             if skip_unmatched:
                 return "left_out"
             raise
-        checked = _checked(queue, target, row)
+        checked = _checked(queue, target, row, began)
         key = (target.item, row.round, row.rater, row.seat == Seat.LEAD)
         if key not in known:
             known[key] = checked.answer
@@ -223,9 +228,5 @@ def import_ratings(
 def import_upload(
     queue: Queue, upload: UploadedFile, options: ReadOptions, *, skip_unmatched: bool
 ) -> Imported:
-    with NamedTemporaryFile() as copy:
-        copy.writelines(upload.chunks())
-        copy.flush()
-        return import_ratings(
-            queue, Path(copy.name), options, name=upload.name or "", skip_unmatched=skip_unmatched
-        )
+    with on_disk(upload) as path:
+        return import_ratings(queue, path, options, name=upload.name or "", skip_unmatched=skip_unmatched)

@@ -1,16 +1,23 @@
 """What a rater can see of their own work."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
+from django.utils.text import Truncator
 
 from annotation.calibration.qualifying import needs_qualifying
-from annotation.models.queues import Participant, Queue
-from annotation.models.ratings import Assignment
+from annotation.models.queues import Item, Participant, Queue
+from annotation.models.ratings import Assignment, Rating, Seat
+from annotation.rating.blinding import BlindRating, blind_rating, blind_text, hider
 from annotation.rating.claiming import MOST_COUNTED, items_left
+from annotation.rating.consensus import differ
 from annotation.rating.participants import stages_for, standing
 from evalsite.access import RATERS
 from evalsite.models.accounts import User
+
+PROMPT_SHOWN = 160
 
 
 @dataclass(frozen=True)
@@ -51,3 +58,51 @@ def workloads(user: User) -> list[Workload]:
 def rated_by(participant: Participant) -> QuerySet[Assignment]:
     """Newest first."""
     return participant.assignments.filter(state=Assignment.State.RATED).order_by("-pk")
+
+
+@dataclass(frozen=True)
+class OwnRating:
+    """Blind to models and names. Choices are in the sides that this rater saw."""
+
+    assignment: str
+    rated_at: datetime
+    prompt: str
+    rating: BlindRating
+    overruled_by: BlindRating | None
+
+
+def overruled(queue: Queue, ratings: QuerySet[Rating]) -> dict[int, int]:
+    """From the id of each of these reviews that the final score went against, to that of the deciding rating."""
+    reviews = ratings.filter(seat=Seat.REVIEW, status=Rating.Status.COUNTED, round=F("item__round"))
+    disputed = reviews.filter(item__stage=Item.Stage.ADJUDICATION, item__state=Item.State.SETTLED)
+    columns = ("pk", "scores", "item__disputed", "item__evaluation__scores", "item__evaluation__detail")
+    return {
+        pk: detail["decided_by"]
+        for pk, scores, criteria, final, detail in disputed.values_list(*columns)
+        if any(differ(scores[name], final[name], queue.tolerance) for name in criteria)
+    }
+
+
+def own_ratings(queue: Queue, me: Participant, *, only_overruled: bool = False) -> QuerySet[Rating]:
+    ratings = me.ratings.exclude(assignment=None).exclude(status=Rating.Status.SUPERSEDED).order_by("-pk")
+    return ratings.filter(pk__in=overruled(queue, ratings)) if only_overruled else ratings
+
+
+def describe_own(queue: Queue, ratings: Iterable[Rating]) -> list[OwnRating]:
+    page = Rating.objects.filter(pk__in=[rating.pk for rating in ratings]).order_by("-pk")
+    decided = overruled(queue, page)
+    deciders = Rating.objects.in_bulk(decided.values())
+    described = []
+    for rating in page.select_related("assignment", "item__case", "gold__case"):
+        prompt = blind_text(rating.subject.case, (), hider(queue)).messages[-1].content
+        decider = deciders.get(decided.get(rating.pk))
+        described.append(
+            OwnRating(
+                rating.assignment.token if rating.assignment else "",
+                rating.created_at,
+                Truncator(prompt).chars(PROMPT_SHOWN),
+                blind_rating(queue, rating, rating.swapped),
+                blind_rating(queue, decider, rating.swapped) if decider else None,
+            )
+        )
+    return described

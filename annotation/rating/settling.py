@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from annotation.models.queues import Item, Queue
+from annotation.models.queues import Item, Participant, Queue
 from annotation.models.ratings import Rating
 from annotation.rating.consensus import Consensus, consensus
 from grading.evaluations import retire
@@ -45,11 +45,12 @@ def note_revision(queue: Queue) -> None:
 def _evaluation(queue: Queue, item: Item, result: Consensus, ratings: Sequence[Rating]) -> Evaluation:
     scored = any(score is not None for score in (result.scores or {}).values())
     detail = {"resolution": result.resolution, "ratings": [rating.pk for rating in ratings]}
+    more = {"both_bad": result.both_bad, "decided_by": result.decided_by}
     return Evaluation(
         grader_id=queue.drawn.grader_id,
         status=Evaluation.Status.SCORED if scored else Evaluation.Status.ABSTAINED,
         scores=result.scores,
-        detail=detail | ({"both_bad": True} if result.both_bad else {}),
+        detail=detail | {key: value for key, value in more.items() if value},
         **item.target,
     )
 
@@ -105,3 +106,10 @@ def count_unsettled(change: Mapping[int | None, int]) -> None:
             by_amount[amount].append(sample_case_id)
     for amount, ids in by_amount.items():
         SampleCase.objects.filter(pk__in=ids).update(unsettled=F("unsettled") + amount)
+
+
+def release_held(participant: Participant) -> None:
+    held = Item.objects.filter(
+        queue_id=participant.queue_id, state=Item.State.LEASED, lease__participant=participant
+    )
+    held.update(state=Item.State.OPEN, lease=None, lease_until=None)

@@ -40,7 +40,7 @@ def assignments_of(user: User) -> QuerySet[Assignment]:
         participant__rater__user=user,
         participant__queue__project__memberships__user=user,
         participant__queue__project__memberships__role__in=RATERS,
-    ).select_related("participant__queue__rubric", "participant__queue__project")
+    ).select_related("participant__rater", "participant__queue__rubric", "participant__queue__project")
 
 
 def own_assignment(user: User, token: str, *, lock: bool = False) -> Assignment:
@@ -95,7 +95,12 @@ def submit(assignment: Assignment, entry: Entry) -> Receipt:
         assignment.save(update_fields=["state"])
         assignment.participant.rated += 1
         Participant.objects.filter(pk=assignment.participant_id).update(rated=F("rated") + 1)
-    ledger.record(queue.project_id, "rating.added", filter(None, [rating, earlier, *evaluations]))
+    ledger.record(
+        queue.project_id,
+        "rating.added",
+        filter(None, [rating, earlier, *evaluations]),
+        actor_id=assignment.participant.rater.user_id,
+    )
     if rating.status == Rating.Status.LATE:
         return Receipt(Outcome.LATE, rating)
     return Receipt(Outcome.CORRECTED if earlier else Outcome.COUNTED, rating)

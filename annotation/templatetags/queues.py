@@ -5,6 +5,7 @@ from django.http import HttpRequest
 from django.urls import NoReverseMatch, reverse
 
 from annotation.models.queues import Queue
+from evalsite.access import LEADS
 
 register = template.Library()
 
@@ -21,6 +22,8 @@ _TABS = (
 def queue_tabs(request: HttpRequest, queue: Queue) -> list[tuple[str, str, bool]]:
     tabs = []
     for label, name in _TABS:
+        if name == "queue-raters" and request.role not in LEADS:  # type: ignore[attr-defined]
+            continue
         try:
             tabs.append((label, reverse(name, args=[queue.project, queue])))
         except NoReverseMatch:

@@ -151,7 +151,7 @@
       trouble(missing.closest(".criteria") ? `${missing.querySelector("legend").firstChild.data} has no score yet.` : "Choose an answer first.");
     } else drafts.keep(token(), event.target, true);
   });
-  desk.addEventListener("htmx:beforeSend", () => (busy = true));
+  desk.addEventListener("htmx:beforeSend", (event) => (busy = event.detail.target.id === "work"));
 
   desk.addEventListener("htmx:beforeOnLoad", ({ detail: { xhr, requestConfig } }) => {
     const sent = requestConfig.path.match(/^\/assignments\/(\w+)\//)?.[1];

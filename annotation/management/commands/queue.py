@@ -20,9 +20,7 @@ from annotation.queues.standings import ranking_of, scores_of
 from annotation.rating.importing import import_ratings
 from annotation.rating.intervening import reopen
 from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, listed, project_named
-from evalsite.errors import Refusal
 from evalsite.tables import ReadOptions, TableFormat, parse_mapping
-from evalsite.tables.delivery import write_table
 
 Name = Annotated[str, Argument(help="The queue's name.")]
 Models = Annotated[str, Option(help="Model names, separated by commas.")]
@@ -261,14 +259,8 @@ class Command(EvalsiteCommand):
         as_json: JsonOption = False,
     ) -> None:
         """Export agreed scores, or the ratings behind them."""
-        if as_json and output is None:
-            raise Refusal(
-                "With --json, standard output holds only the summary. Add --output FILE for the rows."
-            )
         options = ExportOptions(
             ratings=ratings, history=history, all=everything, preferences=preferences, text=text
         )
         export = export_of(queue_named(project_named(project), name), options)
-        written = write_table(output, format, export.columns, export.rows, exact=exact)
-        if output:
-            self.show({"rows": written, "file": str(output)}, as_json)
+        self.deliver(export, output, format, exact=exact, as_json=as_json)

@@ -6,7 +6,7 @@ from annotation.queues.configuring import configure
 from annotation.queues.creating import Plan, create_queue
 from annotation.queues.sight import give_up_rating
 from annotation.rating.claiming import claim
-from annotation.rating.masking import Mask
+from evalsite.text.masking import Mask
 from tests.building import frozen_suite, imported_run, member
 from tests.rating import make_queue, rate
 

@@ -1,0 +1,64 @@
+"""Rater quality for leads, and a rater's own history."""
+
+from dataclasses import dataclass
+
+from django.urls import path
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.calibration.rater_report import RaterReport, rater_report
+from annotation.calibration.supervising import Action, supervise
+from annotation.queues.finding import queue_named
+from annotation.rating.own_work import OwnRating, describe_own, own_ratings
+from annotation.rating.participants import participant_of
+from evalsite.access import LEADS, RATERS
+from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, shape, validated, window
+
+
+class SupervisionSerializer(serializers.Serializer):
+    rater = serializers.CharField()
+    action = serializers.ChoiceField([each.value for each in Action])
+    reason = serializers.CharField(default="")
+
+
+@dataclass(frozen=True)
+class Supervised:
+    withdrawn: int
+
+
+class Raters(ProjectAPI):
+    access = LEADS
+
+    @extend_schema(responses=shape(RaterReport))
+    def get(self, request: Request, name: str) -> Response:
+        """Each rater's volume, speed, agreement, severity, drift and flags."""
+        return answer(rater_report(queue_named(self.project, name)))
+
+    @extend_schema(request=SupervisionSerializer, responses=shape(Supervised))
+    def post(self, request: Request, name: str) -> Response:
+        """Pause, resume or admit a rater, give them another practice round, or withdraw their ratings."""
+        queue, sent = queue_named(self.project, name), validated(SupervisionSerializer, request.data)
+        return answer(
+            Supervised(supervise(queue, sent["rater"], Action(sent["action"]), sent["reason"], self.user))
+        )
+
+
+class OwnHistory(ProjectAPI):
+    access = RATERS
+
+    @extend_schema(
+        parameters=[*PAGING, OpenApiParameter("overruled", bool)], responses=shape(Listing[OwnRating])
+    )
+    def get(self, request: Request, name: str) -> Response:
+        """Your own ratings, newest first, with the adjudicator's where it went against yours."""
+        queue, only = queue_named(self.project, name), request.query_params.get("overruled") in ("true", "1")
+        mine = own_ratings(queue, participant_of(queue, self.user), only_overruled=only)
+        return answer(Listing(mine.count(), describe_own(queue, mine[window(request)])))
+
+
+urlpatterns = [
+    path("projects/<project>/queues/<name>/raters/", Raters.as_view(), name="queue-raters"),
+    path("projects/<project>/queues/<name>/history/", OwnHistory.as_view(), name="own-history"),
+]

@@ -1,0 +1,238 @@
+"""Calibration sessions and gold items."""
+
+from dataclasses import dataclass
+
+from django.http import HttpResponseBase
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.api.rating import EntrySerializer, entry_from
+from annotation.calibration import revealing
+from annotation.calibration.gold import GoldItem, describe_gold, gold_of, record_reference
+from annotation.calibration.reminding import Due, due, remind_every
+from annotation.calibration.sessions import SessionPlan, create_session, finish, session_for
+from annotation.calibration.summary import SessionStatus, session_export, session_status
+from annotation.models.queues import Queue
+from annotation.models.sessions import Session
+from annotation.queues.finding import item_of_project, queues_of
+from annotation.rating.blinding import BlindItem, blind_item
+from evalsite.access import LEADS, MEMBERS, RATERS
+from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, listing, shape, validated
+from evalsite.tables import TableFormat
+from evalsite.tables.delivery import download_table
+
+
+class NewSessionSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    suite = serializers.CharField(required=False)
+    rubric = serializers.CharField(required=False)
+    pairwise = serializers.BooleanField(required=False)
+    models = serializers.ListField(child=serializers.CharField(), required=False)
+    cases = serializers.ListField(child=serializers.CharField(), required=False, max_length=200)
+    queue = serializers.CharField(required=False)
+    picked = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=2**62), required=False
+    )
+    items = serializers.IntegerField(required=False)
+    participants = serializers.ListField(child=serializers.CharField(), required=False)
+    question = serializers.CharField(required=False)
+    guidelines = serializers.CharField(required=False)
+    seed = serializers.IntegerField(required=False)
+
+
+class SessionChangeSerializer(serializers.Serializer):
+    judge = serializers.CharField(required=False, allow_blank=True)
+    finished = serializers.BooleanField(required=False)
+
+
+class RevealSerializer(serializers.Serializer):
+    items = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=2**62),
+        required=False,
+        max_length=200,
+        help_text="Default: all.",
+    )
+
+
+class RemarkSerializer(serializers.Serializer):
+    text = serializers.CharField()
+
+
+class ReferenceSerializer(EntrySerializer):
+    example = serializers.BooleanField(default=False)
+
+
+class ReminderSerializer(serializers.Serializer):
+    days = serializers.IntegerField(help_text="0 for no reminder.")
+
+
+@dataclass(frozen=True)
+class SessionItems:
+    showing: int | None
+    revealed: list[int]
+    """Most disputed first."""
+    hidden: list[int]
+
+
+class SessionAPI(ProjectAPI):
+    write_access = LEADS
+
+    def session(self, name: str) -> Session:
+        return session_for(self.project, name, self.user, self.role)
+
+
+class Sessions(SessionAPI):
+    @extend_schema(operation_id="sessions_list", parameters=PAGING, responses=shape(Listing[SessionStatus]))
+    def get(self, request: Request) -> Response:
+        """Sessions with their summaries, newest first."""
+        return listing(
+            request, queues_of(self.project, Queue.Kind.SESSION), lambda queue: session_status(queue.session)
+        )
+
+    @extend_schema(request=NewSessionSerializer, responses={201: shape(SessionStatus)})
+    def post(self, request: Request) -> Response:
+        """Start a session."""
+        plan = SessionPlan(**validated(NewSessionSerializer, request.data))
+        return answer(session_status(create_session(self.project, plan)), 201)
+
+
+class OneSession(SessionAPI):
+    @extend_schema(responses=shape(SessionStatus))
+    def get(self, request: Request, name: str) -> Response:
+        """Who is done, and the figures of the revealed items."""
+        return answer(session_status(self.session(name)))
+
+    @extend_schema(request=SessionChangeSerializer, responses=shape(SessionStatus))
+    def patch(self, request: Request, name: str) -> Response:
+        """Show a judge's scores beside the people's, or finish the session."""
+        session, sent = self.session(name), validated(SessionChangeSerializer, request.data)
+        if "judge" in sent:
+            revealing.show_judge(session, sent["judge"])
+        if sent.get("finished"):
+            finish(session)
+        return answer(session_status(session))
+
+
+class Reveals(SessionAPI):
+    access = MEMBERS
+
+    @extend_schema(responses=shape(SessionItems))
+    def get(self, request: Request, name: str) -> Response:
+        """The ids of the session's items."""
+        session = self.session(name)
+        hidden = (
+            session.queue.items.filter(revealed_at=None).order_by("position").values_list("pk", flat=True)
+        )
+        revealed = [item.pk for item, _ in revealing.most_disputed_first(session)]
+        return answer(SessionItems(session.showing_id, revealed, list(hidden)))
+
+    @extend_schema(request=RevealSerializer, responses=shape(SessionItems))
+    def post(self, request: Request, name: str) -> Response:
+        """Reveal items, and show the most disputed of them to everyone."""
+        revealing.reveal(self.session(name), validated(RevealSerializer, request.data).get("items"))
+        return self.get(request, name)
+
+
+class OneReveal(SessionAPI):
+    access = MEMBERS
+    write_access = RATERS
+
+    @extend_schema(operation_id="sessions_reveal_retrieve", responses=shape(revealing.RevealedItem))
+    def get(self, request: Request, name: str, item_id: int) -> Response:
+        """A revealed item, with everyone's votes and the discussion."""
+        session = self.session(name)
+        item = revealing.revealed_item(session, item_id)
+        revealing.witness(session, self.user)
+        return answer(revealing.describe_reveal(session, item, self.user))
+
+    @extend_schema(
+        operation_id="sessions_remark_create",
+        request=RemarkSerializer,
+        responses=shape(revealing.RevealedItem),
+    )
+    def post(self, request: Request, name: str, item_id: int) -> Response:
+        """Add a remark to the discussion."""
+        session, text = self.session(name), validated(RemarkSerializer, request.data)["text"]
+        revealing.remark(session, revealing.revealed_item(session, item_id), self.user, text)
+        return self.get(request, name, item_id)
+
+
+class VoteAgain(SessionAPI):
+    access = write_access = RATERS
+
+    @extend_schema(request=None, responses=shape(BlindItem))
+    def post(self, request: Request, name: str, item_id: int) -> Response:
+        """An assignment for a vote after discussion."""
+        session = self.session(name)
+        assignment = revealing.vote_again(session, revealing.revealed_item(session, item_id), self.user)
+        return answer(blind_item(session.queue, assignment))
+
+
+class ExportVotes(SessionAPI):
+    @extend_schema(
+        parameters=[OpenApiParameter("format", enum=[each.value for each in TableFormat])],
+        responses={(200, "*/*"): OpenApiTypes.BINARY},
+    )
+    def get(self, request: Request, name: str) -> HttpResponseBase:
+        """The votes and reference scores of revealed items."""
+        session = self.session(name)
+        revealing.witness(session, self.user)
+        found = session_export(session)
+        return download_table(
+            found.stem, request.query_params.get("format", "csv"), found.columns, found.rows
+        )
+
+
+class GoldItems(ProjectAPI):
+    @extend_schema(
+        operation_id="gold_list",
+        parameters=[*PAGING, OpenApiParameter("q")],
+        responses=shape(Listing[GoldItem]),
+    )
+    def get(self, request: Request) -> Response:
+        """The project's gold items, without their scores."""
+        return listing(request, gold_of(self.project, request.query_params.get("q", "")), describe_gold)
+
+
+class Reference(ProjectAPI):
+    access = LEADS
+
+    @extend_schema(request=ReferenceSerializer, responses=shape(GoldItem))
+    def put(self, request: Request, item_id: int) -> Response:
+        """Record the reference score of a revealed or settled item. The comment is its reason."""
+        item = item_of_project(self.project, item_id)
+        gold = record_reference(
+            item, entry_from(request.data), example=validated(ReferenceSerializer, request.data)["example"]
+        )
+        return answer(describe_gold(gold_of(self.project).get(pk=gold.pk)))
+
+
+class Reminders(SessionAPI):
+    @extend_schema(responses=shape(Due))
+    def get(self, request: Request) -> Response:
+        """Whether calibration is due."""
+        return answer(due(self.project))
+
+    @extend_schema(request=ReminderSerializer, responses=shape(Due))
+    def put(self, request: Request) -> Response:
+        """Set how often it is due."""
+        remind_every(self.project, validated(ReminderSerializer, request.data)["days"])
+        return self.get(request)
+
+
+_ONE = "projects/<project>/sessions/<name>/"
+urlpatterns = [
+    path("projects/<project>/sessions/", Sessions.as_view(), name="session-list"),
+    path(_ONE, OneSession.as_view(), name="session"),
+    path(f"{_ONE}reveals/", Reveals.as_view(), name="session-reveals"),
+    path(f"{_ONE}reveals/<int:item_id>/", OneReveal.as_view(), name="session-reveal"),
+    path(f"{_ONE}reveals/<int:item_id>/vote-again/", VoteAgain.as_view(), name="session-vote-again"),
+    path(f"{_ONE}export/", ExportVotes.as_view(), name="session-export"),
+    path("projects/<project>/gold/", GoldItems.as_view(), name="gold-list"),
+    path("projects/<project>/gold/<int:item_id>/", Reference.as_view(), name="reference"),
+    path("projects/<project>/calibration-reminder/", Reminders.as_view(), name="session-reminder"),
+]

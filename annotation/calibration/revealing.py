@@ -1,0 +1,187 @@
+"""Revealing a session's votes, and the discussion that follows. Nothing here reads an unrevealed vote."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotation.calibration.gold import note_revealed
+from annotation.calibration.sessions import spreads
+from annotation.models.gold import Gold, Revelation
+from annotation.models.queues import Item, Queue
+from annotation.models.ratings import Assignment, Rating
+from annotation.models.sessions import Session
+from annotation.queues.votes import ratings_in, votes_of
+from annotation.rating.answers import checked_text, choice_of
+from annotation.rating.blinding import (
+    BlindRating,
+    BlindText,
+    blind_rating,
+    blind_text,
+    case_and_outputs,
+    hider,
+)
+from annotation.rating.claiming import session_assignment
+from annotation.rating.participants import participant_of, people_who_rate, rater_of, stages_for
+from annotation.rating.settling import note_revision
+from evalsite.errors import Conflict, NotFound
+from evalsite.models.accounts import User
+from grading.judges.verdicts import verdicts_in
+from grading.judges.versions import judge_named
+from grading.models.evaluations import PREFERENCE
+
+
+@dataclass(frozen=True)
+class Voter:
+    rater: str
+    first: BlindRating | None
+    after_discussion: BlindRating | None
+
+
+@dataclass(frozen=True)
+class Said:
+    rater: str
+    text: str
+    at: datetime
+
+
+@dataclass(frozen=True)
+class RevealedItem:
+    """Everyone sees a pair the same way round here, and every `choice` is in those sides."""
+
+    id: int
+    number: int
+    text: BlindText
+    criteria: list[str]
+    voters: list[Voter]
+    judge: BlindRating | None
+    reference: BlindRating | None
+    example: bool
+    remarks: list[Said]
+
+
+def revealed_items(session: Session) -> QuerySet[Item]:
+    return session.queue.items.exclude(revealed_at=None)
+
+
+def revealed_item(session: Session, item_id: int) -> Item:
+    if item := revealed_items(session).filter(pk=item_id).first():
+        return item
+    raise NotFound("This session has no such revealed item.")
+
+
+def most_disputed_first(session: Session) -> list[tuple[Item, float]]:
+    queue = session.queue
+    votes = votes_of(queue, ratings_in(queue).independent().filter(item__in=revealed_items(session)))
+    spread = spreads(votes.items, list(votes.scores.values()))
+    items = revealed_items(session).select_related("gold").order_by("position")
+    return sorted(((item, spread.get(item.pk, 0.0)) for item in items), key=lambda entry: -entry[1])
+
+
+@transaction.atomic
+def reveal(session: Session, item_ids: Sequence[int] | None = None) -> None:
+    """Reveal these items, or all, and put the most disputed of them on everyone's screen."""
+    queue = session.queue
+    items = queue.items.select_for_update().order_by("pk")
+    wanted = list(items if item_ids is None else items.filter(pk__in=item_ids))
+    if not wanted or len(wanted) < len(set(item_ids or ())):
+        raise NotFound(f"{queue} has no such item.")
+    raters = list(queue.participants.filter(listed_reviewer=True).values_list("rater", flat=True))
+    for item in wanted:
+        if not item.revealed_at:
+            item.revealed_at = timezone.now()
+            item.save(update_fields=["revealed_at"])
+            note_revealed(item, raters)
+    session.showing = next(item for item, _ in most_disputed_first(session) if item in wanted)
+    session.save(update_fields=["showing"])
+    note_revision(queue)
+
+
+def witness(session: Session, user: User) -> None:
+    """Note that someone who rates in the project has these reveals in view, though they may not be a participant."""
+    queue = session.queue
+    if not people_who_rate(queue.project).filter(pk=user.pk).exists():
+        return
+    rater, target = rater_of(queue.project_id, user), "pair" if queue.pairwise else "output"
+    known = Revelation.objects.filter(rater=rater, **{f"{target}__isnull": False}).values(target)
+    for item in revealed_items(session).exclude(**{f"{target}__in": known}):
+        with transaction.atomic():
+            note_revealed(item, [rater.pk])
+
+
+def show_judge(session: Session, name: str) -> None:
+    """Put this judge's scores beside the people's, or with no name take them away."""
+    if name:
+        grader, queue = judge_named(session.queue.project, name).grader, session.queue
+        if (grader.rubric and grader.rubric.name) != (queue.rubric and queue.rubric.name):
+            raise Conflict(f"Judge {name} does not rate in the same way as this session.")
+    session.judge = name
+    session.save(update_fields=["judge"])
+    note_revision(session.queue)
+
+
+def _as_rating(item: Item, scores: dict[str, float | None], comment: str) -> BlindRating:
+    choice = choice_of(scores.get(PREFERENCE), False, item.swapped) if item.pair_id else None
+    return BlindRating(None if choice else scores, choice, comment, False)
+
+
+def _judge(session: Session, item: Item) -> BlindRating | None:
+    if not session.judge:
+        return None
+    scored = judge_named(session.queue.project, session.judge).grader.evaluations.filter(
+        current=True, status="scored"
+    )
+    if not (evaluation := scored.filter(**item.target).first()):
+        return None
+    reasons = next((verdict.reasons for verdict in verdicts_in(evaluation).values()), "")
+    return _as_rating(item, evaluation.scores, hider(session.queue)(reasons))
+
+
+def _text(queue: Queue, item: Item, user: User) -> BlindText:
+    """Attachments come through the person's own assignment, whose sides may differ from the room's."""
+    own = item.assignments.filter(participant__rater__user=user).first()
+    text = blind_text(*case_and_outputs(item, (own or item).swapped), hider(queue), own.token if own else "")
+    return replace(text, outputs=text.outputs[::-1]) if own and own.swapped != item.swapped else text
+
+
+def describe_reveal(session: Session, item: Item, user: User) -> RevealedItem:
+    queue = session.queue
+    votes: dict[str, dict[int, BlindRating]] = {}
+    for rating in Rating.objects.counted().filter(item=item).select_related("participant__rater"):
+        votes.setdefault(rating.participant.rater.name, {})[rating.round] = blind_rating(
+            queue, rating, item.swapped
+        )
+    gold = Gold.objects.filter(item=item).first()
+    remarks = item.remarks.order_by("pk").values_list("participant__rater__name", "text", "created_at")
+    return RevealedItem(
+        id=item.pk,
+        number=item.position + 1,
+        text=_text(queue, item, user),
+        criteria=queue.criteria_for(item.case.tags),
+        voters=[Voter(name, rounds.get(1), rounds.get(2)) for name, rounds in sorted(votes.items())],
+        judge=_judge(session, item),
+        reference=_as_rating(item, gold.scores, gold.reason) if gold else None,
+        example=bool(gold and gold.example),
+        remarks=[Said(*remark) for remark in remarks],
+    )
+
+
+def remark(session: Session, item: Item, user: User, text: str) -> None:
+    item.remarks.create(
+        participant=participant_of(session.queue, user), text=checked_text(text, "remark", required=True)
+    )
+    note_revision(session.queue)
+
+
+@transaction.atomic
+def vote_again(session: Session, item: Item, user: User) -> Assignment:
+    """An assignment for a vote after discussion, which the rating page serves next."""
+    queue = session.queue
+    me = participant_of(queue, user)
+    if session.finished_at or not stages_for(queue, me):
+        raise Conflict("Only the participants of a session that has not finished can vote.")
+    waiting = me.assignments.filter(item=item, state=Assignment.State.OPEN).first()
+    return waiting or session_assignment(queue, me, item)

@@ -1,0 +1,126 @@
+"""Run calibration sessions."""
+
+from pathlib import Path
+from typing import Annotated
+
+from django_typer.management import command
+from typer import Argument, Option
+
+from annotation.calibration.reminding import due, remind_every
+from annotation.calibration.revealing import reveal
+from annotation.calibration.sessions import SessionPlan, create_session, finish, session_named
+from annotation.calibration.summary import session_export, session_status
+from annotation.models.queues import Queue
+from annotation.queues.finding import queues_of
+from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, listed, project_named
+from evalsite.tables import TableFormat
+
+Name = Annotated[str, Argument(help="The session's name.")]
+BRIEF = ("name", "state", "items", "revealed", "references")
+
+
+class Command(EvalsiteCommand):
+    help = __doc__
+
+    @command()
+    def create(
+        self,
+        name: Name,
+        suite: Annotated[str, Option(help="Take items from this suite, at random or by --case.")] = "",
+        rubric: Annotated[str | None, Option(help="Rate by this rubric.")] = None,
+        pairwise: Annotated[bool, Option("--pairwise", help="Rate in pairs.")] = False,
+        queue: Annotated[
+            str, Option(help="Take this queue's most disputed settled items, or those of --item.")
+        ] = "",
+        items: Annotated[int, Option("--items", "--sample", help="How many items.")] = 10,
+        cases: Annotated[
+            list[str] | None, Option("--case", help="A case picked by hand. Repeatable.")
+        ] = None,
+        picked: Annotated[list[int] | None, Option("--item", help="A settled item's id. Repeatable.")] = None,
+        models: Annotated[str, Option(help="Model names, separated by commas.")] = "",
+        participants: Annotated[
+            str, Option(help="User names, separated by commas. Default: every evaluator.")
+        ] = "",
+        question: Annotated[str, Option(help="What is asked about each pair.")] = "",
+        guidelines: str = "",
+        seed: int | None = None,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Start a session in which everyone rates the same items, blind."""
+        plan = SessionPlan(
+            name=name,
+            suite=suite,
+            rubric=rubric,
+            pairwise=pairwise,
+            models=listed(models),
+            cases=cases or (),
+            queue=queue,
+            picked=picked or (),
+            items=items,
+            participants=listed(participants),
+            question=question,
+            guidelines=guidelines,
+            seed=seed,
+        )
+        self.show(session_status(create_session(project_named(project), plan)), as_json, brief=BRIEF)
+
+    @command()
+    def status(self, name: Name, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
+        """Show who is done, and the figures of the revealed items."""
+        self.show(session_status(session_named(project_named(project), name)), as_json)
+
+    @command(name="list")
+    def list_sessions(self, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
+        """Show the trend across sessions, and whether one is due."""
+        found = project_named(project)
+        statuses = [session_status(queue.session) for queue in queues_of(found, Queue.Kind.SESSION)]
+        rows = [
+            {
+                "name": s.name,
+                "state": s.state,
+                "distance": s.distance,
+                "alpha": {n: c.alpha for n, c in s.criteria.items()},
+            }
+            for s in statuses
+        ]
+        self.show({"sessions": rows, **vars(due(found))}, as_json)
+
+    @command(name="reveal")
+    def reveal_all(self, name: Name, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
+        """Reveal every item."""
+        reveal(session := session_named(project_named(project), name))
+        self.show(session_status(session), as_json, brief=BRIEF)
+
+    @command(name="finish")
+    def finish_session(
+        self, name: Name, project: ProjectOption = "default", as_json: JsonOption = False
+    ) -> None:
+        """End the voting."""
+        finish(session := session_named(project_named(project), name))
+        self.show(session_status(session), as_json, brief=BRIEF)
+
+    @command()
+    def remind(
+        self,
+        days: Annotated[int, Argument(help="0 for no reminder.")],
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Set how often calibration is due."""
+        remind_every(found := project_named(project), days)
+        self.show(due(found), as_json)
+
+    @command()
+    def export(
+        self,
+        name: Name,
+        format: Annotated[TableFormat, Option()] = TableFormat.CSV,
+        output: Annotated[Path | None, Option(help="The file to write. Default: standard output.")] = None,
+        exact: Annotated[bool, Option("--exact", help="In CSV, put no apostrophe before formulas.")] = False,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Export the votes and reference scores of revealed items."""
+        export = session_export(session_named(project_named(project), name))
+        self.deliver(export, output, format, exact=exact, as_json=as_json)

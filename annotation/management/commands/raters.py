@@ -1,0 +1,99 @@
+"""See how a queue's raters are doing, and pause one or withdraw their ratings."""
+
+from typing import Annotated
+
+from django_typer.management import command
+from typer import Argument, Option
+
+from annotation.calibration.rater_report import rater_report
+from annotation.calibration.supervising import Action, supervise
+from annotation.queues.finding import queue_named
+from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
+
+QueueOption = Annotated[str, Option("--queue", help="The queue's name.")]
+Rater = Annotated[str, Argument(help="The rater's name.")]
+BRIEF = (
+    "rater",
+    "ratings",
+    "shared_cases",
+    "median_seconds",
+    "close_to_peers",
+    "severity",
+    "overruled",
+    "flags",
+)
+
+
+class Command(EvalsiteCommand):
+    help = __doc__
+
+    def _do(
+        self, action: Action, rater: str, queue: str, project: str, as_json: bool, reason: str = ""
+    ) -> None:
+        withdrawn = supervise(queue_named(project_named(project), queue), rater, action, reason)
+        self.show({"rater": rater, "action": action, "withdrawn": withdrawn}, as_json)
+
+    @command()
+    def report(
+        self, queue: QueueOption, project: ProjectOption = "default", as_json: JsonOption = False
+    ) -> None:
+        """Show each rater's volume, agreement, severity and flags."""
+        report = rater_report(queue_named(project_named(project), queue))
+        brief = {"raters": [{key: getattr(row, key) for key in BRIEF} for row in report.raters]}
+        self.show(report if as_json else brief, as_json)
+
+    @command()
+    def pause(
+        self,
+        rater: Rater,
+        queue: QueueOption,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Give a rater no more items. Their ratings still count."""
+        self._do(Action.PAUSE, rater, queue, project, as_json)
+
+    @command()
+    def resume(
+        self,
+        rater: Rater,
+        queue: QueueOption,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Let a paused rater go on."""
+        self._do(Action.RESUME, rater, queue, project, as_json)
+
+    @command()
+    def admit(
+        self,
+        rater: Rater,
+        queue: QueueOption,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Let a rater in without qualifying."""
+        self._do(Action.ADMIT, rater, queue, project, as_json)
+
+    @command()
+    def retry(
+        self,
+        rater: Rater,
+        queue: QueueOption,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Give a rater another practice round."""
+        self._do(Action.RETRY, rater, queue, project, as_json)
+
+    @command()
+    def withdraw(
+        self,
+        rater: Rater,
+        queue: QueueOption,
+        reason: Annotated[str, Option()],
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Stop a rater's ratings from counting, and send their items back for another review."""
+        self._do(Action.WITHDRAW, rater, queue, project, as_json, reason)

@@ -1,0 +1,61 @@
+"""Gold items: the list, recording a reference score, and the examples that raters see."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path, reverse
+
+from annotation.calibration.examples import by_level, examples_for
+from annotation.calibration.forms import ReferenceForm
+from annotation.calibration.gold import gold_of, record_reference
+from annotation.models.queues import Queue
+from annotation.queues.finding import item_of_project
+from annotation.rating.answers import CHOICES
+from annotation.rating.participants import participant_of, stages_for
+from evalsite.access import LEADS, RATERS, STAFF, PageRequest, project_page
+from evalsite.forms import form_for, page_of, refusals_on
+from evalsite.models.projects import Project
+
+
+@project_page(STAFF)
+def gold_list(request: PageRequest, project: Project) -> HttpResponse:
+    page = page_of(request, gold_of(project, request.GET.get("q", "")))
+    return render(request, "calibration/gold.html", {"project": project, "page": page})
+
+
+@project_page(LEADS)
+def reference(request: PageRequest, project: Project, item_id: int) -> HttpResponse:
+    item = item_of_project(project, item_id)
+    back = reverse("item", args=[project, item.queue, item.pk])
+    if item.queue.kind == Queue.Kind.SESSION:
+        showing = item.queue.session.showing_id == item.pk
+        back = reverse("session-room", args=[project, item.queue]) + ("" if showing else f"?item={item.pk}")
+    form = form_for(request, ReferenceForm, item=item)
+    if form.is_valid():
+        with refusals_on(form):
+            record_reference(item, form.entry(), example=form.cleaned_data["example"])
+            messages.success(request, "The reference score is recorded, and this is now a gold item.")
+            return redirect(back)
+    intro = "A gold item serves in practice rounds, as a hidden check and as a fixture for judges."
+    return render(
+        request, "form.html", {"form": form, "title": "Reference score", "intro": intro, "back": back}
+    )
+
+
+@project_page(RATERS)
+def examples(request: PageRequest, project: Project, queue_id: int) -> HttpResponse:
+    queue = get_object_or_404(project.queues, pk=queue_id)
+    me = participant_of(queue, request.user)
+    found = examples_for(queue, me) if stages_for(queue, me) else []
+    return render(
+        request,
+        "rating/examples.html",
+        {"examples": found, "levels": by_level(queue, found), "choices": CHOICES},
+    )
+
+
+urlpatterns = [
+    path("p/<project>/sessions/-/gold/", gold_list, name="gold-list"),
+    path("p/<project>/sessions/-/gold/<int:item_id>/", reference, name="reference"),
+    path("p/<project>/examples/<int:queue_id>/", examples, name="rating-examples"),
+]

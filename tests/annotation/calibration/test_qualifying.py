@@ -1,0 +1,102 @@
+import random
+import re
+
+from annotation.calibration.rater_report import rater_report
+from annotation.calibration.supervising import Action, supervise
+from annotation.queues.agreement import agreement_of
+from annotation.queues.configuring import configure
+from annotation.queues.progress import status_of
+from annotation.rating.claiming import claim
+from tests.rating import make_queue, rate
+
+CLAIM = "/api/v1/projects/default/queues/q/claim/"
+
+
+def test_a_queue_can_require_a_passed_session(queue, session, make_gold, ana, ben, cleo):
+    for rater, score in ((ana, 4), (ben, 1)) * 4:
+        rate(rater, session.queue, score, score)
+    make_gold()
+    configure(queue, required_session="s")
+    assert "passed the calibration session" in claim(queue, ben).detail
+    assert claim(queue, cleo).reason == "none_eligible"
+    rate(ana, queue)
+    supervise(queue, "cleo", Action.ADMIT)
+    assert claim(queue, cleo).seat == "review"
+
+
+def test_practice_gives_feedback_after_each_item_and_then_admits(queue, make_gold, cleo, api_for):
+    make_gold()
+    configure(queue, practice_items=2)
+    api = api_for(cleo)
+    for _ in range(2):
+        item = api.post(CLAIM).json()
+        reply = api.post(
+            f"/api/v1/assignments/{item['assignment']}/rating/", {"scores": {"accuracy": 4, "tone": 5}}
+        )
+        assert item["practice"]
+        assert reply.json()["feedback"] == {
+            "matched": True,
+            "scores": {"accuracy": 4, "tone": 4},
+            "choice": None,
+            "reason": "Nearly right.",
+        }
+    assert not api.post(CLAIM).json()["practice"]
+
+
+def test_failed_practice_waits_for_another_round_on_fresh_items(queue, make_gold, cleo):
+    make_gold()
+    configure(queue, practice_items=2)
+    first_round = {rate(cleo, queue, 0, 4).gold for _ in range(2)}
+    assert "matched 2 of 4" in claim(queue, cleo).detail
+    supervise(queue, "cleo", Action.RETRY)
+    assert first_round.isdisjoint(rate(cleo, queue, 4, 4).gold for _ in range(2))
+    assert claim(queue, cleo).seat == "review"
+
+
+def test_a_hidden_check_looks_like_any_other_item(queue, make_gold, cleo, api_for, client_for, monkeypatch):
+    make_gold()
+    configure(queue, check_rate=0.5)
+    api, client, seen = api_for(cleo), client_for(cleo), []
+    for draw, seat in ((0.0, "check"), (0.9, "review")):
+        monkeypatch.setattr(random, "random", lambda draw=draw: draw)
+        item = api.post(CLAIM).json()
+        page = client.get("/p/default/queues/q/rate/", HTTP_HX_REQUEST="true").text
+        assert claim(queue, cleo).seat == seat
+        reply = api.post(
+            f"/api/v1/assignments/{item['assignment']}/rating/", {"scores": {"accuracy": 4, "tone": 4}}
+        )
+        markup = re.findall(r"<\w+|class=\"[^\"]*\"", page)
+        seen.append(
+            (
+                item | {"assignment": "", "messages": "", "outputs": ""},
+                markup,
+                reply.status_code,
+                reply.json(),
+            )
+        )
+    assert seen[0] == seen[1]
+
+
+def test_checks_stay_out_of_scores_and_agreement_and_skip_examples(
+    project, make_gold, ana, cleo, monkeypatch
+):
+    example, *others = make_gold(examples=1)
+    queue = make_queue(project, "real", cases=2, check_rate=0.5)
+    monkeypatch.setattr(random, "random", lambda: 0.0)
+    for rater, score in ((ana, 4), (cleo, 0)):
+        assert {rate(rater, queue, score, score).gold for _ in others} == set(others)
+        assert claim(queue, rater).item is not None
+    assert (status_of(queue).ratings, agreement_of(queue).ratings) == (0, 0)
+    assert {row.rater: (row.checks, row.gold.value) for row in rater_report(queue).raters} == {
+        "ana": (3, 1),
+        "cleo": (3, 0),
+    }
+    assert not example.assignments.exists()
+
+
+def test_examples_stand_beside_the_rubrics_levels(queue, make_gold, cleo, client_for):
+    make_gold(examples=1)
+    page = client_for(cleo).get(f"/p/default/examples/{queue.pk}/").text
+    assert "Accuracy 4" in page
+    assert page.count("Nearly right.") == 1
+    assert "okapi" not in page

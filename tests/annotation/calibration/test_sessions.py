@@ -1,0 +1,177 @@
+import json
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from annotation.calibration.gold import gold_under, record_reference
+from annotation.calibration.reminding import days_overdue, remind_every
+from annotation.calibration.revealing import (
+    describe_reveal,
+    most_disputed_first,
+    reveal,
+    show_judge,
+    vote_again,
+)
+from annotation.calibration.sessions import SessionPlan, create_session, finish
+from annotation.calibration.summary import session_status
+from annotation.queues.creating import Plan, create_queue
+from annotation.rating.claiming import claim
+from evalsite.errors import Conflict, Refusal
+from evalsite.ledger.verifying import verify
+from grading.judges.importing import import_scores
+from grading.models.evaluations import Evaluation
+from suites.rubrics.spec import parse_rubric
+from suites.rubrics.versions import add_rubric
+from tests.rating import RUBRIC, entry, make_queue, rate, send
+
+API = "/api/v1/projects/default/sessions/s/"
+
+
+def vote(user, session, *scores):
+    return [rate(user, session.queue, score, score) for score in scores]
+
+
+def test_everyone_rates_every_item_and_nothing_is_published(session, ana, ben, cleo):
+    assert {held.item for held in vote(ana, session, 1, 2, 3, 4)} == {
+        held.item for held in vote(ben, session, 1, 2, 3, 4)
+    }
+    assert claim(session.queue, ana).reason == "finished"
+    assert claim(session.queue, cleo).reason == "none_eligible"
+    assert not Evaluation.objects.exists()
+
+
+def test_before_the_reveal_the_lead_sees_who_is_done_but_no_vote(
+    session, lead, ana, ben, api_for, cli, tmp_path
+):
+    item = vote(ana, session, 1, 2, 3, 4)[0].item
+    vote(ben, session, 5)
+    status = api_for(lead).get(API).json()
+    assert [(person["rater"], person["done"]) for person in status["participants"]] == [
+        ("ana", True),
+        ("ben", False),
+    ]
+    assert status["criteria"]["accuracy"]["units"] == 0
+    assert [api_for(user).get(f"{API}reveals/{item.pk}/").status_code for user in (lead, ben)] == [404, 404]
+    assert cli("calibration", "export", "s", "--output", tmp_path / "votes.csv", "--json")["rows"] == 0
+
+
+def test_an_evaluator_outside_the_session_cannot_see_its_reveal(session, cleo, api_for):
+    reveal(session)
+    assert api_for(cleo).get(f"{API}reveals/{session.showing_id}/").status_code == 404
+
+
+def test_the_most_disputed_item_is_shown_first(session, ana, ben):
+    vote(ana, session, 3, 0, 3, 3)
+    worst = vote(ben, session, 3, 5, 4, 3)[1].item
+    reveal(session)
+    assert session.showing == worst
+    assert [spread for _, spread in most_disputed_first(session)] == [10, 2, 0, 0]
+
+
+def test_first_votes_are_never_overwritten_and_later_ones_are_shown_apart(session, ana, ben):
+    first = vote(ana, session, 0, 2, 3, 5)[0]
+    vote(ben, session, 5, 2, 3, 5)
+    reveal(session)
+    before = session_status(session)
+    with pytest.raises(Conflict, match="final"):
+        send(ana, first, 5, 5)
+    for score in (4, 5):
+        send(ana, vote_again(session, first.item, ana), score, score)
+    after = session_status(session)
+    assert (before.after_discussion, after.criteria) == (None, before.criteria)
+    assert after.after_discussion["accuracy"].alpha.value == 1
+    assert verify().problems == []
+
+
+def test_a_vote_that_arrives_after_the_reveal_is_not_a_first_vote(session, ana):
+    held = claim(session.queue, ana)
+    reveal(session)
+    assert send(ana, held).rating.round == 2
+
+
+def test_the_summary_gives_each_raters_distance_and_lean(session, ana, ben, make_gold, cli, tmp_path):
+    vote(ana, session, 2, 2, 3, 3)
+    vote(ben, session, 3, 5, 3, 5)
+    make_gold()
+    people = cli("calibration", "status", "s", "--json")["participants"]
+    assert [[p[key]["value"] for key in ("distance", "lean", "matched")] for p in people] == [
+        [1.5, -1.5, 0.5],
+        [1, 0, 1],
+    ]
+    cli("calibration", "export", "s", "--format", "jsonl", "--output", tmp_path / "votes.jsonl")
+    kinds = [json.loads(line)["vote"] for line in (tmp_path / "votes.jsonl").read_text().splitlines()]
+    assert kinds == ["first", "first", "reference"] * 4
+
+
+def test_whoever_saw_a_reveal_never_reviews_that_output(session, project, lead, ana, cleo, client_for):
+    earlier = create_queue(project, Plan("earlier", "practice", "replies"))
+    held = claim(earlier, ana)
+    reveal(session)
+    client_for(lead).get("/p/default/sessions/s/room/")
+    later = create_queue(project, Plan("later", "practice", "replies"))
+    assert send(ana, held).outcome == "late"
+    for queue in (earlier, later):
+        assert claim(queue, ana).reason == claim(queue, lead).reason == "none_eligible"
+        assert claim(queue, cleo).seat == "review"
+
+
+def test_a_session_can_take_a_queues_most_disputed_settled_items(project, ana, ben, cleo, cli):
+    queue = make_queue(project, cases=4)
+    for _ in range(4):
+        rate(ana, queue, 0)
+    items = [rate(ben, queue, score).item for score in (2, 5, 1, 4)]
+    for _ in range(2):
+        rate(cleo, queue)
+    assert cli("calibration", "create", "s", "--queue", "q", "--items", 1, "--json")["items"] == 1
+    assert project.queues.get(kind="session").items.get().output == items[1].output
+
+
+def test_a_pairs_votes_and_reference_are_shown_in_the_rooms_sides(pair_queue, project, lead, ana, ben):
+    session = create_session(project, SessionPlan("s", "pairs", pairwise=True, cases=["c0"]))
+    for rater in (ana, ben):
+        held = claim(session.queue, rater)
+        send(rater, held, choice="right" if held.swapped else "left")
+    reveal(session)
+    shown = describe_reveal(session, session.showing, ana)
+    side = "left" if shown.text.outputs[0].text.endswith("writer 1") else "right"
+    assert [voter.first.choice for voter in shown.voters] == [side, side]
+    assert record_reference(session.showing, entry(choice=side, comment="Clearer.")).scores == {
+        "preference": 1
+    }
+
+
+def test_a_judges_scores_can_stand_beside_the_votes(session, ana, tmp_path):
+    rows = "".join(f"c{case},okapi-9b,arbiter,2,5,Misses the point.\n" for case in range(4))
+    (tmp_path / "judge.csv").write_text(f"case_id,model,rater,accuracy,tone,comment\n{rows}")
+    import_scores(session.queue.items.first().case.suite, session.queue.rubric, tmp_path / "judge.csv")
+    reveal(session)
+    show_judge(session, "arbiter")
+    judge = describe_reveal(session, session.showing, ana).judge
+    assert (judge.scores, judge.comment) == ({"accuracy": 2, "tone": 5}, "Misses the point.")
+
+
+def test_a_reference_needs_a_reveal_and_a_reason(session):
+    with pytest.raises(Refusal, match="revealed"):
+        record_reference(session.queue.items.first(), entry(comment="Why."))
+    reveal(session)
+    with pytest.raises(Refusal, match="reason"):
+        record_reference(session.showing, entry())
+
+
+def test_clarified_wording_keeps_the_gold_but_another_scale_does_not(project, make_gold):
+    make_gold()
+    reworded = add_rubric(project, parse_rubric(RUBRIC.replace("the facts", "the policy")))
+    rescaled = add_rubric(project, parse_rubric(RUBRIC.replace("max: 5", "max: 7")))
+    assert [gold_under(project.pk, rubric).count() for rubric in (reworded, rescaled)] == [4, 0]
+
+
+def test_calibration_falls_due_after_two_weeks(session, project):
+    assert days_overdue(project) is None
+    project.queues.update(created_at=timezone.now() - timedelta(days=15))
+    assert days_overdue(project) == 15
+    remind_every(project, 30)
+    assert days_overdue(project) is None
+    remind_every(project, 14)
+    finish(session)
+    assert days_overdue(project) is None
