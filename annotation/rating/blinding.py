@@ -4,10 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from django.db.models import QuerySet
+
 from annotation.models.queues import Item, Queue, Subject
 from annotation.models.ratings import Assignment, Rating, Seat
 from annotation.rating.answers import choice_of
 from annotation.rating.attachments import CASE, Media, media_by_place, message_place, output_place
+from evalsite.prepared import Slot, prepared
 from evalsite.text.masking import mask_for
 from grading.models.evaluations import PREFERENCE
 from runner.models.pairs import Pair
@@ -160,12 +163,22 @@ def blind_text(case: Case, outputs: Sequence[Output], hide: Hide = str, token: s
     )
 
 
+@prepared
+def _pair() -> QuerySet[Pair]:
+    return Pair.objects.filter(pk=Slot("pk")).select_related("a__case", "b")
+
+
+@prepared
+def _single() -> QuerySet[Output]:
+    return Output.objects.filter(pk=Slot("pk")).select_related("case")
+
+
 def case_and_outputs(subject: Subject, swapped: bool = False) -> tuple[Case, list[Output]]:
     """The rows behind an item, with its outputs from left to right."""
     if subject.pair_id:
-        pair = Pair.objects.select_related("a__case", "b").get(pk=subject.pair_id)
+        (pair,) = _pair(pk=subject.pair_id)
         return pair.a.case, [pair.b, pair.a] if swapped else [pair.a, pair.b]
-    output = Output.objects.select_related("case").get(pk=subject.output_id or 0)
+    (output,) = _single(pk=subject.output_id)
     return output.case, [output]
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import DateTimeField, IntegerField, QuerySet, Subquery, TextField
+from django.db.models.functions import StrIndex
 from django.utils import timezone
 
 from annotation.calibration.checks import hidden_check
@@ -16,6 +17,7 @@ from annotation.models.ratings import Assignment, Seat
 from annotation.rating.participants import participant_of, stages_for
 from annotation.rating.settling import locked_items
 from evalsite.models.accounts import User
+from evalsite.prepared import Slot, prepared
 
 MOST_COUNTED = 1000
 
@@ -53,9 +55,8 @@ def claim_for(queue: Queue, participant: Participant) -> Assignment | Nothing:
     except Unqualified as unqualified:
         return Nothing("none_eligible", str(unqualified))
     _reopen_expired(queue)
-    for candidates in _unseen_groups(queue, participant, stages):
-        # Two raters can reach the same item; the second passes over its lock and takes the next.
-        for item in candidates.select_for_update(skip_locked=True, of=["self"]).order_by("position")[:1]:
+    for stage, seen_by in _unseen_groups(queue, participant, stages):
+        for item in _first_in_group(queue=queue.pk, stage=stage, seen_by=seen_by):
             check = item.stage != Item.Stage.ADJUDICATION and hidden_check(queue, participant)
             return check or _lease(queue, participant, item)
     return _why_nothing(queue, participant, stages)
@@ -65,8 +66,15 @@ def _lease_end(queue: Queue) -> datetime:
     return timezone.now() + timedelta(minutes=queue.lease_minutes)
 
 
+@prepared
+def _open_assignments() -> QuerySet[Assignment]:
+    return Assignment.objects.filter(participant=Slot("participant"), state=Assignment.State.OPEN).order_by(
+        "-pk"
+    )
+
+
 def _still_held(queue: Queue, participant: Participant) -> Assignment | None:
-    for held in participant.assignments.filter(state=Assignment.State.OPEN).order_by("-pk"):
+    for held in _open_assignments(participant=participant.pk):
         if held.gold_id or queue.kind == Queue.Kind.SESSION:
             return held
         if Item.objects.filter(pk=held.item_id, lease=held).update(lease_until=_lease_end(queue)):
@@ -76,25 +84,46 @@ def _still_held(queue: Queue, participant: Participant) -> Assignment | None:
     return None
 
 
+@prepared
+def _expired() -> QuerySet[Item, int]:
+    items = Item.objects.filter(
+        queue=Slot("queue"), state=Item.State.LEASED, lease_until__lt=Slot("now", DateTimeField())
+    )
+    return items.select_for_update(skip_locked=True).values_list("pk", flat=True)[:50]
+
+
 def _reopen_expired(queue: Queue) -> None:
-    expired = Item.objects.filter(queue=queue, state=Item.State.LEASED, lease_until__lt=timezone.now())
-    if ids := list(expired.select_for_update(skip_locked=True).values_list("pk", flat=True)[:50]):
+    if ids := _expired(queue=queue.pk, now=timezone.now()):
         Item.objects.filter(pk__in=ids).update(state=Item.State.OPEN, lease=None, lease_until=None)
 
 
-def _unseen_groups(queue: Queue, participant: Participant, stages: Sequence[int]) -> Iterator[QuerySet[Item]]:
-    """Open items that this rater has not seen, a group at a time. One seek passes a whole group that they have."""
-    waiting = Item.objects.filter(queue=queue, state=Item.State.OPEN)
-    to_lease = locked_items().filter(queue=queue, state=Item.State.OPEN)
+@prepared
+def _next_group() -> QuerySet[Item, str]:
+    waiting = Item.objects.filter(queue=Slot("queue"), state=Item.State.OPEN, stage=Slot("stage"))
+    later = waiting.filter(seen_by__gt=Slot("after", TextField()))
+    return later.order_by("seen_by").values_list("seen_by", flat=True)[:1]
+
+
+@prepared
+def _first_in_group() -> QuerySet[Item]:
+    waiting = locked_items().filter(queue=Slot("queue"), state=Item.State.OPEN, stage=Slot("stage"))
+    group = waiting.filter(seen_by=Slot("seen_by", TextField())).order_by("position")
+    # Two raters can reach the same item; the second passes over its lock and takes the next.
+    return group.select_for_update(skip_locked=True, of=["self"])[:1]
+
+
+def _unseen_groups(
+    queue: Queue, participant: Participant, stages: Sequence[int]
+) -> Iterator[tuple[int, str]]:
+    """The stage and `seen_by` of open items that this rater has not seen. One seek passes a whole group."""
     for stage in stages:
-        groups = waiting.filter(stage=stage).order_by("seen_by").values_list("seen_by", flat=True)
-        seen_by: str | None = ""
-        while seen_by := next(iter(groups.filter(seen_by__gt=seen_by)[:1]), None):
-            if participant.rater_id not in seers_of(seen_by):
-                yield to_lease.filter(stage=stage, seen_by=seen_by)
+        seen_by = ""
+        while found := _next_group(queue=queue.pk, stage=stage, after=seen_by):
+            if participant.rater_id not in seers_of(seen_by := found[0]):
+                yield stage, seen_by
     # Untouched items come after skipped ones, which would otherwise hold up the completed prefix.
     if Item.Stage.FIRST in stages:
-        yield to_lease.filter(stage=Item.Stage.FIRST, seen_by="")
+        yield Item.Stage.FIRST, ""
 
 
 def _lease(queue: Queue, participant: Participant, item: Item) -> Assignment:
@@ -134,15 +163,28 @@ def _unvoted(queue: Queue, participant: Participant) -> QuerySet[Item]:
     return queue.items.filter(revealed_at=None).exclude(pk__in=done.values("item"))
 
 
-def _unseen(queue: Queue, participant: Participant, stages: Sequence[int], state: str) -> QuerySet[Item]:
-    items = Item.objects.filter(queue=queue, state=state, stage__in=stages)
-    return items.exclude(seen_by__contains=f",{participant.rater_id},")
+class _Size(Subquery):
+    template = "(SELECT COUNT(*) FROM (%(subquery)s) AS counted)"
+    output_field = IntegerField()
+
+
+@prepared
+def _count_unseen(state: str, *stages: int) -> QuerySet[Queue, int]:
+    items = Item.objects.filter(queue=Slot("queue"), state=state, stage__in=stages)
+    unseen = items.alias(at=StrIndex("seen_by", Slot("rater", TextField()))).filter(at=0)
+    return Queue.objects.filter(pk=Slot("queue")).values_list(
+        _Size(unseen.values("pk")[:MOST_COUNTED]), flat=True
+    )
+
+
+def _unseen(queue: Queue, participant: Participant, stages: Sequence[int], state: str) -> int:
+    return (
+        _count_unseen(state, *stages, queue=queue.pk, rater=f",{participant.rater_id},")[0] if stages else 0
+    )
 
 
 def _why_nothing(queue: Queue, participant: Participant, stages: Sequence[int]) -> Nothing:
-    if any(
-        _unseen(queue, participant, stages, state).exists() for state in (Item.State.LEASED, Item.State.OPEN)
-    ):
+    if any(_unseen(queue, participant, stages, state) for state in (Item.State.LEASED, Item.State.OPEN)):
         return Nothing(
             "held_by_others", "Others have the remaining items open. Some may come to you shortly."
         )
@@ -155,4 +197,4 @@ def items_left(queue: Queue, participant: Participant) -> int:
     """How many items nobody holds that this rater could take. Counting stops at MOST_COUNTED."""
     if queue.kind == Queue.Kind.SESSION:
         return _unvoted(queue, participant).count()
-    return _unseen(queue, participant, stages_for(queue, participant), Item.State.OPEN)[:MOST_COUNTED].count()
+    return _unseen(queue, participant, stages_for(queue, participant), Item.State.OPEN)

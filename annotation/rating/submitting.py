@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from django.db.models import F, QuerySet
+from django.db.models import F, QuerySet, TextField
 from django.utils import timezone
 
 from annotation.models.gold import Revelation
@@ -11,11 +11,12 @@ from annotation.models.queues import Item, Participant, Queue
 from annotation.models.ratings import Assignment, Rating, Seat
 from annotation.rating.answers import Answer, Entry, checked_answer, checked_text
 from annotation.rating.participants import stages_for
-from annotation.rating.settling import counted_ratings, locked_items, next_place, note_revision, settle
+from annotation.rating.settling import locked_items, next_place, note_revision, settle
 from evalsite import ledger
 from evalsite.access import RATERS
 from evalsite.errors import Conflict, NotFound
 from evalsite.models.accounts import User
+from evalsite.prepared import Slot, prepared
 
 SKIPS_TO_PARK = 3
 SEAT_LOST = "This item moved on while you had it open. Your rating is kept, but does not count."
@@ -34,20 +35,34 @@ class Receipt:
     rating: Rating
 
 
-def assignments_of(user: User) -> QuerySet[Assignment]:
-    """A person's own assignments, in the projects where they still rate."""
-    return Assignment.objects.filter(
-        participant__rater__user=user,
-        participant__queue__project__memberships__user=user,
+@prepared
+def _own_assignment(lock: bool) -> QuerySet[Assignment]:
+    found = Assignment.objects.filter(
+        token=Slot("token", TextField()),
+        participant__rater__user=Slot("user"),
+        participant__queue__project__memberships__user=Slot("user"),
         participant__queue__project__memberships__role__in=RATERS,
-    ).select_related("participant__rater", "participant__queue__rubric", "participant__queue__project")
+    ).select_related(
+        "participant__rater", *(f"participant__queue__{part}" for part in ("rubric", "project", "sample"))
+    )
+    return found.select_for_update(of=["self", "participant"]) if lock else found
 
 
 def own_assignment(user: User, token: str, *, lock: bool = False) -> Assignment:
-    found = assignments_of(user).filter(token=token if token.isalnum() else "")
-    for assignment in found.select_for_update(of=["self", "participant"]) if lock else found:
+    """The person's own, in a project where they still rate."""
+    for assignment in _own_assignment(lock, token=token if token.isalnum() else "", user=user.pk):
         return assignment
     raise NotFound("You have no such assignment.")
+
+
+@prepared
+def _locked_item() -> QuerySet[Item]:
+    return locked_items().filter(pk=Slot("item"))
+
+
+@prepared
+def _counted() -> QuerySet[Rating]:
+    return Rating.objects.counted().filter(item=Slot("item"), round=Slot("round")).order_by("place", "pk")
 
 
 def latest_rating(assignment: Assignment) -> Rating | None:
@@ -62,7 +77,7 @@ def submit(assignment: Assignment, entry: Entry) -> Receipt:
         return Receipt(Outcome.LATE if earlier.status == Rating.Status.LATE else Outcome.REPEATED, earlier)
     if assignment.state == Assignment.State.SKIPPED:
         raise Conflict("You skipped this item.")
-    item = locked_items().get(pk=assignment.item_id) if assignment.item_id else None
+    item = _locked_item(item=assignment.item_id)[0] if assignment.item_id else None
     rating = _rating(assignment, answer)
     if earlier:
         if reason := why_final(assignment, earlier, item):
@@ -81,7 +96,7 @@ def submit(assignment: Assignment, entry: Entry) -> Receipt:
 
     evaluations = []
     if item and queue.kind == Queue.Kind.REVIEW and rating.status == Rating.Status.COUNTED:
-        others = counted_ratings([item])[item.pk]
+        others = _counted(item=item.pk, round=item.round)
         if not earlier:
             rating.place = next_place(others)
             item.release()
