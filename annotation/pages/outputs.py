@@ -9,7 +9,7 @@ from annotation.importing.previews import Preview
 from annotation.importing.uploads import BUSY, add_files, find_upload, preview_upload, receive, start_import
 from annotation.models.uploads import Upload
 from evalsite.access import STAFF, PageRequest, project_page
-from evalsite.errors import NotFound
+from evalsite.errors import NotFound, Refusal
 from evalsite.forms import form_for, refusals_on
 from evalsite.hashing import content_hash
 from evalsite.models.jobs import Job
@@ -81,6 +81,10 @@ def _chosen_columns(request: PageRequest, upload: Upload, options: Json) -> Json
     guess, chosen = preview_upload(upload, options), request.POST.getlist("use")
     if request.POST.get("layout") != _layout(guess) or len(chosen) != len(guess.columns):
         return {}
+    if any(
+        use not in dict(use_choices(guess, column)) for column, use in zip(guess.columns, chosen, strict=True)
+    ):
+        raise Refusal("One of the columns' uses is not among the choices.")
     return column_options(guess.columns, chosen)
 
 

@@ -14,7 +14,7 @@ def redacted(record: Record, rules: Rules) -> tuple[Record, int]:
     holds it, whatever the order of the rows.
     """
     redactor, case = Redactor(rules), record.case
-    redactor.reserve(repr(record))
+    redactor.reserve(repr(case))
     case = replace(
         case,
         # Two cases that differ only in a private detail are still two cases.
@@ -26,6 +26,7 @@ def redacted(record: Record, rules: Rules) -> tuple[Record, int]:
         tags=redactor.data(dict(case.tags)),
         tools=redactor.structure(list(case.tools)),
     )
+    redactor.reserve(repr((record.outputs, record.votes)))
     outputs = [
         replace(
             output,

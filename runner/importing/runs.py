@@ -127,16 +127,18 @@ def _follow(
     onto: SuiteVersion | None,
     additions: Additions,
 ) -> str:
-    """A model's second file continues its first if they share no case, and otherwise takes its place."""
+    """A model's second file continues its first, unless it answers the same cases again and so takes its place."""
     cases = stage.db.execute(
         "SELECT known.pk FROM outputs JOIN matched ON matched.n = case_n JOIN known USING (key) WHERE run = ?",
         [staged.n],
     )
-    shared = any(earlier.outputs.filter(case__in=[pk for (pk,) in ids]).exists() for ids in batched(cases))
+    answers = earlier.outputs.exclude(status=Output.Status.ERROR)
+    shared = any(answers.filter(case__in=[pk for (pk,) in ids]).exists() for ids in batched(cases))
     if shared or earlier.origin != Run.Origin.IMPORTED:
         return f"{run.model} already had run {earlier.pk}. It is kept, and new queues use run {run.pk}."
     current = (onto or draft.version).entries.filter(case=OuterRef("case"))
-    for outputs in map(list, writing.in_batches(earlier.outputs.filter(Exists(current)))):
+    retried = Output.objects.filter(run=run, case=OuterRef("case"))
+    for outputs in map(list, writing.in_batches(earlier.outputs.filter(Exists(current), ~Exists(retried)))):
         draft.report(95, "Adding the model's earlier outputs")
         old_ids = [output.pk for output in outputs]
         for output in outputs:

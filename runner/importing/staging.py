@@ -22,6 +22,7 @@ from suites.media.sources import MediaSource
 
 MOST_MODELS = 1_000
 SCHEMA = """
+PRAGMA page_size = 32768;
 PRAGMA journal_mode = OFF;
 PRAGMA cache_size = -32000;
 CREATE TABLE cases (n INTEGER PRIMARY KEY, key TEXT UNIQUE, named INT, line INT, body BLOB);

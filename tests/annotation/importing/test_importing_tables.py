@@ -6,7 +6,7 @@ import pytest
 from django.apps import apps
 from django.core.management import CommandError
 from django.utils import timezone
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
@@ -19,6 +19,9 @@ from runner.importing import drafts
 from runner.models.runs import Output, Run
 from suites.finding import newest_frozen, suites_of
 from suites.models.cases import Case, Suite, SuiteVersion
+from suites.rubrics.spec import parse_rubric
+from suites.rubrics.versions import add_rubric
+from tests.rating import RUBRIC
 
 TWO_MODELS = "case_id,prompt,model,output\n1,One?,a,a1\n2,Two?,a,a2\n2,Two?,b,b2\n1,One?,b,b1\n"
 
@@ -111,8 +114,8 @@ def test_changed_text_under_an_old_id_leaves_old_ratings_with_the_old_text(load,
     assert Case.objects.count() == 3
 
 
-def test_a_second_file_of_other_cases_continues_the_model(load):
-    load("case_id,prompt,output\n1,One?,a1\n", model="a")
+def test_a_second_file_of_other_and_retried_cases_continues_the_model(load):
+    load("case_id,prompt,output,error\n1,One?,a1,\n2,Two?,,Expired\n", model="a")
     second = "case_id,prompt,output\n2,Two?,a2\n"
     result = load(second, model="a")
     assert sorted(Run.objects.get(pk=result.runs[0].id).outputs.values_list("text", flat=True)) == [
@@ -248,7 +251,9 @@ ROW = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(
+    max_examples=15, phases=[Phase.generate], suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
 @given(rows=st.lists(ROW, min_size=1, max_size=4), format=st.sampled_from(["jsonl", "jsonl", "csv"]))
 def test_export_and_import_change_no_text_and_no_figure(load, cli, tmp_path, rows, format):
     rows = [{"case_id": f"{number:03}", "model": "m", **row} for number, row in enumerate(rows)]
@@ -261,3 +266,29 @@ def test_export_and_import_change_no_text_and_no_figure(load, cli, tmp_path, row
     cli("outputs", "export", "--suite", other, "--format", "jsonl", "--output", path)
     exported = map(json.loads, path.read_text("utf-8").splitlines())
     assert [{key: row[key] for key in rows[0]} for row in exported] == rows
+
+
+# A comment loses the space around it when it is first given.
+COMMENT = TEXT.map(str.strip)
+RATING = st.fixed_dictionaries(
+    {"case_id": st.sampled_from("12"), "model": st.sampled_from("ab"), "comment": COMMENT}
+    | {criterion: st.none() | st.integers(0, 5) for criterion in ("accuracy", "tone")}
+)
+
+
+@settings(
+    max_examples=8, phases=[Phase.generate], suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
+@given(ratings=st.lists(RATING, min_size=1, max_size=8))
+def test_export_and_import_of_ratings_change_no_text_and_no_score(load, cli, project, tmp_path, ratings):
+    add_rubric(project, parse_rubric(RUBRIC))
+    rows = [{"rater": f"{number:02}", **rating} for number, rating in enumerate(ratings)]
+    path = tmp_path / "ratings.jsonl"
+    path.write_text("\n".join(map(json.dumps, rows)))
+    for _ in range(2):
+        name = f"q{Suite.objects.count()}"
+        load(TWO_MODELS, name)
+        import_ratings(create_queue(project, Plan(name, name, "replies")), path)
+        cli("queue", "export", name, "--ratings", "--format", "jsonl", "--output", path)
+        exported = sorted(map(json.loads, path.read_text("utf-8").splitlines()), key=lambda row: row["rater"])
+        assert [{key: row[key] for key in rows[0]} for row in exported] == rows
