@@ -9,6 +9,7 @@ from evalsite.models.accounts import ApiToken, User
 from evalsite.models.ledger import Event
 from evalsite.people import accounts, roles
 from tests.building import member
+from tests.rating import make_queue, rate
 
 PEOPLE = "/api/v1/projects/default/people/"
 
@@ -140,3 +141,14 @@ def test_token_commands(ana, cli):
     assert token["label"] == "nightly"
     cli("token", "revoke", "ana", token["id"])
     assert cli("token", "list", "ana", "--json") == {"tokens": []}
+
+
+def test_ratings_still_count_after_their_author_is_deactivated_or_removed(project, ana, ben, cleo, cli):
+    queue = make_queue(project, cases=1)
+    rate(ana, queue, 1, 3)
+    cli("user", "deactivate", "ana")
+    rate(ben, queue, 5, 3)
+    cli("user", "remove", "ben")
+    rate(cleo, queue, 4, 3)
+    status = cli("queue", "status", "q", "--json")
+    assert (status["ratings"], status["adjudicated"]) == (3, 1)
