@@ -1,11 +1,11 @@
 # Needs only Python 3.11+ and make: uv is installed into .tools/, and the packages into .venv/.
 PYTHON ?= python3
 UV := .tools/bin/uv
-RUN := $(UV) run --locked
+RUN := $(UV) run --frozen
 # The tests and the type checker cover the optional integrations too.
 DEV := $(RUN) --all-extras
 
-.PHONY: demo test bench lint format wheel
+.PHONY: demo test bench lint format wheel check-package
 
 # make demo ARGS="--port 9000"
 demo: $(UV)
@@ -21,6 +21,7 @@ bench: $(UV)
 # The checks run on a data folder of their own, so that they never touch a real one.
 lint: export EVALSITE_HOME := $(CURDIR)/.tools/lint-home
 lint: $(UV)
+	$(UV) lock --check
 	$(DEV) ruff check
 	$(DEV) ruff format --check
 	$(DEV) lint-imports
@@ -32,7 +33,16 @@ format: $(UV)
 	$(DEV) ruff format
 
 wheel: $(UV)
-	$(UV) build --wheel
+	$(UV) build --wheel --clear
+
+# Installs the wheel outside the checkout, with no extras, and tries it. Or: make check-package FROM=git+file://$PWD
+FROM ?= dist/*.whl
+check-package: wheel
+	set -e; place=$$(mktemp -d); trap 'rm -rf "$$place"' EXIT; \
+	$(UV) export --quiet --frozen --no-dev --no-emit-project --no-hashes --output-file "$$place/versions.txt"; \
+	$(UV) venv --quiet --no-project --python .tools/bin/python "$$place/env"; \
+	$(UV) pip install --quiet --python "$$place/env" --constraints "$$place/versions.txt" $(FROM); \
+	INSTALLED_EVALSITE="$$place/env/bin/evalsite" $(DEV) pytest -q tests/deployment/installed.py
 
 $(UV):
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Evalsite needs Python 3.11 or newer. Name one: make PYTHON=python3.11")'
