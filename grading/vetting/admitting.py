@@ -1,14 +1,15 @@
 """Adding suites, once it is clear that whoever sent them may name their graders."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
 
 from evalsite.errors import Refusal
+from evalsite.forms import on_disk
 from evalsite.models.accounts import User
 from evalsite.models.projects import Project
 from evalsite.tables import ReadOptions
@@ -56,10 +57,10 @@ def install_builtin(project: Project, name: str, by: User | None = None) -> Adde
 def upload_suite(project: Project, settings: SuiteSpec, upload: Upload, by: User) -> Added:
     """From a page or the API. Nothing of the files is kept but the cases and their attachments."""
     require_installed_graders(settings)
-    with TemporaryDirectory() as folder:
-        paths = {str(file.name): _saved(file, Path(folder, str(n))) for n, file in enumerate(upload.cases)}
-        media = _saved(upload.media, Path(folder, "attachments.zip")) if upload.media else None
-        origin = Origin(path=Path(folder), media=media, **vars(upload.reading))
+    with ExitStack() as stack:
+        paths = {str(file.name): stack.enter_context(on_disk(file)) for file in upload.cases}
+        media = stack.enter_context(on_disk(upload.media)) if upload.media else None
+        origin = Origin(path=Path(settings.name), media=media, **vars(upload.reading))
         with open_suite(settings, origin, project.pk, paths) as files:
             return Added(add_version(project, files, replace=upload.replace, by=by), files.warnings)
 
@@ -89,9 +90,3 @@ def require_installed_graders(settings: SuiteSpec, kept: Iterable[GraderSpec] = 
                 "An administrator can also install it as an entry point."
             )
         grader_type(kind)
-
-
-def _saved(file: UploadedFile, path: Path) -> Path:
-    with path.open("wb") as saved:
-        saved.writelines(file.chunks())
-    return path

@@ -1,5 +1,7 @@
 """Each grader on answers as models write them, and on near misses."""
 
+import sys
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -323,6 +325,11 @@ def test_overlap_metrics_agree_with_figures_worked_by_hand():
 def test_rouge_does_not_score_zero_for_a_script_that_it_cannot_read():
     assert "tokenize: unicode" in outcome("rouge", "привет мир", "привет мир").error
     assert outcome("rouge", "привет мир", "привет мир", tokenize="unicode").score == 1
+
+
+def test_codebleu_without_its_extra_is_a_grader_error(monkeypatch):
+    monkeypatch.setitem(sys.modules, "codebleu", None)
+    assert "evalsite[codebleu]" in outcome("codebleu", "def f(): pass", "def f(): pass").error
 
 
 def test_codebleu():

@@ -133,6 +133,16 @@ def test_exported_cases_add_again_to_the_same_dataset(cli, write, tmp_path, kind
     assert cli("suite", "add", tmp_path / "copy.yaml", "--json")["dataset_id"] == original["dataset_id"]
 
 
+def test_a_generator_makes_the_cases_from_its_options(cli, tmp_path, monkeypatch):
+    (tmp_path / "own_sums.py").write_text(
+        "def make(n): return [dict(case_id=i, prompt=f'{i}+1') for i in range(n)]"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "s.yaml").write_text("name: sums\ncases: {generator: 'own_sums:make', options: {n: 4}}")
+    cli("suite", "add", tmp_path / "s.yaml")
+    assert cli("suite", "freeze", "sums", "--json")["cases"] == 4
+
+
 def test_an_export_leaves_hidden_cases_out_unless_it_records_a_look(capitals, cli, tmp_path):
     def exported(*flags):
         cli("suite", "export", "capitals", "--output", tmp_path / "out.jsonl", *flags)

@@ -1,5 +1,6 @@
 import io
 import sys
+import zipfile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -51,6 +52,17 @@ def test_an_upload_names_no_code_or_file_on_the_server(
     assert message in client_for(engineer).post(f"{PAGES}/-/new/", {"suite": file}).text
     assert "own_upload" not in sys.modules
     assert not SuiteVersion.objects.exists()
+
+
+def test_uploaded_cases_take_their_attachments_from_a_zip(client_for, engineer):
+    picture, archive = io.BytesIO(), io.BytesIO()
+    Image.new("RGB", (2, 2)).save(picture, "PNG")
+    with zipfile.ZipFile(archive, "w") as files:
+        files.writestr("pictures/p.png", picture.getvalue())
+    cases = upload("c.yaml", "- {case_id: a, prompt: What is this, attachments: [p.png]}")
+    form = {"name": "s", "cases": cases, "attachments": SimpleUploadedFile("a.zip", archive.getvalue())}
+    client_for(engineer).post(f"{PAGES}/-/new/", form)
+    assert [attachment["media_type"] for attachment in Case.objects.get().attachments] == ["image/png"]
 
 
 def test_settings_take_installed_graders_only(capitals, api_for, client_for, engineer):
