@@ -30,6 +30,7 @@ def main(count):
                 prompt = " ".join(f"w{chance.randrange(9000)}" for _ in range(40))
                 print(json.dumps({"case_id": f"c{i}", "prompt": prompt, "reference": f"r{i}"}), file=file)
         environment = os.environ | {"EVALSITE_HOME": str(folder / "home")}
+        environment.pop("DATABASE_URL", None)
         # The first command sets the data folder up.
         for step in (["list"], ["add", str(folder / "suite.yaml")], ["freeze", "big"], ["check", "big"]):
             started = time.perf_counter()
