@@ -54,4 +54,5 @@ def describe_endpoint(endpoint: Endpoint) -> EndpointFacts:
 
 def describe_candidate(candidate: Candidate) -> CandidateFacts:
     values = {name: getattr(candidate, name) for name in CandidateFacts.__annotations__}
-    return CandidateFacts(**values | {"endpoint": describe_endpoint(candidate.endpoint)})
+    values["endpoint"] = describe_endpoint(candidate.endpoint)
+    return CandidateFacts(**values)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evalsite import ledger
+from evalsite.inserting import insert_rows
 from runner.calling.answers import Answer
 from runner.models.runs import FailedCall, Output, Run
 from runner.providers.shapes import Attempt, Fault, Finish, Json
@@ -49,7 +50,7 @@ def save_answers(run: Run, project_id: int, answers: Sequence[Answer[Seat]]) -> 
         if (status := status_of(answer.call.last))
     ]
     if outputs:
-        ledger.record(project_id, "outputs.added", Output.objects.bulk_create(outputs))
+        ledger.record(project_id, "outputs.added", insert_rows(outputs))
     save_failures(run, [answer for answer in answers if not status_of(answer.call.last)])
     return outputs
 
@@ -70,7 +71,7 @@ def save_failures(run: Run, answers: Sequence[Answer[Seat]]) -> None:
 
 
 def _earlier_attempts(run: Run, seats: Sequence[Seat]) -> dict[tuple[int, int], list[Json]]:
-    attempts = defaultdict(list)
+    attempts: dict[tuple[int, int], list[Json]] = defaultdict(list)
     if cases := [seat.case_id for seat in seats if seat.phase == Output.Phase.CATCH_UP]:
         for failed in run.failed_calls.filter(case_id__in=cases).exclude(fault=Fault.DROPPED).order_by("pk"):
             attempts[failed.case_id, failed.repeat] += failed.attempts

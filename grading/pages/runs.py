@@ -37,7 +37,9 @@ class RunForm(forms.Form):
     FIRST = ("version", "models", "repeats", "sample", "cost_cap")
 
     version = VersionField(None, label="Suite", empty_label=None)
-    models = forms.ModelMultipleChoiceField(None, widget=forms.CheckboxSelectMultiple)
+    models: "forms.ModelMultipleChoiceField[Any]" = forms.ModelMultipleChoiceField(
+        None, widget=forms.CheckboxSelectMultiple
+    )
     repeats = forms.IntegerField(
         initial=1, min_value=1, help_text="More than one shows how steady a model is."
     )

@@ -11,10 +11,8 @@ from grading.stats.arrays import Floats, group_means
 from grading.stats.differences import paired_difference
 from grading.stats.estimate import Estimate
 from grading.stats.means import pass_rate
-from grading.stats.multiple_tests import holm
+from grading.stats.multiple_tests import SIGNIFICANCE, holm
 from runner.models.runs import Run
-
-SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True)
@@ -74,13 +72,13 @@ class Pairing:
             name: paired_difference(a, b, 0, 1, binary=once and set(np.nan_to_num([*a, *b])) <= {0, 1})
             for name, (a, b) in self.scores.items()
         }
-        tested = {name: gap.p_value for name, gap in found.items() if gap.p_value is not None}
-        adjusted = dict(zip(tested, map(float, holm([*tested.values()])), strict=True))
+        corrected = holm([gap.p_value for gap in found.values()])
+        adjusted = {name: p for name, p in zip(found, corrected, strict=True) if p is not None}
         gaps = []
         for name, gap in found.items():
             a, b = self.scores[name]
             both = ~np.isnan(a - b)
-            told_apart = first.valid and second.valid and adjusted.get(name, 1) < SIGNIFICANT
+            told_apart = first.valid and second.valid and adjusted.get(name, 1) < SIGNIFICANCE
             ahead = (first.id if (gap.estimate.value or 0) > 0 else second.id) if told_apart else None
             means = pass_rate(a[both]).estimate, pass_rate(b[both]).estimate
             gaps.append(

@@ -29,7 +29,7 @@ from runner.models.runs import Run
 from runner.probing import Probe, Verdict, probe_model, probe_schema, probe_tools
 from runner.prompting import messages_for
 from runner.providers.shapes import Request
-from suites.drift import database_drift, find_drift
+from suites.drift import database_drift
 from suites.models.cases import Case, SuiteVersion
 from suites.redaction.endpoints import require_allowed
 
@@ -67,7 +67,8 @@ def regrade(run: Run, version: SuiteVersion, progress: JobProgress) -> None:
 
 
 def _make(run: Run, progress: JobProgress) -> None:
-    if problems := find_drift(run.version) or fixture_problems(run.graded_with or run.version):
+    # The files were compared when the run was queued, on the machine that has them.
+    if problems := database_drift(run.version) or fixture_problems(run.graded_with or run.version):
         raise Invalid(*problems)
     try:
         _ask_and_climb(run, require_unchanged(run), progress)

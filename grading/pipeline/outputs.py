@@ -164,7 +164,7 @@ def detail_of(output: Output) -> OutputDetail:
         "scores",
         "created_at",
     )
-    known = vars(row_of(output)) | {
+    known: dict[str, Any] = vars(row_of(output)) | {
         "marks": marks_of([output])[output.pk],
         "evaluations": [
             Graded(*row) for row in output.evaluations.order_by("-current", "-pk").values_list(*names)

@@ -17,7 +17,7 @@ from grading.staircases.climbing import first_cases
 from runner.models.candidates import Candidate
 from runner.models.runs import PlannedCase, Run
 from runner.options import RunOptions
-from suites.drift import find_drift
+from suites.drift import file_drift, find_drift
 from suites.exposure.recording import record_scoring, record_tuning
 from suites.finding import newest_frozen
 from suites.models.cases import SuiteVersion
@@ -101,9 +101,13 @@ def _sample(version: SuiteVersion, options: RunOptions) -> list[int] | None:
     """With one seed, every model gets the same cases, and a larger pilot holds the smaller."""
     if not options.sample or options.sample >= version.entries.count():
         return None
-    cases = sorted(
-        version.cases.values_list("key", "pk"), key=lambda case: content_hash([options.seed, case[0]])
-    )
+    pair_tags = [contrast.pair_tag for contrast in version.settings().contrasts]
+
+    def place(key: str, tags: dict[str, str]) -> tuple[str, str]:
+        # The arms of a pair are drawn together, since one alone shows no difference.
+        return content_hash([options.seed, [tags[tag] for tag in pair_tags if tag in tags] or key]), key
+
+    cases = sorted((place(key, tags), pk) for pk, key, tags in version.cases.values_list("pk", "key", "tags"))
     return [pk for _, pk in cases[: options.sample]]
 
 
@@ -175,18 +179,26 @@ def _locked(run: Run) -> Run:
     return Run.objects.select_for_update().get(pk=run.pk)
 
 
-@transaction.atomic
 def resume_run(run: Run, cost_cap: float | None = None, by: User | None = None) -> Run:
     """Ask for whatever the run lacks. A run that is under way, or whole, is left as it is."""
-    run = _locked(run)
     if run.origin != Run.Origin.EXECUTED:
         raise Refusal(f"Run {run.pk} was imported, so there is nothing to resume.")
+    run = _requeue(run, cost_cap, file_drift(run.version), by)
+    record_use(run, run.job.created_by if run.job else None)
+    return run
+
+
+@transaction.atomic
+def _requeue(run: Run, cost_cap: float | None, drift: list[str], by: User | None) -> Run:
+    run = _locked(run)
     if run.state == Run.State.DONE and run.valid:
         return run
     if is_busy(run):
         if cost_cap is not None:
             raise Conflict(f"Run {run.pk} is under way. Cancel it before changing its cost cap.")
         return run
+    if drift:
+        raise Refusal(" ".join(drift))
     if wrong := wrong_models(run):
         raise Refusal(f"{wrong[0]} Its outputs are in run {run.pk}, so start a new run.")
     options = validate(

@@ -1,6 +1,6 @@
 """Where a run stands, and what it can be traced to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -84,8 +84,9 @@ def summary_of(run: Run) -> RunSummary:
 
 def status_of(run: Run, measures: Measures | None = None) -> RunStatus:
     measures = measures or Measures(run)
+    summary = replace(summary_of(run), coverage=measures.coverage, metrics=metrics(measures))
     return RunStatus(
-        **vars(summary_of(run)) | {"coverage": measures.coverage, "metrics": metrics(measures)},
+        **vars(summary),
         outputs=len(measures.ids),
         planned=measures.planned,
         repeats=run.repeats,

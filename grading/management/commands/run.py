@@ -1,7 +1,7 @@
 """Run models on a frozen suite, and read the results."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated
 
 from django.core.management import CommandError
 from django_typer.management import command
@@ -9,14 +9,15 @@ from typer import Argument, Option
 
 from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
 from evalsite.errors import Refusal
-from evalsite.jobqueue import live_workers
+from evalsite.jobqueue import due_jobs, live_workers
 from evalsite.printing import as_text
 from evalsite.yamlfiles import validate
 from grading.pipeline import starting
 from grading.pipeline.comparing import Pairing
+from grading.pipeline.printed import brief, printed_results, printed_speed
 from grading.pipeline.results import results_of
 from grading.pipeline.speed import speed_of
-from grading.pipeline.status import Runs, RunSummary, status_of, summary_of
+from grading.pipeline.status import Runs, status_of, summary_of
 from runner.candidates import candidate_named
 from runner.models.runs import Run
 from runner.options import RunOptions
@@ -28,11 +29,6 @@ Wait = Annotated[
 ]
 CostCap = Annotated[float | None, Option(help="Pause a run once it has cost this much.")]
 Objective = Annotated[float | None, Option(help="Milliseconds within which an answer counts as good.")]
-BRIEF = ("id", "suite", "model", "state", "valid", "pilot", "coverage", "metrics")
-
-
-def brief(run: RunSummary) -> dict[str, Any]:
-    return {name: getattr(run, name) for name in BRIEF}
 
 
 class Command(EvalsiteCommand):
@@ -45,10 +41,10 @@ class Command(EvalsiteCommand):
         for run in found:
             for note in [*run.warnings, *([] if strict else run.reasons)]:
                 self.warn(f"Run {run.id}: {note}")
-            for design in [] if as_json else [*filter(None, [run.staircase]), *run.contrasts]:
+            for design in () if as_json else filter(None, (run.staircase, *run.contrasts)):
                 self.stdout.write(as_text(f"Run {run.id}: {design.summary}"))
-        if any(run.state == Run.State.QUEUED for run in found) and not live_workers():
-            self.warn("No worker is running. Start `evalsite serve`, or use `evalsite run resume ID --wait`.")
+        if not live_workers() and due_jobs().filter(pk__in=[run.job_id for run in runs]).exists():
+            self.warn("No worker is running. Start `evalsite serve`, or use `evalsite run status ID --wait`.")
         problems = [
             f"Run {run.id} is {'invalid' if run.state == Run.State.DONE else run.state}. {' '.join(run.reasons)}"
             for run in found
@@ -188,7 +184,7 @@ class Command(EvalsiteCommand):
     ) -> None:
         """Show scores by grader and tag, latency, tokens, cost and token budgets."""
         results = results_of(starting.run_numbered(project_named(project), number))
-        self.show(results if as_json else vars(results) | {"run": [brief(results.run)]}, as_json)
+        self.show(results if as_json else printed_results(results), as_json)
 
     @command()
     def speed(
@@ -201,7 +197,8 @@ class Command(EvalsiteCommand):
     ) -> None:
         """Show cold start, warm-up and steady-state speed for each workload."""
         run = starting.run_numbered(project_named(project), number)
-        self.show(speed_of(run, latency_objective_ms, by), as_json)
+        speed = speed_of(run, latency_objective_ms, by)
+        self.show(speed if as_json else printed_speed(speed), as_json)
 
     @command()
     def compare(

@@ -52,5 +52,7 @@ def test_the_probes_find_what_this_server_drops(smol):
 @pytest.mark.parametrize("provider", ["openai", "openai-responses", "anthropic"])
 def test_a_cut_answer_and_a_full_context_are_the_models_failures(suite, smol, provider):
     version = suite(2, each=lambda i: {"prompt": "Tell a long story." + " And then?" * 5000 * i})
-    run = run_of(version, smol("short", provider=provider, max_tokens=1))
+    run = run_of(
+        version, smol("short", provider=provider, max_tokens=1, temperature=0, api_version="2023-06-01")
+    )
     assert list(run.outputs.order_by("case__key").values_list("status", flat=True)) == ["cut", "context_full"]

@@ -164,3 +164,9 @@ def test_a_local_servers_process_is_sampled_only_when_named(project, suite, serv
     assert watched.cpu_percent is not None
     assert watched.peak_memory_gb > 0.01
     assert run_of(version, server.candidate(project, "hosted")).cpu_percent is None
+
+
+def test_a_pilot_draws_the_arms_of_a_pair_together(project, suite, server):
+    version = suite(20, each=lambda i: {"tags": {"pair": i // 2, "arm": i % 2}}, contrasts=[{"name": "arms"}])
+    run_of(version, server.candidate(project), sample=6)
+    assert (len(server.calls), len({number(call) // 2 for call in server.calls})) == (6, 3)

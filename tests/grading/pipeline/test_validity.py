@@ -26,6 +26,8 @@ def test_drift_in_the_files_names_the_case_and_makes_no_call(project, suite, ser
         cli("run", "start", "words", "--model", "m")
     run = Run.objects.get()
     assert (run.state, run.valid, server.requests) == ("refused", False, [])
+    with pytest.raises(Refusal, match="drifted"):
+        resume_run(run)
     write_suite(tmp_path)
     assert finished(resume_run(run)).valid
 
