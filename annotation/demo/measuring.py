@@ -1,0 +1,78 @@
+"""The demo's suites, its simulated models and their runs."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from annotation.demo.photos import draw_photos
+from annotation.demo.replies import CANDIDATES, CHARACTERS
+from annotation.demo.writing import DATA, case_of, data, questions
+from evalsite.errors import Refusal
+from evalsite.models.accounts import User
+from evalsite.models.projects import Project
+from evalsite.yamlfiles import validate
+from grading.pipeline.starting import start_runs, wait_for
+from grading.vetting.admitting import install_builtin
+from runner.candidates import add_model, candidate_named, save_endpoint
+from runner.options import RunOptions
+from suites.adding import add_version
+from suites.drafts import freeze_draft
+from suites.models.cases import SuiteVersion
+from suites.reading import Origin, open_suite
+from suites.rubrics.spec import Rubric
+from suites.rubrics.versions import add_rubric
+from suites.spec import SuiteSpec
+
+HARDWARE = "Simulated by the demo. No real model answers."
+BUILT_IN = "capability"
+
+
+def _add_suite(project: Project, suite: dict[str, Any], by: User, media: Path | None = None) -> SuiteVersion:
+    with open_suite(validate(suite, SuiteSpec, "suite"), Origin(path=DATA, media=media), project.pk) as files:
+        # With no origin kept, a later release's wording is no drift.
+        return add_version(project, files, by=by)
+
+
+def _run(version: SuiteVersion, repeats: int, by: User) -> None:
+    models = [candidate_named(version.suite.project, character.name) for character in CANDIDATES]
+    for run in wait_for(start_runs(version, models, RunOptions(repeats=repeats), by)):
+        if not run.valid:
+            raise Refusal(
+                f"The demo's run of {run.model} failed. {run.pause_reason or ' '.join(run.reasons)}"
+            )
+
+
+def add_models(project: Project, base_url: str) -> None:
+    for model in CHARACTERS.values():
+        add_model(
+            project,
+            model.name,
+            provider="openai",
+            base_url=base_url,
+            model=model.name,
+            concurrency=32,
+            hardware=HARDWARE,
+            seed=1,
+            input_price=model.input_price,
+            output_price=model.output_price,
+        )
+
+
+def point_models_at(project: Project, base_url: str) -> None:
+    """The simulated models have a new port on every start. Endpoints that a visitor added stay as they are."""
+    for endpoint in project.endpoints.filter(model__in=CHARACTERS):
+        endpoint.base_url = base_url
+        save_endpoint(endpoint)
+
+
+def add_suites_and_runs(project: Project, by: User) -> None:
+    add_rubric(project, validate(data("rubric"), Rubric, "rubric"), by)
+    install_builtin(project, BUILT_IN, by)
+    _add_suite(project, data("inbox"), by)
+    with TemporaryDirectory() as folder:
+        draw_photos(Path(folder))
+        showcase = _add_suite(project, data("showcase"), by, Path(folder))
+    _run(freeze_draft(showcase, by), 1, by)
+    support = _add_suite(project, data("support") | {"cases": list(map(case_of, questions()))}, by)
+    # Stability is the spread over a case's repeats.
+    _run(freeze_draft(support, by), 2, by)
