@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 from random import Random
 from typing import Any
 
@@ -9,9 +10,14 @@ from annotation.demo.replies import CANDIDATES, Character, as_seen, merit_of, re
 from annotation.demo.writing import data, question_in
 from grading.judges.prompts import REPLY
 from runner.probing import OPENING
-from runner.providers.parts import text_of
+from runner.prompting import messages_for
+from runner.providers.parts import text_of, tool_call
 from runner.providers.shapes import Json
+from suites.builtin import catalogue
+from suites.cases import unsaved_case
+from suites.spec import CaseSpec
 
+HARDER_THAN_SUPPORT = 0.1
 NO_ANSWER = "This is a simulated model, and it has no answer to this question."
 JUDGED = re.compile(r"<<<output(?: [ab])? (\w+)>>>\n(.*?)\n<<<end \1>>>", re.DOTALL)
 
@@ -51,14 +57,42 @@ def _showcase_reply(prompt: str, model: Character) -> str | None:
     return None
 
 
+@cache
+def _built_in_cases() -> dict[str, CaseSpec]:
+    """By the text of their last message as it is sent."""
+    return {
+        text_of(messages_for(unsaved_case(case))[-1]): case
+        for name in catalogue.names()
+        for case in catalogue.load(name).cases
+    }
+
+
+def _built_in_reply(case: CaseSpec, model: Character, rng: Random) -> Json | None:
+    """The case's own reference or expected call, as often as the model's skill allows."""
+    if rng.random() < model.slips["en"] + HARDER_THAN_SUPPORT:
+        return None
+    for expected in case.expect.values():
+        if case.tools and (calls := [expected] if "name" in expected else expected.get("calls")):
+            made = [
+                tool_call(f"call_{number}", call["name"], json.dumps(call.get("arguments", {})))
+                for number, call in enumerate(calls)
+            ]
+            return {"content": "", "tool_calls": made}
+    return {"content": case.reference} if case.reference else None
+
+
 def answer(model: Character, request: Json, rng: Random) -> Json:
     prompt = text_of(request["messages"][-1])
     schema = request.get("response_format", {}).get("json_schema", {}).get("schema")
-    if schema:
+    if schema and (REPLY in prompt or OPENING in prompt):
         value = _verdict(prompt, schema, rng) if REPLY in prompt else instance_of(schema, rng)
         return {"content": json.dumps(value, ensure_ascii=False)}
     if OPENING in prompt:
         return {"content": "OK"}
     if question := question_in(prompt):
         return {"content": reply_to(question, model, request.get("seed", 0))}
-    return {"content": _showcase_reply(prompt, model) or NO_ANSWER}
+    if reply := _showcase_reply(prompt, model):
+        return {"content": reply}
+    if (case := _built_in_cases().get(prompt)) and (message := _built_in_reply(case, model, rng)):
+        return message
+    return {"content": json.dumps(instance_of(schema, rng)) if schema else NO_ANSWER}

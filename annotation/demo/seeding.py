@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from annotation.demo.calibrating import add_sessions
 from annotation.demo.judging import add_judges
 from annotation.demo.measuring import add_models, add_suites_and_runs
 from annotation.demo.rating import RATERS, add_queues
@@ -58,6 +59,7 @@ def seed(base_url: str) -> Project:
     add_suites_and_runs(project, people["engineer"])
     queue = add_queues(project)
     add_judges(queue, people["lead"])
+    add_sessions(queue, EVALUATORS)
     _decide(project, people["lead"])
     seal_events()
     return project
