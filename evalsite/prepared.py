@@ -27,7 +27,8 @@ def prepared(build: Callable[..., QuerySet[Any, Any]]) -> Callable[..., list[Any
     def compiled(*shape: Hashable) -> tuple[Any, Any, str, Any]:
         queryset = build(*shape)
         compiler = queryset.query.get_compiler(connection.alias)
-        return queryset, compiler, *compiler.as_sql()
+        sql, slots = compiler.as_sql()
+        return queryset, compiler, sql, slots
 
     def run(*shape: Hashable, **values: Any) -> list[Any]:
         template, compiler, sql, slots = compiled(*shape)
@@ -41,7 +42,7 @@ def prepared(build: Callable[..., QuerySet[Any, Any]]) -> Callable[..., list[Any
         query, compiler = copy(template.query), copy(compiler)
         compiler.connection, compiler.as_sql = connection, lambda: (sql, params)
         query.get_compiler = lambda *_, **__: compiler
-        queryset = QuerySet(template.model, query)
+        queryset: Any = QuerySet(template.model, query)
         queryset._iterable_class, queryset._fields = template._iterable_class, template._fields
         return list(queryset)
 

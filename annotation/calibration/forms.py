@@ -1,6 +1,6 @@
 """The forms of calibration sessions."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 
@@ -54,10 +54,10 @@ class NewSessionForm(forms.Form):
         offer(self, "suite", [suite.name for suite in with_outputs])
         offer(self, "queue", [queue.name for queue in queues_of(project)])
         offer(self, "participants", [person.username for person in people])
-        self.fields["rubric"].choices = [
+        cast(forms.ChoiceField, self.fields["rubric"]).choices = [
             *((name, f"By rubric: {name}") for name in rubrics),
             (IN_PAIRS, "In pairs"),
-        ]  # type: ignore[attr-defined]
+        ]
         evaluators = people.filter(memberships__project=project, memberships__role=Role.EVALUATOR)
         self.initial = {"participants": [person.username for person in evaluators], **self.initial}
 

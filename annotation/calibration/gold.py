@@ -50,7 +50,7 @@ class GoldItem:
 
 def describe_gold(gold: Gold) -> GoldItem:
     rubric = str(gold.rubric) if gold.rubric else None
-    return GoldItem(gold.item_id, gold.key, gold.item.queue.name, rubric, gold.example, not gold.was_example)  # type: ignore[attr-defined]
+    return GoldItem(gold.item_id, gold.key, gold.item.queue.name, rubric, gold.example, not gold.was_example)
 
 
 def record_reference(item: Item, entry: Entry, *, example: bool = False) -> Gold:

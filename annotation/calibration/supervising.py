@@ -52,7 +52,10 @@ def _withdraw(queue: Queue, participant: Participant, by: User | None) -> int:
             evaluations = settle(queue, affected, counted_ratings(affected))
             note_revision(queue)
             ledger.record(
-                queue.project_id, "ratings.withdrawn", [*ratings, *evaluations], actor_id=by and by.pk
+                queue.project_id,
+                "ratings.withdrawn",
+                [*ratings, *evaluations],
+                actor_id=by.pk if by else None,
             )
         withdrawn += len(ratings)
     return withdrawn
@@ -75,6 +78,8 @@ def supervise(queue: Queue, name: str, action: Action, reason: str = "", by: Use
             release_held(participant)
         if action == Action.WITHDRAW:
             participant.interventions.create(
-                action=Intervention.Action.WITHDREW, reason=reason, by=by and participant_of(queue, by)
+                action=Intervention.Action.WITHDREW,
+                reason=reason,
+                by=participant_of(queue, by) if by else None,
             )
     return _withdraw(queue, participant, by) if action == Action.WITHDRAW else 0

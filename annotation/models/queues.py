@@ -138,6 +138,10 @@ class Subject(models.Model):
     output = models.ForeignKey(Output, models.CASCADE, null=True, related_name="+")
     pair = models.ForeignKey(Pair, models.CASCADE, null=True, related_name="+")
 
+    # The case's own, on rows whose query asked for them.
+    key: str
+    tags: dict[str, str]
+
     class Meta:
         abstract = True
         constraints = [

@@ -65,8 +65,8 @@ def _show(
         context |= {"nothing": work, "heading": HEADINGS[work.reason]}
     else:
         item = blind_item(queue, work)
-        given = rating and blind_rating(queue, rating, work.swapped)
-        controls = controls_for(item, given and given.scores) if queue.rubric else None
+        given = blind_rating(queue, rating, work.swapped) if rating else None
+        controls = controls_for(item, given.scores if given else None) if queue.rubric else None
         context |= {
             "item": item,
             "given": given,

@@ -102,7 +102,7 @@ def summarise(queue: Queue, item: Item, blinded: bool = False) -> ItemSummary:
         winner = {"left": models[0], "right": models[1]}.get(choice, choice.replace("_", " "))
     return ItemSummary(
         id=item.pk,
-        case_id=item.key,  # type: ignore[attr-defined]
+        case_id=item.key,
         status=item.resolution
         or (item.state if item.state == Item.State.PARKED else WAITING[Item.Stage(item.stage)]),
         round=item.round,

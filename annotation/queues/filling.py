@@ -120,7 +120,7 @@ def _output_items(
 def _store(queue: Queue, made: list[tuple[SampleCase, Item]], rng: random.Random) -> None:
     cases = {each.pk: each.case_id for each, _ in made}
     stored = set(Item.objects.filter(sample_case__in=cases).values_list("output", "pair"))
-    revealed = defaultdict(list)
+    revealed: dict[tuple[int | None, int | None], list[int]] = defaultdict(list)
     for output, pair, rater in Revelation.objects.filter(case__in=cases.values()).values_list(
         "output", "pair", "rater"
     ):

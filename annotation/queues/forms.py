@@ -1,6 +1,7 @@
 """The forms that make, change and export a queue."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, cast
 
 from django import forms
 
@@ -21,8 +22,9 @@ from suites.rubrics.versions import newest_rubrics
 TAGS_SAMPLED = 500
 
 
-def offer(form: forms.Form, field: str, names: Any, blank: str = "") -> None:
-    form.fields[field].choices = [("", blank)] * bool(blank) + [(name, name) for name in names]  # type: ignore[attr-defined]
+def offer(form: forms.Form, field: str, names: Iterable[str], blank: str = "") -> None:
+    choices = [("", blank)] * bool(blank) + [(name, name) for name in names]
+    cast(forms.ChoiceField, form.fields[field]).choices = choices
 
 
 def _some(label: str, help_text: str = "") -> forms.MultipleChoiceField:

@@ -48,10 +48,11 @@ def votes_of(queue: Queue, ratings: RatingQuerySet | None = None) -> Votes:
     ids, items, cases, participants, swapped, seconds, scores = zip(*rows, strict=True) if rows else [()] * 7
     rater = dict(queue.participants.values_list("pk", "rater"))
     return Votes(
-        *(
-            np.array(column, dtype=np.int64)
-            for column in (ids, items, cases, [rater[pk] for pk in participants], swapped)
-        ),
+        ids=np.array(ids, dtype=np.int64),
+        items=np.array(items, dtype=np.int64),
+        cases=np.array(cases, dtype=np.int64),
+        raters=np.array([rater[pk] for pk in participants], dtype=np.int64),
+        swapped=np.array(swapped, dtype=np.int64),
         seconds=np.array(seconds, dtype=float),
         scores=score_columns(queue.criteria, scores),
     )

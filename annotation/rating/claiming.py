@@ -134,7 +134,7 @@ def _lease(queue: Queue, participant: Participant, item: Item) -> Assignment:
         round=item.round,
         seat=Seat.ADJUDICATION if adjudicating else Seat.REVIEW,
         swapped=queue.pairwise and (random.random() < 0.5 if adjudicating else item.swapped),
-        criteria=item.disputed if adjudicating else queue.criteria_for(item.tags),  # type: ignore[attr-defined]
+        criteria=item.disputed if adjudicating else queue.criteria_for(item.tags),
     )
     item.state, item.lease, item.lease_until = Item.State.LEASED, assignment, _lease_end(queue)
     item.save(update_fields=["state", "lease", "lease_until"])

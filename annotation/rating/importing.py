@@ -221,7 +221,7 @@ def import_ratings(
     name: str = "",
     skip_unmatched: bool = False,
 ) -> Imported:
-    rows, problems = read_ratings(queue.rubric and queue.rubric.spec, path, options, name)
+    rows, problems = read_ratings(queue.rubric.spec if queue.rubric else None, path, options, name)
     return import_rows(queue, rows, problems, skip_unmatched=skip_unmatched)
 
 

@@ -30,7 +30,7 @@ def reopen(item: Item, reason: str, by: User | None = None) -> None:
         item=item, by=_lead(queue, by), action=Intervention.Action.REOPENED, reason=reason
     )
     note_revision(queue)
-    ledger.record(queue.project_id, "item.reopened", retired, actor_id=by and by.pk)
+    ledger.record(queue.project_id, "item.reopened", retired, actor_id=by.pk if by else None)
 
 
 @transaction.atomic

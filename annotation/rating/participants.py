@@ -49,9 +49,12 @@ def stages_for(queue: Queue, participant: Participant) -> list[int]:
     """The stages at which this person may be given items, most urgent first."""
     if participant.paused or participant.unblinded:
         return []
-    adjudicates = queue.anyone_adjudicates or participant.listed_adjudicator
-    reviews = queue.anyone_reviews or participant.listed_reviewer
-    return [Item.Stage.ADJUDICATION] * adjudicates + [Item.Stage.SECOND, Item.Stage.FIRST] * reviews
+    stages: list[int] = []
+    if queue.anyone_adjudicates or participant.listed_adjudicator:
+        stages.append(Item.Stage.ADJUDICATION)
+    if queue.anyone_reviews or participant.listed_reviewer:
+        stages += [Item.Stage.SECOND, Item.Stage.FIRST]
+    return stages
 
 
 def standings(queue: Queue) -> list[Participant]:

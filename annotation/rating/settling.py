@@ -79,7 +79,7 @@ def settle(queue: Queue, items: Sequence[Item], ratings: Mapping[int, Sequence[R
     change = Counter(item.sample_case_id for item in was_settled)
     published = []
     for item in items:
-        result = consensus(ratings[item.pk], queue.criteria_for(item.tags), queue.tolerance)  # type: ignore[attr-defined]
+        result = consensus(ratings[item.pk], queue.criteria_for(item.tags), queue.tolerance)
         _advance(item, result, ratings[item.pk])
         item.evaluation = (
             None if result.scores is None else _evaluation(queue, item, result, ratings[item.pk])

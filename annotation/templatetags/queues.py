@@ -1,11 +1,10 @@
 from typing import Any
 
 from django import template
-from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from annotation.models.queues import Queue
-from evalsite.access import LEADS
+from evalsite.access import LEADS, PageRequest
 
 register = template.Library()
 
@@ -19,15 +18,9 @@ _TABS = (
 
 
 @register.simple_tag
-def queue_tabs(request: HttpRequest, queue: Queue) -> list[tuple[str, str, bool]]:
-    tabs = []
-    for label, name in _TABS:
-        if name == "queue-raters" and request.role not in LEADS:  # type: ignore[attr-defined]
-            continue
-        try:
-            tabs.append((label, reverse(name, args=[queue.project, queue])))
-        except NoReverseMatch:
-            continue
+def queue_tabs(request: PageRequest, queue: Queue) -> list[tuple[str, str, bool]]:
+    mine = [(label, name) for label, name in _TABS if name != "queue-raters" or request.role in LEADS]
+    tabs = [(label, reverse(name, args=[request.project, queue])) for label, name in mine]
     current = max((url for _, url in tabs if request.get_full_path().startswith(url)), key=len, default="")
     return [(label, url, url == current) for label, url in tabs]
 

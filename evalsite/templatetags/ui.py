@@ -3,12 +3,11 @@
 from typing import Any
 
 from django import template
-from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
-from evalsite.access import STAFF
+from evalsite.access import STAFF, PageRequest
 from evalsite.text.markdown import render_markdown
 
 register = template.Library()
@@ -28,18 +27,12 @@ _STAFF_TABS = (
 
 
 @register.simple_tag
-def project_tabs(request: HttpRequest) -> list[tuple[str, str, bool]]:
+def project_tabs(request: PageRequest) -> list[tuple[str, str, bool]]:
     """Label, address and whether it is the current one, for each tab that this person may open."""
     if getattr(request, "role", None) not in STAFF:
         return []
-    tabs = []
-    for label, name in _STAFF_TABS:
-        try:
-            url = reverse(name, args=[request.project])  # type: ignore[attr-defined]
-        except NoReverseMatch:
-            continue
-        tabs.append((label, url, request.get_full_path().startswith(url)))
-    return tabs
+    tabs = [(label, reverse(name, args=[request.project])) for label, name in _STAFF_TABS]
+    return [(label, url, request.get_full_path().startswith(url)) for label, url in tabs]
 
 
 @register.filter
