@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.core.management import CommandError
 from django.db import connection, transaction
-from suites.redaction.erasure import anonymise, delete_project
 
+from annotation.erasure import anonymise, delete_project
 from annotation.models.ratings import Rating
 from evalsite import ledger
 from evalsite.errors import Refusal
