@@ -4,9 +4,14 @@ from annotation.queues.creating import Plan, create_queue
 from annotation.rating.importing import import_ratings
 from grading.evaluations import save_evaluations
 from grading.models.evaluations import Evaluation, GraderVersion
+from runner.models.runs import Run
 from suites.rubrics.spec import parse_rubric
 from suites.rubrics.versions import add_rubric
 from tests.building import imported_run
+
+ODD = "=org/<b>small</b> $1$"
+"""A model's name that a page, a chart or a spreadsheet could mistake for something else."""
+API = "/api/v1/projects/default/"
 
 
 def grade(run, score, name="correct", fingerprint="1", **config):
@@ -19,7 +24,13 @@ def grade(run, score, name="correct", fingerprint="1", **config):
         defaults={"config": config},
     )
     outputs = enumerate(run.outputs.order_by("pk").values_list("pk", flat=True))
-    save_evaluations(grader, [Evaluation(output_id=pk, scores={name: float(score(i))}) for i, pk in outputs])
+    save_evaluations(
+        grader,
+        [
+            Evaluation(output_id=pk, scores={name: None if score(i) is None else float(score(i))})
+            for i, pk in outputs
+        ],
+    )
     return run
 
 
@@ -50,3 +61,15 @@ def rated_queue(version, folder, score, name="q", **plan):
     scores = {(int(key[1:]), model): score(int(key[1:]), model) for key, model in items}
     import_ratings(queue, ratings_file(folder / f"{name}.csv", scores, ["one", "two"]))
     return queue
+
+
+def decided(cli, *more):
+    return {
+        row["model"]: row for row in cli("report", "decision", "--suite", "demo", *more, "--json")["models"]
+    }
+
+
+def invalid_run(version, model, reason="Case secret-7 drifted."):
+    run = graded_run(version, model, lambda i: 1)
+    Run.objects.filter(pk=run.pk).update(valid=False, reasons=[reason])
+    return run

@@ -27,7 +27,7 @@ def probe(job: Job, progress: JobProgress, watch_id: int) -> None:
 def check(job: Job, progress: JobProgress, watch_id: int, run_id: int) -> None:
     for watch in rerunning.active_watches().filter(pk=watch_id):
         for run in Run.objects.filter(pk=run_id).exclude(finished_at=None):
-            checking.check_run(watch, run)
+            checking.check_run(watch, run, progress)
 
 
 @handles("alert.send")

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from django.db import transaction
 
 from evalsite.errors import Refusal
-from evalsite.jobqueue import enqueue
+from evalsite.jobqueue import Progress, enqueue
+from grading.judges.running import judge_runs
+from grading.judges.versions import judge_named
 from grading.models.monitoring import Alert, Watch
 from grading.monitoring.alerts import raise_alert
 from grading.monitoring.rerunning import active_watches, note_answering_model, runs_under
@@ -50,7 +52,7 @@ def queue_run_checks() -> None:
                         )
 
 
-def check_run(watch: Watch, run: Run) -> None:
+def check_run(watch: Watch, run: Run, progress: Progress) -> None:
     schedule = watch.schedule
 
     def alert(kind: Alert.Kind, text: str) -> None:
@@ -69,16 +71,17 @@ def check_run(watch: Watch, run: Run) -> None:
     policy = policy_named(schedule.suite.project, schedule.policy).spec
     scope = Scope(schedule.suite.name, judges=tuple(schedule.judges))
     try:
+        # The run before is judged too, so that one version of each judge has scored both.
+        for name in schedule.judges:
+            judge_runs(
+                judge_named(schedule.suite.project, name), [run, *filter(None, [earlier])], progress=progress
+            )
         now = scored_alone(run, policy, scope)
+        before = scored_alone(earlier, policy, scope) if earlier else None
+        drift = _drift(watch, run, earlier, policy, scope) if earlier else ""
     except Refusal as refusal:
         alert(Alert.Kind.RUN_FAILED, f"The run could not be checked. {refusal}")
         return
-    try:
-        before = scored_alone(earlier, policy, scope) if earlier else None
-        drift = _drift(watch, run, earlier, policy, scope) if earlier else ""
-    except Refusal:
-        # The schedule's judges never scored the earlier runs, so the comparison starts with this one.
-        before, drift = None, ""
     if found := " ".join(breaches(now, before, schedule.min_quality)):
         alert(Alert.Kind.THRESHOLD, found)
     if drift:

@@ -123,7 +123,10 @@ def _save(project: Project, schedule: Schedule, settings: dict[str, Any]) -> Sch
     newest_frozen(schedule.suite)
     policy_named(project, spec.policy)
     for name in spec.judges:
-        if judge_named(project, name).grader.pairwise:
+        judge = judge_named(project, name)
+        if judge.spec.imported:
+            raise Refusal(f"Judge {name} has no model to run on: its scores were imported.")
+        if judge.grader.pairwise:
             raise Refusal(f"Judge {name} compares pairs, which gives no quality score to watch.")
     candidates = [candidate_named(project, name) for name in dict.fromkeys(spec.models)]
     for candidate in candidates:

@@ -68,9 +68,8 @@ class ScheduleForm(forms.Form):
             ],
         }
         for field, values in names.items():
-            self.fields[field].choices = [
-                (name, name or "The project's default") for name in dict.fromkeys(values)
-            ]  # type: ignore[attr-defined]
+            choices = [(name, name or "The project's default") for name in dict.fromkeys(values)]
+            self.fields[field].choices = choices  # type: ignore[attr-defined]
         if not names["judges"]:
             del self.fields["judges"]
 

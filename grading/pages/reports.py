@@ -9,7 +9,7 @@ from django.contrib import messages
 from django.db.models import Count, Max, Q
 from django.http import Http404, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
-from django.urls import NoReverseMatch, path, reverse
+from django.urls import path, reverse
 
 from evalsite.access import LEADS, STAFF, PageRequest, project_page
 from evalsite.charts.serving import chart_response
@@ -56,7 +56,9 @@ def report_list(request: PageRequest, project: Project) -> HttpResponse:
 
 def _carried(request: PageRequest) -> list[tuple[str, str]]:
     """The part of the query that chose the report, which links and forms pass on."""
-    return [(name, value) for name in ScopeQuery().fields for value in request.GET.getlist(name) if value]
+    return [
+        (name, value) for name in ScopeQuery().get_fields() for value in request.GET.getlist(name) if value
+    ]
 
 
 def _file(
@@ -106,22 +108,15 @@ def _choices(project: Project, live: LiveReport) -> list[tuple[str, str, list[tu
     ]
 
 
-def optional_url(name: str, *args: Any) -> str:
-    try:
-        return reverse(name, args=args)
-    except NoReverseMatch:
-        return ""
-
-
 def _related(project: Project, live: LiveReport) -> list[tuple[str, str]]:
     version = live.selection.version
     links = [
-        (f"the scores in queue {sample.name}", optional_url("queue-scores", project, sample.name))
+        (f"the scores in queue {sample.name}", reverse("queue-scores", args=[project, sample.name]))
         for sample in version.samples.filter(size__gt=0).order_by("-pk")[:5]
     ]
     if version.spec.get("staircase") or version.spec.get("contrasts"):
         links.append(
-            ("staircases and paired arms", optional_url("suite-designs", project, version.suite.name))
+            ("staircases and paired arms", reverse("suite-designs", args=[project, version.suite.name]))
         )
     links.append(("every evaluation, in the audit trail", reverse("evaluation-list", args=[project])))
     return links

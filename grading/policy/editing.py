@@ -93,7 +93,7 @@ class PolicyForm(forms.Form):
 
         # One empty row invites another dimension. A posted form has the rows that it was shown with.
         posted = sum(f"budgets.{row}.name" in self.data for row in range(MOST_BUDGETS + 1))
-        budgets = list(data["budgets"].items())
+        budgets: list[tuple[str, dict[str, float]]] = list(data["budgets"].items())
         self.budget_count = posted or len(budgets) + 1
         for row in range(self.budget_count):
             name, budget = budgets[row] if row < len(budgets) else ("", {})

@@ -27,9 +27,10 @@ class Change:
         gap = self.difference.estimate
         if self.obstacle or p_value is None:
             return f"It cannot be compared with run {self.baseline}: {self.obstacle}."
+        chance = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
         cases = "cases" if self.same_cases else "cases that the two suite versions share"
         return (
-            f"Quality moved by {gap.value:+z.2f} (95% interval {gap.low:+z.2f} to {gap.high:+z.2f}, p = {p_value:.2g}) "
+            f"Quality moved by {gap.value:+z.2f} (95% interval {gap.low:+z.2f} to {gap.high:+z.2f}, {chance}) "
             f"from run {self.baseline}, on {self.difference.cases:,} {cases}."
         )
 
@@ -78,6 +79,8 @@ def change_from(baseline: Run, run: Run, policy: PolicySpec, scope: Scope) -> Ch
     if new.label.grader_id != old.label.grader_id:
         unknown = Difference(Estimate.undefined("different graders"), None, 0)
         return Change(baseline.pk, unknown, "their code graders differ, so regrade the older one")
-    difference = scorer.estimator.difference(*(scorer.by_case(scorer.score(each)) for each in (new, old)))
+    difference = scorer.estimator.difference(
+        scorer.by_case(scorer.score(new)), scorer.by_case(scorer.score(old))
+    )
     obstacle = "they share too few scored cases" if difference.p_value is None else ""
     return Change(baseline.pk, difference, obstacle, run.version.dataset_id == baseline.version.dataset_id)

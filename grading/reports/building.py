@@ -14,10 +14,11 @@ from grading.reports.cautions import cautions
 from grading.reports.comparing import breakdowns, paired_gaps, reported
 from grading.reports.costs import cost_of, with_frontier
 from grading.reports.estimating import Estimator, traffic_shares
-from grading.reports.facts import Facts, RunFacts
+from grading.reports.facts import Facts, Mask, RunFacts
 from grading.reports.recommending import listed, recommend
 from grading.reports.results import Figure, ModelReport, Quality, Reading, Report
 from grading.reports.scoring import ScoredRun, Scores, combined, criterion_weights, scale_step, score_run
+from grading.stats.arrays import Floats, divide
 from grading.stats.estimate import Estimate
 from grading.stats.rank_ranges import rank_ranges
 
@@ -97,16 +98,14 @@ def _values(readings: Mapping[str, Reading]) -> dict[str, float | None]:
 def _quality(scorer: Scorer, scored: ScoredRun) -> Quality:
     run, estimator, passes = scored.facts, scorer.estimator, scorer.estimator.for_passes()
     adjusted = estimator.mean(scorer.by_case(scored))
-    has = {
-        source: np.array([~np.isnan(scores[name]) for name in scores if name in scorer.weights])
-        .reshape(-1, len(run.case) or 1)
-        .any(axis=0)[: len(run.case)]
-        for source, scores in (("people", run.human), ("judge", run.judge), ("code", run.code))
-    }
-    # Where a rubric counts, an output that only code has graded still lacks part of its quality.
-    covered = (
-        has["people"] | has["judge"] if scorer.weights.keys() & scorer.facts.criteria.keys() else has["code"]
-    )
+
+    def anywhere(scores: Mapping[str, Floats]) -> Mask:
+        counted = [~np.isnan(scores[name]) for name in scores.keys() & scorer.weights.keys()]
+        return np.any([np.zeros(len(run.case), dtype=bool), *counted], axis=0)
+
+    has = {"people": anywhere(run.human), "judge": anywhere(run.judge), "code": anywhere(run.code)}
+    owed = [run.covered[name] for name in run.covered.keys() & scorer.weights.keys()]
+    covered = np.nan_to_num(divide(np.nansum(owed, axis=0), (~np.isnan(owed)).sum(axis=0)))
     return Quality(
         adjusted=adjusted.estimate,
         raw=estimator.mean(estimator.by_case(run, scored.raw)).estimate,
@@ -205,16 +204,23 @@ def _weighting(scorer: Scorer) -> str:
         rule = "the weighted mean of " + ", ".join(f"{name} × {weight:g}" for name, weight in weights.items())
     else:
         rule = ("the mean of " if len(weights) > 1 else "the score on ") + listed(list(weights))
+    facts = scorer.facts
+    partly = any(
+        np.isnan(run.covered[name]).any()
+        for run in facts.runs
+        for name in run.covered.keys() & weights.keys()
+    )
+    rule += ", where they apply" * (partly and len(weights) > 1)
+    low, high = facts.rubric_scale
+    mapped = f" (the rubric's {low:g} to {high:g}, rescaled)" * ((low, high) != (0, TOP_SCORE))
     if shares:
-        cases = (
-            f"Cases are weighted by {mix.tag}: "
-            + ", ".join(f"{s.value} {s.weight:.0%}" for s in shares)
-            + "."
-        )
+        cases = f"Cases are weighted by {mix.tag}: {', '.join(f'{s.value} {s.weight:.0%}' for s in shares)}."
         if not np.any([share.cases for share in shares], axis=0).all():
             cases += " Other cases do not count."
     elif mix.shares:
         cases = f"No case's {mix.tag} tag is in the traffic mix, so every case counts the same."
     else:
         cases = "Every case counts the same."
-    return f"Quality is {rule}, from 0 to {TOP_SCORE}, less any penalty for tokens over budget. {cases}"
+    return (
+        f"Quality is {rule}, from 0 to {TOP_SCORE}{mapped}, less any penalty for tokens over budget. {cases}"
+    )

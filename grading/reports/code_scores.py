@@ -17,6 +17,7 @@ from runner.models.runs import Run
 class CodeScores:
     scores: dict[str, Floats]
     passed: dict[str, Floats]
+    covered: dict[str, Floats]
     hard: dict[str, float | None]
     """The hard requirements, with the percentage that the suite asks for, if any."""
     graders: tuple[GraderVersion, ...]
@@ -43,24 +44,29 @@ def code_scores(
     ):
         if (grader := graders.get(grader_id)) and (not run.grader_ids or grader.name in run.grader_ids):
             found[grader_id].append((output_id, given.get(grader.name)))
-
-    scores: dict[str, Floats] = {}
-    passed: dict[str, Floats] = {}
     used = tuple(graders[pk] for pk in sorted(found))
-    for grader in used:
-        ids, shares = np.array(found[grader.pk], dtype=float).T
-        kept = np.isin(ids, output_ids) & ~np.isnan(shares)
-        places, shares = np.searchsorted(output_ids, ids[kept]), shares[kept]
-        for into, values in (
-            (scores, shares * TOP_SCORE),
-            (passed, shares >= grader.config.get("pass_at", 1)),
-        ):
-            into.setdefault(label(grader.name), np.full(len(output_ids), np.nan))[places] = values
+    # A run that was never graded still owes the suite's hard requirements.
+    specs = {spec["name"]: spec for spec in run.version.spec.get("graders", []) if not run.graders}
+    specs |= {grader.name: grader.config for grader in used} | {spec["name"]: spec for spec in run.graders}
 
-    declared = [
-        *(run.graded_with or run.version).spec.get("graders", []),
-        *({**g.config, "name": g.name} for g in used),
-    ]
-    rates = {label(spec["name"]): spec.get("required_rate") for spec in declared if spec.get("hard")}
-    hard = {name: None if rate is None else round(100 * rate, 9) for name, rate in rates.items()}
-    return CodeScores(scores, passed, hard, used)
+    shares: dict[str, Floats] = defaultdict(lambda: np.full(len(output_ids), np.nan))
+    covered: dict[str, Floats] = defaultdict(lambda: np.full(len(output_ids), np.nan))
+    for grader in used:
+        ids, values = np.array(found[grader.pk], dtype=float).T
+        kept = np.isin(ids, output_ids)
+        places = np.searchsorted(output_ids, ids[kept])
+        shares[grader.name][places], covered[label(grader.name)][places] = (
+            values[kept],
+            ~np.isnan(values[kept]),
+        )
+    rates = {label(name): spec.get("required_rate") for name, spec in specs.items() if spec.get("hard")}
+    return CodeScores(
+        scores={label(name): each * TOP_SCORE for name, each in shares.items()},
+        passed={
+            label(name): np.where(np.isnan(each), np.nan, each >= specs[name].get("pass_at", 1))
+            for name, each in shares.items()
+        },
+        covered=dict(covered),
+        hard={name: None if rate is None else round(100 * rate, 9) for name, rate in rates.items()},
+        graders=used,
+    )

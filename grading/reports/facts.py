@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grading.policy.spec import TOP_SCORE
 from grading.stats.arrays import Floats, Ints, group_means
 
 Mask = NDArray[np.bool_]
@@ -66,6 +67,8 @@ class RunFacts:
     """Each of the three holds scores from 0 to 5, by criterion or by code grader."""
     passed: Mapping[str, Floats] = field(default_factory=dict)
     """By code grader, hard or scored: 1 for a pass and 0 for a fail."""
+    covered: Mapping[str, Floats] = field(default_factory=dict)
+    """By criterion or code grader: 1 where there is a score, 0 where one is owed, NaN where it does not apply."""
     cpu_percent: float | None = None
     memory_gb: float | None = None
 
@@ -103,8 +106,8 @@ class Facts:
     left_out: tuple[LeftOut, ...] = ()
     criteria: Mapping[str, float] = field(default_factory=dict)
     """The rubric's criteria and weights. Empty where only code gives scores."""
-    rubric_step: float = 1.0
-    """One point of the rubric's scale, on the scale from 0 to 5."""
+    rubric_scale: tuple[float, float] = (0, TOP_SCORE)
+    """As it was before the scores were mapped."""
     hard_graders: Mapping[str, float | None] = field(default_factory=dict)
     """With the percentage that the suite requires, where it names one."""
     random_sample: bool = True

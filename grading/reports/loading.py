@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from grading.models.evaluations import GraderVersion
+from grading.models.evaluations import Evaluation, GraderVersion
 from grading.reports.code_scores import code_scores
 from grading.reports.facts import Facts, Provenance, RunFacts, RunLabel, strata_by_tag
 from grading.reports.rubric_scores import rubric_scores
@@ -25,8 +25,13 @@ def load_facts(selection: Selection, last_evaluation: int | None = None) -> Fact
     ).in_bulk()
     measured = [_measurements(run, position) for run in selection.runs]
     rubric = rubric_scores(selection, {facts.label.id: facts.output_ids for facts in measured})
+    applies = {
+        criterion.name: np.array([not criterion.applies_to or criterion.applies(tags) for _, tags in cases])
+        for criterion in (rubric.version.spec.criteria if rubric.version else ())
+    }
 
-    runs, graders, hard = [], list(rubric.graders), {}
+    runs, graders = [], list(rubric.graders)
+    hard: dict[str, float | None] = {}
     for run, facts in zip(selection.runs, measured, strict=True):
         code = code_scores(run, facts.output_ids, code_graders, rubric.criteria)
         graders += code.graders
@@ -39,6 +44,11 @@ def load_facts(selection: Selection, last_evaluation: int | None = None) -> Fact
                 judge=rubric.judge.get(run.pk, {}),
                 code=code.scores,
                 passed=code.passed,
+                covered=code.covered
+                | {
+                    name: np.where(applies[name][facts.case], scored, np.nan)
+                    for name, scored in rubric.scored.get(run.pk, {}).items()
+                },
             )
         )
     names = {kind: tuple(sorted({g.name for g in graders if g.kind == kind})) for kind in GraderVersion.Kind}
@@ -49,7 +59,7 @@ def load_facts(selection: Selection, last_evaluation: int | None = None) -> Fact
             dataset_id=version.dataset_id,
             cases=len(cases),
             queue=selection.sample.name if selection.sample else None,
-            rubric=rubric.name,
+            rubric=str(rubric.version) if rubric.version else None,
             judges=names[GraderVersion.Kind.JUDGE],
             graders=names[GraderVersion.Kind.CODE],
             grader_versions=tuple(sorted({grader.pk for grader in graders})),
@@ -59,13 +69,21 @@ def load_facts(selection: Selection, last_evaluation: int | None = None) -> Fact
         runs=tuple(runs),
         left_out=selection.left_out,
         criteria=rubric.criteria,
-        rubric_step=rubric.step,
+        rubric_scale=rubric.scale,
         hard_graders=hard,
         random_sample=rubric.random_sample,
         judges_alone=rubric.judges_alone,
         doubt=rubric.doubt,
-        notes=(*rubric.notes, *selection.notes),
+        notes=(*rubric.notes, *selection.notes, *(() if graders else _other_tools(selection))),
     )
+
+
+def _other_tools(selection: Selection) -> tuple[str, ...]:
+    imported = Evaluation.objects.filter(
+        grader__kind=GraderVersion.Kind.IMPORTED, output__run__in=selection.runs
+    )
+    note = "Scores imported from another tool do not count here, as their scale is unknown."
+    return (note,) if imported.exists() else ()
 
 
 def _measurements(run: Run, position: Mapping[int, int]) -> RunFacts:

@@ -39,19 +39,15 @@ def recommend(models: Sequence[ModelReport], gaps: Sequence[Gap]) -> Recommendat
     if best.decision is Outcome.ADOPT:
         headline = f"Adopt {best.model}."
     elif best.decision is Outcome.REVIEW:
-        headline = f"No model clears the bar yet. {best.model} comes closest."
+        headline = f"No model clears the bar yet. Review {best.model} first."
     elif undecided:
         best = undecided[0]
         lead = "leads on quality" if best is scored[0] and len(scored) > 1 else "has a quality score"
         headline = f"{best.model} {lead}, but the policy needs more to decide."
     else:
-        headline = "No model meets the policy."
-    certainty = " ".join(filter(None, [f"{best.model}: {_lower(best.reason)}", _standing(best, gaps)]))
+        headline = f"No model meets the policy, not even {best.model}."
+    certainty = f"{best.reason} {_standing(best, gaps)}".strip()
     return Recommendation(chosen, headline, certainty, *_cheapest(models))
-
-
-def _lower(sentence: str) -> str:
-    return sentence[:1].lower() + sentence[1:]
 
 
 def _standing(model: ModelReport, gaps: Sequence[Gap]) -> str:

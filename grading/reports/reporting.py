@@ -64,7 +64,7 @@ def _stamp(selection: Selection) -> tuple[Hashable, int | None]:
     current = Evaluation.objects.filter(grader__project=version.suite.project_id, current=True)
     seen = current.aggregate(count=Count("pk"), last=Max("pk"))
     runs = [
-        (run.pk, run.created_at, run.finished_at, str(run.grader_ids), run.graded_with_id)
+        (run.pk, run.created_at, run.finished_at, str(run.graders or run.version.spec.get("graders")))
         for run in selection.runs
     ]
     calibrated = JudgeCalibration.objects.filter(held_out=True).aggregate(Count("pk"), Max("pk")).values()

@@ -202,6 +202,12 @@ class Report:
         return [model for model in self.models if model.rank]
 
     @property
+    def coverage(self) -> list[float]:
+        """The lowest and the highest among the models, or the one that they share."""
+        shares = [model.quality.coverage for model in self.models]
+        return sorted({min(shares), max(shares)}) if shares else []
+
+    @property
     def upsets(self) -> list[tuple[str, Stratum]]:
         """Each tag and stratum in which the overall leader is clearly beaten."""
         return [(each.tag, stratum) for each in self.breakdowns for stratum in each.strata if stratum.upset]

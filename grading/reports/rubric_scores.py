@@ -15,17 +15,19 @@ from grading.reports.recommending import listed
 from grading.reports.selection import Selection, Source
 from grading.stats.arrays import Floats, Ints, divide
 from grading.stats.mapping import ScaleMapping
+from suites.models.rubrics import RubricVersion
 
 
 @dataclass(frozen=True)
 class RubricScores:
-    """`human` and `judge` are by run id and then by criterion. The other fields are as in Facts."""
+    """`human`, `judge` and `scored` are by run id and then by criterion. The rest is as in Facts."""
 
-    name: str | None = None
+    version: RubricVersion | None = None
     criteria: dict[str, float] = field(default_factory=dict)
-    step: float = 1.0
+    scale: tuple[float, float] = (0, TOP_SCORE)
     human: dict[int, dict[str, Floats]] = field(default_factory=dict)
     judge: dict[int, dict[str, Floats]] = field(default_factory=dict)
+    scored: dict[int, dict[str, Floats]] = field(default_factory=dict)
     graders: tuple[GraderVersion, ...] = ()
     random_sample: bool = True
     judges_alone: bool = False
@@ -70,24 +72,35 @@ def rubric_scores(selection: Selection, output_ids: Mapping[int, Ints]) -> Rubri
     elif evidence.judges and not evidence.mergeable:
         notes.append(f"The scores of {names} are not merged in: {evidence.reason}.")
 
+    if sample and not sample.random and sample.size < selection.version.entries.count():
+        doubt = "Its quality rests on cases that were picked, not drawn at random."
+
     scale = evidence.criteria
     step = TOP_SCORE / (scale.high - scale.low)
+    has_judge = [not np.isnan(column).all() for column in judges.T]
+    counted = {
+        name: weight
+        for name, weight, judged in zip(scale.names, scale.weights, has_judge, strict=True)
+        if sample or judged
+    }
+    if dropped := [name for name in scale.names if name not in counted]:
+        notes.append(f"Left out of quality, as no judge counts on them: {listed(dropped)}.")
 
     def by_run(table: Floats) -> dict[int, dict[str, Floats]]:
         return {
-            run: dict(
-                zip(scale.names, (table[evidence.units.rows(ids)[0]].T - scale.low) * step, strict=True)
-            )
+            run: dict(zip(scale.names, table[evidence.units.rows(ids)[0]].T, strict=True))
             for run, ids in output_ids.items()
         }
 
-    used = [judge.grader for judge in evidence.judges] if not np.isnan(judges).all() else []
+    used = [judge.grader for judge in evidence.judges] if any(has_judge) else []
     return RubricScores(
-        name=str(evidence.rubric),
-        criteria=dict(zip(scale.names, scale.weights, strict=True)),
-        step=step,
-        human=by_run(evidence.y),
-        judge=by_run(judges),
+        version=evidence.rubric,
+        criteria=counted,
+        scale=(scale.low, scale.high),
+        human=by_run((evidence.y - scale.low) * step),
+        judge=by_run((judges - scale.low) * step),
+        # A failed verdict is filled in for the estimate, and is still no score.
+        scored=by_run((~np.isnan(evidence.agreed) | ~np.isnan(judges + evidence.judged)).astype(float)),
         graders=(*([sample.grader] if sample else []), *used),
         random_sample=not sample or sample.random,
         judges_alone=sample is None,

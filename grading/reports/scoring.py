@@ -52,7 +52,8 @@ def criterion_weights(facts: Facts, policy: PolicySpec) -> dict[str, float]:
 
 def scale_step(facts: Facts, weights: Mapping[str, float]) -> float:
     """One scale point of quality: a rubric's point, a code grader's pass, or their weighted mean."""
-    steps = [facts.rubric_step if name in facts.criteria else TOP_SCORE for name in weights]
+    low, high = facts.rubric_scale
+    steps = [TOP_SCORE / (high - low) if name in facts.criteria else TOP_SCORE for name in weights]
     return float(np.average(steps, weights=list(weights.values()))) if steps else 1.0
 
 

@@ -10,12 +10,15 @@ from django.urls import reverse
 from django.utils import timezone
 
 from evalsite.errors import Refusal
+from grading.judges.adding import add_judge
 from grading.models.decisions import Decision
 from grading.models.monitoring import Alert, Schedule, Watch
 from grading.monitoring import alerts, checking, rerunning, webhook
+from grading.monitoring.schedules import change_schedule
 from grading.monitoring.timing import cron_of, next_time
 from runner.candidates import change_model
 from runner.models.runs import Run
+from tests.reporting import helpfulness
 from tests.running import graded_suite, knows, number
 from tests.scripted_server import OUT_OF_QUOTA, ScriptedServer
 
@@ -138,6 +141,22 @@ def test_a_drop_raises_alerts_in_the_site_and_at_the_webhook(site, listener, cli
     client, url = client_for(engineer), reverse("alert-list", args=["default"])
     assert "Quality moved" not in client.post(url, {"acknowledge": Alert.objects.last().pk}, follow=True).text
     assert [alert["kind"] for alert in cli("alert", "list", "--json")["alerts"]] == ["threshold"]
+
+
+def test_a_schedules_judge_scores_each_run_before_it_is_checked(site, project, cli):
+    site.night()
+    score = SimpleNamespace(now=5)
+    with ScriptedServer(
+        lambda asked: json.dumps({"reasons": "Read.", "scores": {"helpful": score.now}})
+    ) as judge:
+        judge.candidate(project, "referee")
+        add_judge(project, "j", helpfulness(project), model="referee")
+        change_schedule(Schedule.objects.get(), {"judges": ["j"]})
+        site.night()
+        assert (len(judge.calls), kinds()) == (40, [])
+        score.now = 1
+        site.night()
+    assert "Quality moved by -2.50" in Alert.objects.get(kind="drift").text
 
 
 def test_a_slow_slide_is_caught_once(site):

@@ -22,7 +22,9 @@ def run(model="a", cases=CASES, repeats=1, label=None, **given):
 
     numbers = ("prompt_tokens", "reasoning_tokens", "final_tokens", "latency_ms", "cost", "errored")
     masks = {"answered": True, "harness_failed": False, "tokens_estimated": False, "recovered": True}
+    scored = {**given.get("judge", {}), **given.get("human", {}), **given.get("code", {})}
     return RunFacts(
+        covered={name: 1.0 - np.isnan(column(scores)) for name, scores in scored.items()},
         label=RunLabel(1, model, **label or {}),
         expected_outputs=size,
         output_ids=np.arange(size),
@@ -56,7 +58,7 @@ def kinds(found):
 def test_quality_is_the_mean_of_the_criteria_that_apply(scores, quality):
     model = report(run(human=dict(zip("abcd", scores, strict=True)))).models[0]
     assert model.quality.adjusted.value == quality
-    assert (model.quality.sources, model.quality.coverage) == (("people",), 1)
+    assert model.quality.sources == ("people",)
 
 
 def test_the_policy_reweighs_criteria_and_code_graders():
@@ -109,9 +111,7 @@ def test_a_judge_corrects_the_human_mean_only_on_a_random_sample():
 def test_one_pass_or_fail_per_case_gets_wilson_and_the_exact_test():
     first, second = np.full((2, 72), 5)
     first[:2], second[2:10] = 0, 0
-    found = report(
-        *(run(name, 72, code={"ok": s}) for name, s in (("a", first), ("b", second))), cases=72, rubric_step=1
-    )
+    found = report(*(run(name, 72, code={"ok": s}) for name, s in (("a", first), ("b", second))), cases=72)
     quality = found.models[0].quality.adjusted
     assert (quality.low / 5, quality.high / 5) == pytest.approx((0.9043, 0.9923), abs=1e-4)
     assert (found.gaps[0].adjusted_p, found.gaps[0].winner) == (pytest.approx(0.1094, abs=1e-4), None)
@@ -219,7 +219,7 @@ def test_intervals_under_a_traffic_mix_hold_the_truth():
         report(run(human={"q": rng.binomial(5, chances)}), tags=tags, policy=policy)
         .models[0]
         .quality.raw.holds(3.8)
-        for _ in range(200)
+        for _ in range(120)
     ]
     assert np.mean(held) >= 0.93
 

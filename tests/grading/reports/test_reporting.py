@@ -1,52 +1,32 @@
-import csv
-import io
-import json
 import re
 
 import pytest
-from django.core.management import CommandError
-from django.urls import reverse
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from annotation.queues.creating import Plan, create_queue
 from annotation.rating.importing import import_ratings
-from evalsite.ledger.verifying import verify
 from grading.judges.importing import import_scores
 from grading.judges.versions import judge_named
-from grading.models.decisions import Decision
-from grading.reports.views import VIEWS
-from runner.models.runs import Run
+from grading.policy.versions import policy_named
+from grading.reports.reporting import live_report
+from grading.reports.selection import Scope
 from suites.finding import suite_named
 from suites.models.cases import SuiteVersion
 from suites.rubrics.spec import Rubric
 from suites.rubrics.versions import add_rubric
 from tests.building import frozen_suite, imported_run
-from tests.reporting import grade, graded_run, helpfulness, rated_queue, ratings_file
-
-ODD = "=org/<b>small</b> $1$"
-API = "/api/v1/projects/default/"
-
-
-@pytest.fixture
-def version(project):
-    def tags(i):
-        return {"dimension": ["chat", "coding"][i % 2], "customer": f"Secret Ltd {i % 2}"}
-
-    version = frozen_suite(project, "demo", 40, tags=tags)
-    graded_run(version, "big", lambda i: 1, cost=0.02, final_tokens=50, text="private words")
-    graded_run(version, ODD, lambda i: i % 4 == 0, cost=0.001, final_tokens=20, text="private words")
-    return version
-
-
-def decided(cli, *more):
-    return {
-        row["model"]: row for row in cli("report", "decision", "--suite", "demo", *more, "--json")["models"]
-    }
-
-
-def invalid_run(version, model, reason="Case secret-7 drifted."):
-    run = graded_run(version, model, lambda i: 1)
-    Run.objects.filter(pk=run.pk).update(valid=False, reasons=[reason])
-    return run
+from tests.reporting import (
+    API,
+    ODD,
+    decided,
+    grade,
+    graded_run,
+    helpfulness,
+    invalid_run,
+    rated_queue,
+    ratings_file,
+)
 
 
 def test_the_command_and_the_api_give_the_same_decisions(version, cli, api_for, engineer):
@@ -133,136 +113,44 @@ def test_a_judge_decides_alone_only_once_it_is_calibrated(project, cli, tmp_path
     assert (row["quality"], row["decision"], row["sources"]) == (pytest.approx(4.5), "adopt", ["judge"])
 
 
-def test_every_view_opens_and_keeps_names_as_text(version, client_for, engineer):
-    client, url = client_for(engineer), reverse("report", args=["default", "demo"])
-    for view in VIEWS:
-        page = client.get(url, {"view": view, "value": "0.1"}).text
-        assert "&lt;b&gt;small" in page
-        assert "<b>small" not in page
-    assert client.get(url, {"chart": "frontier"})["Content-Type"] == "image/svg+xml"
-    assert (
-        client.get(url, {"volume": "many"}).status_code
-        == client.get(url, {"value": "nan"}).status_code
-        == 400
+def test_a_grader_error_or_cannot_judge_lowers_coverage_and_not_quality(project, cli, tmp_path):
+    version = frozen_suite(project, "demo", 4)
+    grade(graded_run(version, "m", lambda i: 1), lambda i: None if i == 0 else 1, "style")
+    assert (decided(cli)["m"]["quality"], decided(cli)["m"]["coverage"]) == (5, 7 / 8)
+    rated_queue(version, tmp_path, lambda i, model: "" if i == 1 else 5)
+    assert (decided(cli)["m"]["quality"], decided(cli)["m"]["coverage"]) == (5, pytest.approx(10 / 12))
+
+
+def test_picked_cases_settle_no_decision(project, cli, tmp_path):
+    version = frozen_suite(project, "demo", 40)
+    imported_run(version, "m", latency_ms=100)
+    rated_queue(version, tmp_path, lambda i, model: 5, cases=[f"c{i}" for i in range(30)])
+    row = decided(cli)["m"]
+    assert (row["composite"], row["decision"], "picked" in row["reason"]) == (5, "review", True)
+
+
+def test_a_criterion_that_does_not_apply_lowers_no_coverage(project, cli, tmp_path):
+    imported_run(frozen_suite(project, "demo", 1, tags={"dimension": "coding"}), "m")
+    (tmp_path / "r.csv").write_text(
+        "case_id,model,rater,accuracy,coherence,relevance\nc0,m,a,4,4,4\nc0,m,b,4,4,4"
     )
-    assert "demo" in client.get(reverse("report-list", args=["default"])).text
+    import_ratings(create_queue(project, Plan("q", "demo", "standard")), tmp_path / "r.csv")
+    assert (decided(cli)["m"]["quality"], decided(cli)["m"]["coverage"]) == (4, 1)
 
 
-@pytest.mark.parametrize("models", [0, 1])
-def test_views_open_with_nothing_scored(project, client_for, lead, models):
-    version = frozen_suite(project)
-    for _ in range(models):
-        imported_run(version, "m")
-    for view in VIEWS:
-        assert (
-            client_for(lead).get(reverse("report", args=["default", "demo"]), {"view": view}).status_code
-            == 200
-        )
+def test_queries_do_not_grow_with_the_cases_and_a_second_look_reads_no_output(project, tmp_path):
+    def queries(name):
+        with CaptureQueriesContext(connection) as captured:
+            live_report(project, Scope(name), policy)
+        return [query["sql"] for query in captured]
 
-
-def test_figures_lead_to_their_outputs(version, client_for, api_for, engineer):
-    cut = {"model": ODD, "tag": "dimension", "value": "chat", "only": "not-passed"}
-    found = api_for(engineer).get(API + "reports/demo/outputs/", cut).json()
-    assert sorted(int(row["case_id"][1:]) for row in found["results"]) == list(range(2, 40, 4))
-    url = reverse("report-outputs", args=["default", "demo"])
-    assert "1 output where" in client_for(engineer).get(url, {**cut, "q": "c38"}).text
-    assert b"".join(client_for(engineer).get(url, {"format": "csv"}).streaming_content).count(b"\n") == 81
-
-
-def test_samples_pass_over_hidden_cases_and_those_being_rated(project, client_for, lead):
-    version = frozen_suite(project, cases=6, tags=lambda i: {"split": "open" if i == 0 else "test"})
-    SuiteVersion.objects.update(spec={"hidden_splits": ["test"]})
-    graded_run(version, "m", lambda i: 1)
-    url = reverse("report", args=["default", "demo"])
-
-    def shown():
-        return re.findall(r"Answer \d", client_for(lead).get(url, {"view": "deep-dive"}).text)
-
-    assert shown() == ["Answer 0"]
-    assert "<b>test</b> is fresh" in client_for(lead).get(url).text
-    create_queue(project, Plan("q", "demo", helpfulness(project).name))
-    assert shown() == []
-
-
-def test_exports(version, cli, tmp_path):
-    cli("report", "export", "--suite", "demo", "--output", tmp_path / "r.html")
-    page = (tmp_path / "r.html").read_text()
-    assert all(f"<h2>{title}</h2>" in page for title in VIEWS.values())
-    assert {link[:18] for link in re.findall(r'(?:src|href)="([^"]*)', page)} == {"data:image/svg+xml"}
-
-    rows = list(csv.DictReader(io.StringIO(cli("report", "export", "--suite", "demo", "--format", "csv"))))
-    assert [(row["model"], row["quality"]) for row in rows if row["value"] == "chat"] == [
-        ("big", "5.0"),
-        ("'" + ODD, "2.5"),
-    ]
-    assert cli("report", "export", "--suite", "demo", "--json")["ledger_head"] == rows[0]["ledger_head"] != ""
-
-    (card,) = cli("report", "card", "--suite", "demo", "--model", ODD, "--json")["cards"]
-    assert (card["suite_version"], card["overall"]["value"], card["latency_ms"]["p50"]) == ("1", 1.25, 100)
-    assert card["categories"]["dimension"]["coding"]["value"] == 0
-
-
-@pytest.mark.parametrize("format", ["json", "csv", "html"])
-def test_the_aggregate_form_names_no_case_customer_or_machine(version, cli, format):
-    invalid_run(version, "broken")
-    Run.objects.update(hardware="secret-host")
-    export = ("report", "export", "--suite", "demo", "--format", format)
-    assert "secret" in cli(*export).lower()
-    shared = cli(*export, "--aggregate")
-    assert "coding" in shared
-    assert not re.search("secret|private words|Question \\d", shared, re.IGNORECASE)
-
-
-def test_a_saved_decision_reads_the_same_later(version, cli, client_for, lead, engineer):
-    client, url = client_for(lead), reverse("decision-new", args=["default", "demo"])
-    assert client_for(engineer).get(url).status_code == 403
-    form = {"model": "big", "outcome": "adopt", "reasoning": "Best by far.", "vendor": "Two-year term"}
-    stale = client.post(url, {**form, "shown": "older figures"})
-    assert "figures changed" in stale.text
-    assert "Two-year term" in stale.text
-    saved = client.post(url, {**form, "shown": stale.context["form"]["shown"].value()}).url
-    number = Decision.objects.get().pk
-
-    def pinned():
-        return json.dumps({**cli("decision", "export", number, "--json"), "exported_at": 0, "ledger_head": 0})
-
-    before = pinned()
-    grade(version.runs.get(model="big"), lambda i: 0)
-    assert decided(cli)["big"]["decision"] != "adopt"
-    assert pinned() == before
-    assert "80 evaluations, of which 40 have since been superseded" in client.get(saved).text
-    assert all(client.get(saved, {"view": view}).status_code == 200 for view in VIEWS)
-    assert verify().problems == []
-    Decision.objects.update(outcome="reject")
-    assert len(verify().problems) == 1
-
-
-def test_decisions_by_command_and_api(version, cli, api_for, lead, engineer):
-    save = (
-        "decision",
-        "save",
-        "--suite",
-        "demo",
-        "--outcome",
-        "reject",
-        "--reasoning",
-        "Too weak.",
-        "--model",
-    )
-    assert cli(*save, ODD, "--review-on", "2999-01-01", "--json")["policy"] == "standard@1"
-    for wrong, cause in (
-        (["nobody"], "no valid run of nobody"),
-        ([ODD, "--review-on", "2001-01-01"], "passed"),
-    ):
-        with pytest.raises(CommandError, match=cause):
-            cli(*save, *wrong)
-    body = {"model": "big", "outcome": "adopt", "reasoning": "Best."}
-    assert api_for(engineer).post(API + "reports/demo/decide/", body).status_code == 403
-    assert api_for(lead).post(API + "reports/demo/decide/", body).json()["decided_by"] == "lead"
-    assert [row["model"] for row in api_for(engineer).get(API + "decisions/").json()["results"]] == [
-        "big",
-        ODD,
-    ]
+    policy = policy_named(project)
+    for name, cases in (("few", 2), ("many", 30)):
+        version = frozen_suite(project, name, cases)
+        graded_run(version, "m", lambda i: 1)
+        rated_queue(version, tmp_path, lambda i, model: 3, name)
+    assert len(queries("few")) == len(queries("many"))
+    assert not [sql for sql in queries("many") if "runner_output" in sql]
 
 
 @pytest.mark.slow
