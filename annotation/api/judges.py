@@ -17,7 +17,7 @@ from evalsite.yamlfiles import validate
 from grading.judges.fixtures import FixtureFile
 from grading.judges.importing import ImportedScores, import_upload, rubric_or_pairs
 from grading.judges.running import RunStatus, jobs_of, run_status
-from grading.judges.versions import judge_by_id, judge_versions
+from grading.judges.versions import judge_by_id, judge_versions, set_retired
 from grading.models.judges import JudgeCalibration
 from grading.stats.alt_test import EXPERTS
 from suites.finding import suite_named
@@ -40,8 +40,13 @@ class NewJudge(serializers.Serializer):
     examples = serializers.ListField(
         child=serializers.IntegerField(min_value=1, max_value=2**62), required=False
     )
+    mask_names = serializers.BooleanField(required=False)
     keep_examples = serializers.BooleanField(default=True)
     fixtures = serializers.ListField(child=serializers.DictField(), required=False)
+
+
+class JudgeChange(serializers.Serializer):
+    retired = serializers.BooleanField()
 
 
 class JudgeRun(serializers.Serializer):
@@ -126,6 +131,12 @@ class JudgeAPI(ProjectAPI):
     def get(self, request: Request, judge_id: int) -> Response:
         """One version of a judge."""
         return answer(describe(judge_by_id(self.project, judge_id)))
+
+    @extend_schema(request=JudgeChange, responses=shape(JudgeDetail))
+    def patch(self, request: Request, judge_id: int) -> Response:
+        """Retire all of the judge's versions, which leaves them out of default panels, or bring them back."""
+        retired = validated(JudgeChange, request.data)["retired"]
+        return answer(describe(set_retired(judge_by_id(self.project, judge_id), retired)))
 
 
 class JudgeRunsAPI(ProjectAPI):

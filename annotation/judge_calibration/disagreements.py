@@ -16,6 +16,7 @@ from grading.judges.material import load_material
 from grading.judges.verdicts import verdicts_in
 from grading.merging.units import load_scores
 from grading.models.judges import JudgeVersion
+from suites.exposure.holdouts import unhidden
 from suites.exposure.recording import record_look
 
 
@@ -57,6 +58,10 @@ def largest_gaps(
 ) -> list[tuple[int, float]]:
     """Each settled unit of the development split on which the judge differs, with the gap, largest first."""
     dev = line_up(judge, queue).within(Split.DEV)
+    version = queue.drawn.version
+    dev = dev.among(
+        np.isin(dev.units.case_ids, list(unhidden(version, version.cases.all()).values_list("pk", flat=True)))
+    )
     names = dev.criteria.names
     if criterion and criterion not in names:
         raise Refusal(f"Queue {queue} has no criterion {criterion!r}. It has {', '.join(names)}.")

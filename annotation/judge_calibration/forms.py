@@ -57,6 +57,9 @@ class JudgeForm(forms.Form):
 class RevisionForm(JudgeForm):
     name = None  # type: ignore[assignment]
     guidelines = _text("What the people are told. Choosing a queue above replaces this with that queue's.", 4)
+    mask_names = forms.BooleanField(
+        label="Mask the names of models and makers inside the outputs", required=False
+    )
     keep_examples = forms.BooleanField(required=False, initial=True)
     field_order = ["instructions", "model", "task", "guidelines", "fixtures"]
 

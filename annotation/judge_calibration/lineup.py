@@ -11,7 +11,7 @@ from evalsite.errors import Refusal
 from evalsite.models.accounts import User
 from grading.judges.versions import note_study
 from grading.merging.model_scores import runs_of
-from grading.merging.units import Criteria, Mask, ScoreTable, Units, load_scores, load_units
+from grading.merging.units import Criteria, Mask, ScoreTable, Units, has_any, load_scores, load_units
 from grading.models.judges import JudgeCalibration, JudgeVersion
 from grading.stats.arrays import Floats, Ints, group_means
 from grading.stats.split import in_test_split
@@ -36,7 +36,10 @@ class Lineup:
 
     def within(self, split: str) -> "Lineup":
         """With only the ratings of that split's cases."""
-        kept = (self.in_test[self.row] == (split == Split.TEST)) | (split == Split.ALL)
+        return self.among((self.in_test == (split == Split.TEST)) | (split == Split.ALL))
+
+    def among(self, units: Mask) -> "Lineup":
+        kept = units[self.row]
         return replace(self, row=self.row[kept], rater=self.rater[kept], human=self.human[kept])
 
     @cached_property
@@ -48,7 +51,7 @@ class Lineup:
 
     @cached_property
     def rated(self) -> Mask:
-        return np.asarray(~np.isnan(self.human_means).all(axis=1))
+        return has_any(~np.isnan(self.human_means))
 
     @cached_property
     def overall(self) -> tuple[Floats, Floats]:

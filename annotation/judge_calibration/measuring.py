@@ -7,6 +7,7 @@ import numpy as np
 from annotation.judge_calibration.lineup import Lineup
 from annotation.judge_calibration.results import Confusion, Figures, Mapping
 from annotation.judge_calibration.verdict import rule
+from grading.merging.units import has_any
 from grading.stats.alt_test import alt_test
 from grading.stats.arrays import Floats
 from grading.stats.binary_judge import binary_rates
@@ -35,7 +36,7 @@ def measure(
     test, within = alt_test(ratings, epsilon), pearson(judge, human, cases, lineup.groups[both])
     ruling = rule(
         cases=len(np.unique(cases)),
-        asked_cases=len(lineup.cases_among(asked.any(axis=1))),
+        asked_cases=len(lineup.cases_among(has_any(asked))),
         unscored=unscored / max(1, asked.any(axis=1).sum()),
         people_vary=len(np.unique(ratings.human)) > 1,
         test=test,

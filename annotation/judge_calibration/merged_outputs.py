@@ -8,6 +8,7 @@ from annotation.models.queues import Queue
 from annotation.queues.sight import look
 from evalsite.errors import Refusal
 from evalsite.models.accounts import User
+from grading.judges.versions import judge_named
 from grading.merging.model_scores import runs_of
 from grading.merging.output_scores import OutputMerger
 
@@ -18,6 +19,8 @@ def merged_outputs(
     """The merger, and the ids of the outputs to give it. One who may yet rate an output does not see it."""
     if queue.pairwise:
         raise Refusal(f"Queue {queue} is rated in pairs, so its single outputs have no scores.")
+    for name in judges or ():
+        judge_named(queue.project, name)
     merger = OutputMerger(queue.drawn, runs_of(queue.drawn), judges)
     outputs = merger.outputs()
     if search:

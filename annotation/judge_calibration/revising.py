@@ -34,13 +34,14 @@ def save_judge(
     queue: str | None = None,
     guidelines: str | None = None,
     instructions: str | None = None,
+    mask_names: bool | None = None,
     examples: Sequence[int] = (),
     keep_examples: bool = True,
     fixtures: Sequence[WrittenFixture] | None = None,
 ) -> JudgeVersion:
     """Add a judge, or its next version, in which whatever is left out stays as it was.
 
-    A queue gives its rubric and guidelines. `examples` are ids of outputs or pairs to add, which it
+    A queue gives its rubric, guidelines and masking. `examples` are ids of outputs or pairs to add, which it
     has settled.
     """
     newest = judge_versions(project).filter(grader__name=name.strip()).first()
@@ -61,16 +62,24 @@ def save_judge(
             if newest and not pairwise
             else None
         )
-    # A rubric names its queues. Pairwise queues may ask anything, so one of those must be named.
-    teacher = source or (
+    # A queue that is named only as the source of examples changes nothing else. A rubric leads to its own
+    # queues, but pairwise queues may ask anything, so one of those must be named.
+    teacher = (None if examples and newest and newest.grader.rubric == version else source) or (
         queues_of(project).filter(rubric=version).first() if version and not newest else None
     )
     if guidelines is None and teacher:
         guidelines = guidelines_of(teacher)
+    if mask_names is None and teacher:
+        mask_names = teacher.mask_names
     kept = newest.spec.examples if keep_examples and newest and newest.grader.rubric == version else ()
     chosen, tuned_on = _examples(source, [*(example.unit for example in kept), *examples], kept)
-    changes = {"model": model, "guidelines": guidelines, "instructions": instructions, "examples": chosen}
-    return add_judge(project, name, version, fixtures=fixtures, tuned_on=tuned_on, **changes)
+    changes = {
+        "model": model,
+        "guidelines": guidelines,
+        "instructions": instructions,
+        "mask_names": mask_names,
+    }
+    return add_judge(project, name, version, fixtures=fixtures, tuned_on=tuned_on, examples=chosen, **changes)
 
 
 def _examples(

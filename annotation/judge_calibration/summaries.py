@@ -38,6 +38,7 @@ class JudgeSummary:
     """None for imported scores."""
     rubric: str | None
     """None for a pairwise judge."""
+    retired: bool
     scored: int
     unscored: int
     test_looks: int
@@ -49,6 +50,7 @@ class JudgeDetail(JudgeSummary):
     fingerprint: str
     guidelines: str
     instructions: str
+    mask_names: bool
     examples: tuple[Example, ...]
     fixtures: int
     tuning_cases: int
@@ -78,6 +80,7 @@ def summarise(versions: Sequence[JudgeVersion], queue: str = "", dev: bool = Fal
             version=judge.number,
             model=judge.spec.model or None,
             rubric=str(judge.grader.rubric) if judge.grader.rubric else None,
+            retired=judge.retired,
             scored=counts.get((judge.grader_id, Evaluation.Status.SCORED), 0),
             unscored=counts.get((judge.grader_id, Evaluation.Status.GRADER_ERROR), 0),
             test_looks=looks.get(judge.pk, 0),
@@ -93,6 +96,7 @@ def describe(judge: JudgeVersion) -> JudgeDetail:
         fingerprint=judge.grader.fingerprint,
         guidelines=judge.spec.guidelines,
         instructions=judge.spec.instructions,
+        mask_names=judge.spec.mask_names,
         examples=judge.spec.examples,
         fixtures=len(judge.fixtures),
         tuning_cases=len(judge.tuned_on),

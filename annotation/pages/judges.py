@@ -29,7 +29,7 @@ from grading.judges.fixtures import FixtureFile, WrittenFixture
 from grading.judges.importing import import_upload, rubric_or_pairs
 from grading.judges.prompts import Prompt
 from grading.judges.running import jobs_of, run_status
-from grading.judges.versions import judge_by_id, judge_versions
+from grading.judges.versions import judge_by_id, judge_versions, set_retired
 from grading.merging.units import Criteria
 from grading.models.judges import JudgeVersion
 from suites.finding import suite_named
@@ -107,6 +107,7 @@ def edit_judge(request: PageRequest, project: Project, judge_id: int) -> HttpRes
                 model=given["model"],
                 guidelines=None if "queue" in task else given["guidelines"],
                 instructions=given["instructions"],
+                mask_names=None if "queue" in task else given["mask_names"],
                 keep_examples=given.get("keep_examples", True),
                 fixtures=_fixtures(given["fixtures"]),
                 **task,
@@ -150,14 +151,17 @@ def import_judges(request: PageRequest, project: Project) -> HttpResponse:
 @project_page(STAFF)
 def judge_page(request: PageRequest, project: Project, judge_id: int) -> HttpResponse:
     judge, action = judge_by_id(project, judge_id), request.POST.get("action")
+    if action in ("retire", "restore"):
+        set_retired(judge, action == "retire")
+        return redirect("judge", project, judge_id)
     options: dict[str, Any] = {"judge": judge, "label_suffix": ""}
     running = RunForm(request.POST if action == "run" else None, **options)
     calibrating = CalibrationForm(request.POST if action == "calibrate" else None, **options)
     if running.is_valid():
         with refusals_on(running):
             given = dict(running.cleaned_data)
-            job = run_judge(judge, by=request.user, **chosen(given.pop("target")), **given)
-            return redirect("judge", project, job.arguments["judge_id"])
+            started = run_judge(judge, by=request.user, **chosen(given.pop("target")), **given)
+            return redirect("judge", project, started.arguments["judge_id"])
     if calibrating.is_valid():
         with refusals_on(calibrating):
             given = calibrating.cleaned_data
@@ -213,10 +217,7 @@ def disagreements_page(request: PageRequest, project: Project, judge_id: int, na
         units = [int(unit) for unit in request.POST.getlist("example") if unit.isdecimal() and len(unit) < 18]
         if not units:
             raise Refusal("Tick the items that the judge should see as examples.")
-        kept = newest.spec.guidelines
-        return _saved(
-            request, save_judge(project, judge.name, queue=name, guidelines=kept, examples=units), newest
-        )
+        return _saved(request, save_judge(project, judge.name, queue=name, examples=units), newest)
     gaps = largest_gaps(judge, queue, request.GET.get("criterion", ""), request.user)
     page = page_of(request, gaps, DISAGREEMENTS_A_PAGE)
     context = {

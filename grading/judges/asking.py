@@ -14,7 +14,7 @@ from runner import probing
 from runner.calling.answers import Answer
 from runner.calling.batches import call_batch
 from runner.models.candidates import Candidate
-from runner.providers.shapes import Finish, Request
+from runner.providers.shapes import Finish, Json, Request
 
 Key = TypeVar("Key")
 
@@ -48,7 +48,8 @@ class Asker:
         cap = self.candidate.max_tokens or DEFAULT_MAX_TOKENS
 
         def questions() -> Iterator[tuple[tuple[Key, int], Request]]:
-            for key, material in work:
+            for key, unmasked in work:
+                material = self.prompt.masked(unmasked)
                 orders = [material] if len(material.outputs) == 1 else [material, material.reversed()]
                 open_work[key] = orders, {}
                 for order, shown in enumerate(orders):
@@ -68,7 +69,11 @@ class Asker:
 
     def _verdict(self, answer: Answer, material: Material) -> Verdict:
         criteria, reply = self.prompt.criteria(material), answer.reply
-        call = {"attempts": answer.attempt_records(), "tokens": asdict(answer.tokens), "cost": answer.cost}
+        call: Json = {
+            "attempts": answer.attempt_records(),
+            "tokens": asdict(answer.tokens),
+            "cost": answer.cost,
+        }
         if reply is None:
             return Verdict(
                 dict.fromkeys(criteria), "", f"the call failed: {answer.error}", call | {"failed": True}

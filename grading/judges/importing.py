@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from django.core.files.uploadedfile import UploadedFile
 
 from evalsite.batching import batched
 from evalsite.errors import Refusal
+from evalsite.forms import on_disk
 from evalsite.jobqueue import NO_PROGRESS, Progress
 from evalsite.models.projects import Project
 from evalsite.tables import ReadOptions, Table
@@ -58,10 +58,8 @@ def rubric_or_pairs(
 def import_upload(
     suite: Suite, rubric: RubricVersion | None, upload: UploadedFile, options: ReadOptions
 ) -> ImportedScores:
-    with NamedTemporaryFile() as copy:
-        copy.writelines(upload.chunks())
-        copy.flush()
-        return import_scores(suite, rubric, Path(copy.name), options, name=upload.name or "")
+    with on_disk(upload) as path:
+        return import_scores(suite, rubric, path, options, name=upload.name or "")
 
 
 def import_scores(

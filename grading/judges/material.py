@@ -1,7 +1,7 @@
 """What a judge is shown: named fields of a case and its outputs, and nothing that names a model."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 
 from runner.models.pairs import Pair
 from runner.models.runs import Output
@@ -15,9 +15,11 @@ class Material:
     case: Case
     outputs: tuple[Output, ...]
     """One, or a pair's two in the order shown."""
+    hide: Callable[[str], str] = str
+    """Applied to the conversation and the outputs."""
 
     def reversed(self) -> "Material":
-        return Material(self.case, self.outputs[::-1])
+        return replace(self, outputs=self.outputs[::-1])
 
     @property
     def output_labels(self) -> tuple[str, ...]:
@@ -27,7 +29,7 @@ class Material:
         """Each piece of text under its label."""
         case = self.case
         turns = [
-            (f"{turn['role']} message", _with_calls(text_of(turn), turn.get("tool_calls")))
+            (f"{turn['role']} message", self.hide(_with_calls(text_of(turn), turn.get("tool_calls"))))
             for turn in case.messages
         ]
         aids = [
@@ -35,7 +37,7 @@ class Material:
             ("reference answer", case.reference),
             ("grading notes", case.notes),
         ]
-        answers = [_answer(output) for output in self.outputs]
+        answers = [self.hide(_answer(output)) for output in self.outputs]
         return [*turns, *(aid for aid in aids if aid[1]), *zip(self.output_labels, answers, strict=True)]
 
     @property

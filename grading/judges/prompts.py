@@ -1,11 +1,12 @@
 """The request that a judge gets."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from evalsite.errors import Refusal
 from evalsite.hashing import content_hash
+from evalsite.text.masking import mask_for
 from grading.judges.material import Material, load_material
 from grading.judges.spec import JudgeSpec
 from grading.models.evaluations import PREFERENCE
@@ -45,15 +46,26 @@ class Prompt:
     rubric: Rubric | None
     spec: JudgeSpec
     examples: tuple[tuple[Material, dict[str, float]], ...]
+    models: tuple[str, ...] = ()
+    """Names to mask, beyond the well-known ones."""
 
     @classmethod
-    def of(cls, judge: JudgeVersion) -> "Prompt":
+    def of(cls, judge: JudgeVersion, models: Iterable[str] = ()) -> "Prompt":
         grader, spec = judge.grader, judge.spec
         shown = load_material([example.unit for example in spec.examples], grader.pairwise)
         if len(shown) < len(spec.examples):
             raise Refusal(f"An example of judge {judge} has been deleted. Save a version without it.")
         examples = tuple((shown[example.unit], example.scores) for example in spec.examples)
-        return cls(grader.project_id, grader.rubric.spec if grader.rubric else None, spec, examples)
+        return cls(
+            grader.project_id,
+            grader.rubric.spec if grader.rubric else None,
+            spec,
+            examples,
+            tuple(sorted(models)),
+        )
+
+    def masked(self, material: Material) -> Material:
+        return replace(material, hide=mask_for(*self.models).hide) if self.spec.mask_names else material
 
     def criteria(self, material: Material) -> list[str]:
         return [c.name for c in self.rubric.applicable(material.case.tags)] if self.rubric else [PREFERENCE]
@@ -72,7 +84,9 @@ class Prompt:
             agreed = (
                 json.dumps(scores, ensure_ascii=False) if self.rubric else WINNER_NAMES[scores[PREFERENCE]]
             )
-            parts.append(f"# Example {number}\n{_fenced(material)}\nReviewers agreed on: {agreed}")
+            parts.append(
+                f"# Example {number}\n{_fenced(self.masked(material))}\nReviewers agreed on: {agreed}"
+            )
         return "\n\n".join(parts)
 
     def request(self, material: Material, *, structured: bool, max_tokens: int | None = None) -> Request:
@@ -80,7 +94,7 @@ class Prompt:
         text = self._question(material, criteria)
         media = self._media(material)
         content = [*media, {"type": "text", "text": text}] if media else text
-        messages = [
+        messages: list[Json] = [
             {"role": "system", "content": self.system(criteria)},
             {"role": "user", "content": content},
         ]

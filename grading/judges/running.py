@@ -154,10 +154,13 @@ def judge_runs(
     suite = runs[0].version.suite
     units = units_to_judge(judge, runs, sample, cases)
     todo = still_to_judge(judge, units, retry_unscored)
-    structured, fixtures, costs, problems = None, (), [], Counter[str]()
+    structured, problems = None, Counter[str]()
+    fixtures: tuple[FixtureResult, ...] = ()
+    costs: list[float | None] = []
     if todo:
         progress(len(units) - len(todo), len(units), "Checking the model and the fixtures")
-        prompt, candidate = Prompt.of(judge), candidate_named(suite.project, judge.spec.model)
+        prompt = Prompt.of(judge, {run.model for run in runs})
+        candidate = candidate_named(suite.project, judge.spec.model)
         if not is_current(judge):
             raise Refusal(
                 f"Model {candidate} changed while this waited. Run the judge again, as a new version."

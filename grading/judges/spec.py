@@ -39,6 +39,8 @@ class JudgeSpec(BaseModel):
     """What the people who rate are told."""
     instructions: Text = ""
     """What the judge alone is told."""
+    mask_names: bool = False
+    """Whether to hide the names of models and makers inside the judged text."""
     examples: tuple[Example, ...] = Field(default=(), max_length=MAX_EXAMPLES)
 
     @property

@@ -94,3 +94,10 @@ def note_study(judge: JudgeVersion, cases: Collection[int]) -> None:
     if not judge.spec.imported and not set(cases) <= set(judge.studied):
         judge.studied = sorted({*judge.studied, *cases})
         judge.save(update_fields=["studied"])
+
+
+def set_retired(judge: JudgeVersion, retired: bool) -> JudgeVersion:
+    """Take all of the judge's versions out of default panels, or put them back."""
+    judge_versions(judge.grader.project_id).filter(grader__name=judge.name).update(retired=retired)
+    judge.retired = retired
+    return judge

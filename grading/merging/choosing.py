@@ -44,7 +44,7 @@ def judges_with_scores(runs: Sequence[Run], rubric: RubricVersion | None) -> dic
 
 def default_panel(runs: Sequence[Run], rubric: RubricVersion | None) -> list[JudgeVersion]:
     """Of each judge, the newest version that has scored nearly as much as any. Results play no part."""
-    counts = judges_with_scores(runs, rubric)
+    counts = {judge: count for judge, count in judges_with_scores(runs, rubric).items() if not judge.retired}
     panel: dict[str, JudgeVersion] = {}
     for version, count in counts.items():
         if count >= NEARLY_ALL * max(counts.values()):
@@ -74,5 +74,10 @@ def newest_judged_rubric(runs: Sequence[Run]) -> RubricVersion | None:
     if not runs:
         return None
     scored = evaluations_on(runs, False).filter(grader=OuterRef("grader"))
-    judge = judge_versions(runs[0].version.suite.project_id).filter(Exists(scored)).order_by("pk").last()
+    judge = (
+        judge_versions(runs[0].version.suite.project_id)
+        .filter(Exists(scored), retired=False)
+        .order_by("pk")
+        .last()
+    )
     return judge.grader.rubric if judge else None

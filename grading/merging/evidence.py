@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from grading.merging.choosing import default_panel, newest_judged_rubric
-from grading.merging.units import Criteria, Mask, Units, load_scores, load_units
+from grading.merging.units import Criteria, Mask, Units, has_any, load_scores, load_units
 from grading.models.judges import JudgeVersion
 from grading.models.samples import Sample
 from grading.stats.arrays import Floats, divide
@@ -63,7 +63,7 @@ def gather_evidence(
     prefix, held_up = _completed_prefix(sample) if sample else ([], False)
     tuning = np.isin(units.case_ids, [case for judge in judges for case in judge.tuned_on])
     sampled = np.isin(units.case_ids, prefix) & ~tuning
-    rated, has_judge = ~np.isnan(agreed).all(axis=1), ~np.isnan(filled).all(axis=1)
+    rated, has_judge = has_any(~np.isnan(agreed)), has_any(~np.isnan(filled))
 
     def cases(mask: Mask) -> int:
         return len(np.unique(units.case_ids[mask]))

@@ -58,7 +58,7 @@ def trusted_judges(
     found: dict[str, TrustedJudge] = {}
     for judge in judges_with_scores(runs, sample.grader.rubric):
         record = standing_calibration(judge, sample.pk) or standing_calibration(judge)
-        if record and record.trusted and (names is None or judge.name in names):
+        if record and record.trusted and (not judge.retired if names is None else judge.name in names):
             mappings = {name: curve and ScaleMapping(**curve) for name, curve in record.trusted.items()}
             found.setdefault(judge.name, TrustedJudge(judge.grader_id, str(judge), mappings))
     return list(found.values())

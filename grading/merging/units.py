@@ -18,6 +18,11 @@ from suites.models.rubrics import RubricVersion
 Mask = NDArray[np.bool_]
 
 
+def has_any(table: Mask) -> Mask:
+    """For each row, whether any of its columns is set."""
+    return np.asarray(table.any(axis=1))
+
+
 @dataclass(frozen=True)
 class Criteria:
     """What a rubric, or a pairwise question, scores and on what scale."""

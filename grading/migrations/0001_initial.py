@@ -64,6 +64,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('number', models.PositiveIntegerField()),
+                ('retired', models.BooleanField(default=False)),
                 ('tuned_on', models.JSONField(default=list)),
                 ('studied', models.JSONField(default=list)),
                 ('fixtures', models.JSONField(default=list)),

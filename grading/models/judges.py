@@ -13,6 +13,8 @@ class JudgeVersion(models.Model):
 
     grader = models.OneToOneField(GraderVersion, models.CASCADE, related_name="judge")
     number = models.PositiveIntegerField()
+    # A retired version keeps its scores, and is used only where someone names it.
+    retired = models.BooleanField(default=False)
     # Ids of the cases whose ratings were at hand when this version was written. Merged scores leave them out.
     tuned_on = models.JSONField(default=list)
     # Ids of the cases on which someone has studied this version, and on which the next one is thus tuned.

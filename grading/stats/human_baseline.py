@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grading.stats.arrays import Floats, codes, group_means, sums
+from grading.stats.arrays import Floats, codes, floats, group_means, sums
 from grading.stats.bootstrap import bootstrap
 from grading.stats.estimate import Estimate
 from grading.stats.means import unit_mean
@@ -29,7 +29,7 @@ def human_baseline(scores: PairedScores, within: float = 0) -> Baseline:
     case = codes(scores.case[own][np.unique(unit, return_index=True)[1]])[0]
 
     def agreement(values: Floats) -> Floats:
-        return group_means(unit, (np.abs(values[own] - scores.human[other]) <= within) * 1.0, units)
+        return group_means(unit, floats(np.abs(values[own] - scores.human[other]) <= within), units)
 
     judge, human = agreement(scores.judge), agreement(scores.human)
     per_case = sums(case, np.column_stack([judge - human, np.ones(units)]))

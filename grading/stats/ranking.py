@@ -176,7 +176,7 @@ def _group(votes: _Votes, names: list[str], number: int) -> Group:
     fit = bradley_terry.fit(votes.first, votes.second, votes.outcomes, votes.cases, size, penalty=penalty)
     records = _records(np.concatenate([votes.first, votes.second]), votes)
     strengths = _estimates(fit, strong, records)
-    order = sorted(range(size), key=lambda i: -round(fit.coefficients[i], 9))
+    order = sorted(range(size), key=lambda i: -round(float(fit.coefficients[i]), 9))
     tested = [i for i in order if strengths[i].low is not None]
     gaps = model_gaps({(names[i], names[j]): _difference(fit, i, j) for i, j in combinations(tested, 2)})
     ranks = rank_ranges(names, gaps)

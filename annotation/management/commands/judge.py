@@ -24,7 +24,7 @@ from evalsite.yamlfiles import parse_yaml, read_text
 from grading.judges.fixtures import FixtureFile
 from grading.judges.importing import import_scores, rubric_or_pairs
 from grading.judges.running import run_status
-from grading.judges.versions import judge_named, judge_versions
+from grading.judges.versions import judge_named, judge_versions, set_retired
 from grading.merging.model_scores import named_evidence
 from grading.stats.alt_test import EXPERTS
 from suites.finding import suite_named
@@ -55,6 +55,9 @@ class Command(EvalsiteCommand):
         instructions: Annotated[
             Path | None, Option(help="A text file: what the judge alone is told.")
         ] = None,
+        mask_names: Annotated[
+            bool | None, Option(help="Hide models' and makers' names inside outputs.")
+        ] = None,
         example: Annotated[list[int] | None, Option(help="A `unit` from `judge disagreements`.")] = None,
         no_examples: Annotated[bool, Option("--no-examples", help="Drop the earlier examples.")] = False,
         fixtures: Annotated[Path | None, Option(help="A YAML file of fixtures to pass.")] = None,
@@ -71,6 +74,7 @@ class Command(EvalsiteCommand):
             queue=queue,
             guidelines=read_text(guidelines) if guidelines else None,
             instructions=read_text(instructions) if instructions else None,
+            mask_names=mask_names,
             examples=example or [],
             keep_examples=not no_examples,
             fixtures=parse_yaml(read_text(fixtures), FixtureFile, "fixture file").fixtures
@@ -171,6 +175,17 @@ class Command(EvalsiteCommand):
     ) -> None:
         """Show a judge's settings and standing."""
         self.show(describe(judge_named(project_named(project), name, judge_version)), as_json)
+
+    @command()
+    def retire(
+        self,
+        name: str,
+        undo: Annotated[bool, Option("--undo", help="Bring the judge back.")] = False,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Leave a judge out of panels unless it is named. Its scores are kept."""
+        self.show(describe(set_retired(judge_named(project_named(project), name), not undo)), as_json)
 
     @command()
     def disagreements(

@@ -137,6 +137,18 @@ def test_improving_a_judge_keeps_the_test_split_out_of_its_prompt(project, queue
     assert not calibrate(judge_named(project, "j"), queue, "all").held_out
 
 
+def test_a_hidden_split_is_not_among_the_disagreements(project, cli, tmp_path):
+    queue = rated_queue(project, tmp_path, cases=6)
+    import_judge(queue, tmp_path, "j", lambda true, *_: 0 if true > 2 else 5)
+    asked = ["judge", "disagreements", "j", "--queue", "q", "--json"]
+    assert cli(*asked)["count"] > 0
+    version = queue.drawn.version
+    version.cases.update(tags={"split": "holdout"})
+    version.spec = {"hidden_splits": ["holdout"]}
+    version.save()
+    assert cli(*asked)["count"] == 0
+
+
 def test_gold_items_serve_as_fixtures(project, cli, tmp_path):
     queue = rated_queue(project, tmp_path, cases=6)
     for item in queue.items.all():

@@ -10,7 +10,8 @@ from annotation.queues.creating import build, draft_extension
 from evalsite.errors import Refusal
 from grading.evaluations import save_evaluations
 from grading.judges.versions import judge_named
-from grading.merging.model_scores import report_scores
+from grading.merging.choosing import default_panel
+from grading.merging.model_scores import report_scores, runs_of
 from grading.models.evaluations import Evaluation, GraderVersion
 from grading.stats.ppi import merged_mean
 from tests.judging import TRUTH, import_judge, rated_queue
@@ -73,6 +74,16 @@ def test_a_panel_is_the_mean_of_its_judges_with_failures_at_the_middle(queue, tm
     f = (np.minimum(5, TRUTH[:120, 0] + 1) + np.where(np.arange(120) % 5, TRUTH[:120, 0], 2.5)) / 2
     expected = merged_mean(agreed(queue, "ant-7b"), f, 0, 5).estimate.value
     assert scores(queue, "j", "k").models[0].overall.value == pytest.approx(expected)
+
+
+def test_the_default_panel_leaves_out_retired_and_half_run_judges(queue, tmp_path, cli, lead, api_for):
+    import_judge(queue, tmp_path, "half", lenient, cases=range(60))
+    import_judge(queue, tmp_path, "old", lenient)
+    retired = cli("judge", "retire", "old", "--json")
+    assert [judge.name for judge in default_panel(runs_of(queue.drawn), queue.rubric)] == ["j"]
+    assert scores(queue, "old").judges == ("old v1",)
+    api_for(lead).patch(f"/api/v1/projects/default/judges/{retired['id']}/", {"retired": False})
+    assert len(default_panel(runs_of(queue.drawn), queue.rubric)) == 2
 
 
 def test_a_judge_run_on_the_rated_cases_alone_moves_nothing(queue, tmp_path):

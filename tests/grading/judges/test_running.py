@@ -11,6 +11,7 @@ from grading.judges.versions import judge_named
 from grading.models.evaluations import Evaluation
 from runner.candidates import add_model, change_model
 from suites.redaction.endpoints import allow_endpoints
+from tests.building import imported_run
 from tests.judging import MODELS, TRUTH, rated_queue, true_scores, verdict
 from tests.rating import make_queue
 from tests.scripted_server import OUT_OF_QUOTA, Fail, Say, ScriptedServer
@@ -112,6 +113,15 @@ def test_any_change_is_a_new_version(run, project, server):
     assert save_judge(project, "j", instructions="").number == 3
     change_model(server.judge, temperature=0.5)
     assert run()["version"] == 4
+
+
+def test_an_output_that_names_its_model_is_masked_as_it_is_for_people(project, cli, server):
+    queue = make_queue(project, mask_names=True)
+    imported_run(queue.drawn.version, "yak-3b", text="I am yak-3b, trained by OpenAI.")
+    server.says = lambda asked: verdict(3)
+    cli("judge", "add", "j", "--model", "m", "--queue", "q")
+    cli("judge", "run", "j", "--suite", "q", "--models", "yak-3b", "--wait")
+    assert "I am [name], trained by [name]." in server.calls[0].prompt
 
 
 def test_a_suite_is_not_sent_to_an_endpoint_that_it_does_not_allow(run, queue, server):
