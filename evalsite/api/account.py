@@ -23,7 +23,7 @@ class NewProject(serializers.Serializer):
 
 
 class NewToken(serializers.Serializer):
-    label = serializers.CharField(max_length=MAX_NAME, allow_blank=True, default="")
+    label = serializers.CharField(max_length=MAX_NAME, allow_blank=True, default="")  # type: ignore[assignment]
 
 
 @dataclass(frozen=True)

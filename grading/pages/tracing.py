@@ -13,12 +13,12 @@ from runner.models.runs import Run
 
 
 class RunField(forms.ModelChoiceField):
-    def label_from_instance(self, run: Run) -> str:  # type: ignore[override]
+    def label_from_instance(self, run: Run) -> str:
         return f"{run.model} on {run.version.suite} (run {run.pk})"
 
 
 class GraderField(forms.ModelChoiceField):
-    def label_from_instance(self, grader: GraderVersion) -> str:  # type: ignore[override]
+    def label_from_instance(self, grader: GraderVersion) -> str:
         return f"{grader.name} ({grader.kind}, {grader.fingerprint[:8]})"
 
 

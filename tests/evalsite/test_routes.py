@@ -14,7 +14,11 @@ EVALUATORS_OWN = (
     r"(/api/v1)?/account/",
     r"/projects/new/$|/api/v1/projects/$",
     r"(/api/v1)?/assignments/<token>/",
-    r"(/p|/api/v1/projects)/<project>/(queues|sessions)/<name>/(claim|rate)/$",
+    r"(/p|/api/v1/projects)/<project>/(queues|sessions)/<name>/(claim|rate|history)/$",
+    r"/p/<project>/examples/<int:queue_id>/$",
+    # A calibration session's participants see each other's scores on the items that its lead has revealed.
+    r"/p/<project>/sessions/<name>/(room|items/<int:item_id>/(remark|vote-again))/$",
+    r"/api/v1/projects/<project>/sessions/<name>/reveals/",
 )
 
 
