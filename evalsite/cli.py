@@ -1,6 +1,8 @@
 """The `evalsite` program."""
 
 import ast
+import atexit
+import gc
 import os
 import sys
 from importlib.metadata import version
@@ -37,6 +39,9 @@ def main() -> None:
     if sys.argv[1:] in (["version"], ["--version"]):
         print(version("evalsite"))
         return
+    # Imports make many objects and few cycles, so frequent collections, and the one at exit, only cost time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     os.environ["DJANGO_SETTINGS_MODULE"] = "evalsite.settings"
     if sys.argv[1:2] == ["demo"]:
         # Settings read these once, so the demo must leave the real site before Django starts.
