@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.urls import reverse
 
+from annotation.models.queues import Queue
 from annotation.models.sessions import Session
 from annotation.queues.finding import queues_of
 from annotation.queues.progress import PEOPLE_NEEDED, Status, status_of
@@ -73,8 +74,12 @@ class Overview:
     decisions: list[Decision]
 
     @property
-    def next_step(self) -> Step | None:
-        return next((step for step in self.steps if not (step.done or step.optional)), None)
+    def next_step(self) -> Step:
+        """The first that is still to do or, once all are done, the one that the open work calls for."""
+        if step := next((step for step in self.steps if not (step.done or step.optional)), None):
+            return step
+        rating = any(queue.state == Queue.State.OPEN and queue.settled < queue.items for queue in self.queues)
+        return self.steps[list(STEPS).index("queue-list" if rating else "outputs-upload")]
 
 
 def overview_of(project: Project) -> Overview:

@@ -4,14 +4,19 @@ from typing import Any, cast
 
 from django import forms
 
+from annotation.calibration.gold import shown_swapped
 from annotation.calibration.reminding import MOST_DAYS
 from annotation.calibration.sessions import MAX_SESSION_ITEMS, SessionPlan
+from annotation.models.gold import Gold
 from annotation.models.queues import Item
 from annotation.queues.finding import queues_of
 from annotation.queues.forms import VerdictForm, offer
+from annotation.rating.answers import choice_of
+from annotation.rating.layout import CANNOT_JUDGE
 from annotation.rating.participants import people_who_rate
 from evalsite.models.projects import Project, Role
 from evalsite.names import MAX_NAME
+from grading.models.evaluations import PREFERENCE
 from runner.models.runs import Run
 from suites.finding import suites_of
 from suites.rubrics.versions import newest_rubrics
@@ -91,6 +96,14 @@ class ReferenceForm(VerdictForm):
             required=False,
             help_text="It can then never be a hidden check.",
         )
+        if gold := Gold.objects.filter(item=item).first():
+            self.initial = {"reason": gold.reason, "example": gold.example}
+            for number, name in enumerate(self.criteria):
+                self.initial[f"score_{number}"] = (
+                    CANNOT_JUDGE if gold.scores[name] is None else gold.scores[name]
+                )
+            if item.pair_id:
+                self.initial["choice"] = choice_of(gold.scores[PREFERENCE], False, shown_swapped(item))
 
 
 class ReminderForm(forms.Form):

@@ -53,15 +53,18 @@ def describe_gold(gold: Gold) -> GoldItem:
     return GoldItem(gold.item_id, gold.key, gold.item.queue.name, rubric, gold.example, not gold.was_example)
 
 
+def shown_swapped(item: Item) -> bool:
+    """A session shows everyone a pair the same way round; a queue's item page has `a` on the left."""
+    return item.swapped and item.queue.kind == Queue.Kind.SESSION
+
+
 def record_reference(item: Item, entry: Entry, *, example: bool = False) -> Gold:
     """Record the reference score of a revealed or settled item, with the entry's comment as its reason."""
     queue = item.queue
     if not (item.revealed_at or item.settled_at):
         raise Refusal("A reference score is for an item that has been revealed or settled.")
     reason = checked_text(entry.comment, "reason for the reference score", required=True)
-    # A session shows everyone a pair the same way round; a queue's item page has `a` on the left.
-    swapped = item.swapped and queue.kind == Queue.Kind.SESSION
-    scores = checked_answer(queue, entry, queue.criteria_for(item.case.tags), swapped).scores
+    scores = checked_answer(queue, entry, queue.criteria_for(item.case.tags), shown_swapped(item)).scores
     gold = Gold.objects.filter(item=item).first() or Gold(
         project_id=queue.project_id, rubric=queue.rubric, item=item, case_id=item.case_id, **item.target
     )

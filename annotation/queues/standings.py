@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from django.utils.text import get_text_list
 
 from annotation.models.queues import Queue
 from annotation.queues.caching import until_ratings_change
@@ -102,8 +103,8 @@ def summary_of(models: Sequence[ScoredModel | VotedModel]) -> str:
         return f"{leaders[0]} is ahead of every other model."
     if len(leaders) == len(ranked):
         return "These models cannot be told apart yet."
-    names = ", ".join(leaders) if len(leaders) <= 4 else f"{len(leaders)} models"
-    return f"{names} could be the best; each of the others is behind at least one model."
+    names = get_text_list(leaders, "or") if len(leaders) <= 4 else f"Any of {len(leaders)} models"
+    return f"{names} could be the best. Each of the others is behind at least one model."
 
 
 @until_ratings_change
