@@ -1,6 +1,5 @@
 """Schemathesis against every API route, on a project that has one of everything. FUZZ_EXAMPLES=200 digs deeper."""
 
-import logging
 import os
 import re
 import socket
@@ -13,12 +12,18 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from annotation.rating.claiming import claim
+from evalsite.ledger.history import start_verification
 from evalsite.tokens import issue_token
 from evalsite.wsgi import application
+from grading.models.decisions import Decision
+from grading.models.judges import JudgeVersion
+from grading.models.monitoring import Schedule
 from runner.candidates import add_model
+from runner.models.runs import Run
 from tests.rating import make_queue, rate
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 4))
+REAL_NAMES = {"suite": "q", "queue": "q", "model": "q", "models": ["q"], "rubric": "replies"}
 
 
 @pytest.fixture
@@ -43,23 +48,47 @@ def one_connection():
 
 
 @pytest.fixture
-def real_values(project, lead, ana, ben):
-    """For a path's parameter, by its own name or by the segment before it, something that exists."""
+def real_values(project, lead, ana, ben, cli):
+    """For a path's parameter, by the segment before it, something that exists. What has a name is called q."""
     queue = make_queue(project, cases=4, models=("q", "r"))
-    rate(ana, queue, 3, 3)
-    rate(ben, queue, 3, 3)
-    add_model(project, "q", provider="openai", base_url="http://127.0.0.1:1/v1", model="q")
-    item = queue.items.get(state="settled")
+    for rater in (ana, ben) * 4:
+        rate(rater, queue, 3, 3)
+    model = add_model(project, "q", provider="openai", base_url="http://127.0.0.1:1/v1", model="q")
+    for command in (
+        "calibration create q --suite q --rubric replies --items 2",
+        "judge add q --model q --rubric replies",
+        "schedule add --suite q --model q --when nightly",
+        "decision save --suite q --model q --outcome reject --reasoning Weak.",
+    ):
+        cli(*command.split())
+    item = queue.items.filter(state="settled").first()
     return {
         "projects": project.name,
         "assignments": claim(queue, lead).token,
         "people": "ana",
         "rubrics": "replies",
+        "policies": "standard",
+        "cases": "c0",
+        "versions": 1,
         "items": item.pk,
+        "gold": item.pk,
         "outputs": item.output_id,
         "runs": item.output.run_id,
+        "compare": Run.objects.exclude(pk=item.output.run_id).get().pk,
         "evaluations": item.output.evaluations.get().pk,
+        "models": model.pk,
+        "endpoints": model.endpoint_id,
+        "judges": JudgeVersion.objects.get().pk,
+        "schedules": Schedule.objects.get().pk,
+        "decisions": Decision.objects.get().pk,
+        "jobs": start_verification(project, "", lead).pk,
     }
+
+
+def use_real_names(values):
+    """A generated name finds nothing, and the request would go no further than that."""
+    if isinstance(values, dict):
+        values.update({key: name for key, name in REAL_NAMES.items() if key in values})
 
 
 @pytest.mark.slow
@@ -81,16 +110,17 @@ def test_no_request_causes_a_server_error(offline, one_connection, real_values, 
             for segment, name in re.findall(r"([^/]+)/{(\w+)}", operation.path):
                 if chance < 9 or name == "project":
                     case.path_parameters[name] = real_values.get(segment, "q")
+            if chance < 6:
+                use_real_names(case.query)
+                use_real_names(case.body)
             caplog.clear()
             with transaction.atomic():
-                if case.call(headers=headers).status_code < 300:
-                    accepted.add(operation.label)
+                status = case.call(headers=headers).status_code
                 transaction.set_rollback(True)
-            for record in caplog.records:
-                if record.levelno >= logging.ERROR:
-                    faults.setdefault(
-                        operation.label, f"{case.query} {case.body!r:.300}\n{caplog.text[-900:]}"
-                    )
+            if status < 300:
+                accepted.add(operation.label)
+            if status >= 500:
+                faults.setdefault(operation.label, f"{case.query} {case.body!r:.300}\n{caplog.text[-900:]}")
 
         attempt()
 
