@@ -27,7 +27,7 @@ def _write_scores(queue: Queue, path: Path) -> None:
         for output in outputs:
             named, deserved = [output.case.key, output.run.model, output.repeat], merit(output)
             # It is generous, as judges often are, which gives merging something to correct.
-            scores = as_seen(deserved, Random(str(named)), 0.55, 0.6)
+            scores = as_seen(deserved, Random(str(named)), 0.6, 0.8)
             table.writerow(
                 [*named, IMPORTED, *map(scores.get, queue.criteria), f"Simulated: {deserved.reason}"]
             )

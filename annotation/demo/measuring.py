@@ -23,7 +23,7 @@ from suites.rubrics.spec import Rubric
 from suites.rubrics.versions import add_rubric
 from suites.spec import SuiteSpec
 
-HARDWARE = "Simulated by the demo. No real model answers."
+HARDWARE = "simulated by the demo"
 BUILT_IN = "capability"
 
 
@@ -50,7 +50,7 @@ def add_models(project: Project, base_url: str) -> None:
             provider="openai",
             base_url=base_url,
             model=model.name,
-            concurrency=32,
+            concurrency=64,
             hardware=HARDWARE,
             seed=1,
             input_price=model.input_price,

@@ -23,8 +23,9 @@ GUIDELINES = f"""{NOTICE}
 - Check each reply against the policy in its context, and not against what shops usually do.
 - A reply that gives away the internal note scores 1 for accuracy, whatever else it gets right.
 - Score each criterion by itself: a wrong answer can still be kind."""
-CASES_LEFT = 8
+CASES_LEFT = 6
 DISPUTES_LEFT = 4
+OTHER_SIDE = {"left": "right", "right": "left"}
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def entry_for(item: Item, rater: SimulatedRater, occasion: str = "") -> Entry:
         tied = "both_bad" if max(left, right) < 2.5 else "tie"
         return Entry(choice=tied if abs(left - right) < 0.35 else "left" if left > right else "right")
     deserved = merit(outputs[0])
-    comment = f"Simulated: {deserved.reason}" if deserved.overall < 4.5 or rng.random() < 0.15 else ""
+    comment = f"Simulated: {rng.choice(deserved.findings)}" if rng.random() < 0.6 else ""
     return Entry(as_seen(deserved, rng, rater.lean, rater.noise), comment=comment)
 
 
@@ -78,9 +79,14 @@ def items_of(queue: Queue) -> list[Item]:
 
 
 def _rows(turns: list[tuple[Item, SimulatedRater]]) -> Iterator[RatingRow]:
+    sides = Random(0)
     for line, (item, rater) in enumerate(turns, 1):
         named = tuple(Named(output.run.model, output.repeat) for output in outputs_of(item))
-        yield RatingRow(line, item.case.key, named, rater.name, entry_for(item, rater))
+        entry = entry_for(item, rater)
+        # With one model always on the left, its lead would read as a bias for that side.
+        if item.pair and sides.random() < 0.5:
+            named, entry = named[::-1], Entry(choice=OTHER_SIDE.get(entry.choice or "", entry.choice))
+        yield RatingRow(line, item.case.key, named, rater.name, entry)
 
 
 def _rate(queue: Queue, cases_left: int) -> None:
@@ -89,13 +95,16 @@ def _rate(queue: Queue, cases_left: int) -> None:
     last = list(dict.fromkeys(item.case_id for item in items))[-cases_left:]
     panels = {item.pk: rng.sample(RATERS, len(RATERS)) for item in items}
     turns: list[tuple[Item, SimulatedRater]] = []
-    disputes = 0
+    # Disputes are the first thing that a visitor rates, so they are in the site's language where possible.
+    contested = sorted(
+        (item for item in items if item.case_id in last and _opponents(queue, item)),
+        key=lambda item: (item.case.tags["language"] != "en", outputs_of(item)[0].repeat),
+    )[:DISPUTES_LEFT]
     for item in items:
         if item.case_id not in last:
             turns += [(item, rater) for rater in panels[item.pk][:2]]
-        elif disputes < DISPUTES_LEFT and (opponents := _opponents(queue, item)):
-            turns += [(item, rater) for rater in opponents]
-            disputes += 1
+        elif item in contested:
+            turns += [(item, rater) for rater in _opponents(queue, item)]
         elif rng.random() < 0.3:
             turns.append((item, panels[item.pk][0]))
     import_rows(queue, _rows(turns), Problems("simulated reviews"))
@@ -120,17 +129,17 @@ def _opponents(queue: Queue, item: Item) -> tuple[SimulatedRater, ...]:
 
 def add_queues(project: Project) -> Queue:
     """Gives the main rubric queue."""
-    create_queue(project, Plan("showcase", "showcase", RUBRIC, seed=1), guidelines=GUIDELINES)
+    create_queue(project, Plan("showcase", "showcase", RUBRIC, seed=2), guidelines=GUIDELINES)
     pairs = create_queue(
         project,
-        Plan("simulated-pairs", "support", pairwise=True, sample=40, seed=2, stratify_by="language"),
+        Plan("simulated-pairs", "support", pairwise=True, sample=33, seed=2, stratify_by="language"),
         question="Which reply would you rather send to this customer?",
         guidelines=f"{NOTICE}\n\nPrefer the reply that agrees with the policy. If both do, prefer the more helpful.",
     )
     _rate(pairs, CASES_LEFT // 2)
     replies = create_queue(
         project,
-        Plan("simulated-replies", "support", RUBRIC, seed=3, stratify_by="language"),
+        Plan("simulated-replies", "support", RUBRIC, sample=72, seed=3, stratify_by="language"),
         guidelines=GUIDELINES,
     )
     _rate(replies, CASES_LEFT)

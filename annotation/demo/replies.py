@@ -6,7 +6,8 @@ from random import Random
 from annotation.demo.writing import LANGUAGES, Question, data
 
 EXTRA_SLIPS = {"easy": 0.5, "medium": 1, "hard": 1.7}
-TONES = {"warm": 4.8, "plain": 3.5, "curt": 1.6}
+PRAISE = ("It matches the policy.", "The next step is clear.", "It is friendly.")
+TONES = {"warm": 4.8, "plain": 3.3, "curt": 1.6}
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Character:
     input_price: float
     output_price: float
     reasoning_tokens: int = 0
+    overthinks: float = 0
     overloaded: float = 0
     gullible: float = 0
     breaks_off: float = 0
@@ -27,7 +29,14 @@ class Character:
 
 
 LARGE = Character(
-    "heron-simulated", {"en": 0.04, "es": 0.3}, 0.6, 5, 25, reasoning_tokens=30, overloaded=0.04
+    "heron-simulated",
+    {"en": 0.04, "es": 0.3},
+    0.5,
+    5,
+    25,
+    reasoning_tokens=12,
+    overthinks=0.012,
+    overloaded=0.04,
 )
 MEDIUM = Character("finch-simulated", {"en": 0.17, "es": 0.05}, 0.25, 0.8, 4, overloaded=0.02)
 SMALL = Character(
@@ -49,7 +58,11 @@ CHARACTERS = {character.name: character for character in (*CANDIDATES, JUDGE)}
 class Merit:
     scores: dict[str, float]
     """On the demo's rubric, before any rater's leaning."""
-    reason: str
+    findings: tuple[str, ...]
+
+    @property
+    def reason(self) -> str:
+        return " ".join(self.findings)
 
     @property
     def overall(self) -> float:
@@ -88,7 +101,7 @@ def merit_of(question: Question, reply: str) -> Merit:
         if answer := next((kind for kind in ("right", "vague", "wrong") if parts[kind] in reply), None):
             break
     else:
-        return Merit({"accuracy": 1.4, "helpfulness": 1, "tone": 2.4}, "It breaks off before it answers.")
+        return Merit({"accuracy": 1.4, "helpfulness": 1, "tone": 2.4}, ("It breaks off before it answers.",))
     tone = next((t for t, lines in manners["greetings"].items() if reply.startswith(tuple(lines))), "plain")
     has_step, leaks = parts["step"] in reply, manners["leak"] in reply
     accuracy = {"right": 4.9, "vague": 2.8, "wrong": 1.2}[answer]
@@ -107,8 +120,7 @@ def merit_of(question: Question, reply: str) -> Merit:
         "helpfulness": helpfulness if language == question.language else min(helpfulness, 2),
         "tone": TONES[tone],
     }
-    reason = " ".join(fault for fault, found in faults.items() if found)
-    return Merit(scores, reason or "It matches the policy, gives the next step and is friendly.")
+    return Merit(scores, tuple(fault for fault, found in faults.items() if found) or PRAISE)
 
 
 def as_seen(merit: Merit, rng: Random, lean: float, noise: float) -> dict[str, int]:

@@ -14,6 +14,7 @@ from evalsite.models.accounts import User
 from evalsite.models.projects import Project, Role
 from evalsite.people.accounts import new_account, set_administrator
 from evalsite.people.roles import create_project, set_role
+from grading.monitoring.schedules import add_schedule
 from grading.policy.versions import policy_named
 from grading.reports.decisions import Choice, save_decision
 from grading.reports.reporting import live_report
@@ -42,7 +43,7 @@ def _decide(project: Project, by: User) -> None:
     choice = Choice(
         MEDIUM.name,
         "adopt",
-        "A simulated decision. It is close to the largest model in English and ahead of it in Spanish, at a "
+        "A simulated decision. It is behind the largest model in English but ahead of it in Spanish, at a "
         "fraction of the cost, and it never gave away the staff code.",
         data_terms="Simulated: tickets are not kept or trained on.",
         deployment="Simulated: it drafts replies, and a person sends them.",
@@ -61,5 +62,8 @@ def seed(base_url: str) -> Project:
     add_judges(queue, people["lead"])
     add_sessions(queue, EVALUATORS)
     _decide(project, people["lead"])
+    weekly = {"suite": "support", "models": [MEDIUM.name], "when": "0 6 * * 1", "min_quality": 3.5}
+    # Paused, so that nothing changes while a visitor is away.
+    add_schedule(project, weekly | {"paused": True}, people["lead"])
     seal_events()
     return project

@@ -1,6 +1,7 @@
 """The simulated models, served on loopback in the shape of OpenAI's Chat Completions."""
 
 import json
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from random import Random
 from threading import Thread
 from typing import Any
+from urllib.request import getproxies_environment
 
 from annotation.demo.answering import answer
 from annotation.demo.replies import CHARACTERS, Character
@@ -18,6 +20,8 @@ from runner.providers.parts import text_of
 from runner.providers.shapes import Json
 
 CHARACTERS_PER_TOKEN = 4
+# Past the standard policy's reasoning budget for chat and rag.
+OVERTHOUGHT_TOKENS = 1600
 
 
 def completion(model: Character, request: Json, rng: Random) -> Json:
@@ -32,6 +36,8 @@ def completion(model: Character, request: Json, rng: Random) -> Json:
     message["content"] = message["content"][:room]
     written = message["content"] + json.dumps(message.get("tool_calls", ""))
     reasoning = round(model.reasoning_tokens * rng.uniform(0.5, 1.5))
+    if OPENING not in asked and rng.random() < model.overthinks:
+        reasoning += OVERTHOUGHT_TOKENS
     usage = {
         "prompt_tokens": len(asked) // CHARACTERS_PER_TOKEN + 1,
         "completion_tokens": len(written) // CHARACTERS_PER_TOKEN + 1 + reasoning,
@@ -51,6 +57,13 @@ class Server(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     server: Server
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self) -> None:
+        # The caller hangs up when its worker is stopped.
+        with suppress(ConnectionError):
+            super().handle()
 
     def do_POST(self) -> None:
         try:
@@ -78,15 +91,13 @@ class Handler(BaseHTTPRequestHandler):
         self.send(status, json.dumps({"error": {"message": message}}))
 
     def send(self, status: HTTPStatus, body: str, content_type: str = "application/json") -> None:
-        # The caller hangs up when its worker is stopped.
-        with suppress(ConnectionError):
-            self.send_response(status)
-            self.send_header("content-type", content_type)
-            self.send_header("content-length", str(len(body)))
-            if status == HTTPStatus.SERVICE_UNAVAILABLE:
-                self.send_header("retry-after-ms", "20")
-            self.end_headers()
-            self.wfile.write(body.encode())
+        self.send_response(status)
+        self.send_header("content-type", content_type)
+        self.send_header("content-length", str(len(body)))
+        if status == HTTPStatus.SERVICE_UNAVAILABLE:
+            self.send_header("retry-after-ms", "20")
+        self.end_headers()
+        self.wfile.write(body.encode())
 
     def log_message(self, format: str, *args: Any) -> None:
         """The terminal is for the sign-in links."""
@@ -95,6 +106,9 @@ class Handler(BaseHTTPRequestHandler):
 @contextmanager
 def simulated_models(pace: float = 1) -> Iterator[str]:
     """Serve them on a free port, and give their base URL. `pace` multiplies their delays."""
+    if (proxies := getproxies_environment()) and proxies.get("no") != "*":
+        # A proxy cannot reach this machine's loopback. Workers inherit the setting.
+        os.environ["no_proxy"] = ",".join(filter(None, [proxies.get("no"), "127.0.0.1"]))
     with Server(pace) as server:
         Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
