@@ -1,9 +1,7 @@
 """The text that a live report shows beside its figures: a few outputs, and error messages."""
 
+from collections import Counter
 from dataclasses import dataclass
-
-from django.db.models import Count
-from django.db.models.functions import Left
 
 from evalsite.models.accounts import User
 from grading.models.samples import SampleCase
@@ -18,6 +16,7 @@ from suites.spec import message_text
 SHOWN = 3
 DRAWN = 200
 MOST_ERRORS = 20
+LONGEST_ERROR = 200
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,7 @@ class LoggedError:
     run: int
     model: str
     message: str
+    retried: bool
     times: int
 
 
@@ -53,18 +53,27 @@ def random_excerpts(live: LiveReport, seed: int, by: User) -> list[Excerpt]:
 
 
 def common_errors(live: LiveReport) -> list[LoggedError]:
-    models = {run.run: run.model for run in live.report.left_out} | {
-        run.pk: run.model for run in live.selection.runs
-    }
+    models = {run.run: run.model for run in live.report.left_out}
+    models |= {run.pk: run.model for run in live.selection.runs}
     failing = [model.run.id for model in live.report.models if model.failures]
-    found = [
-        LoggedError(run, models[run], message, times)
-        for rows in (
-            FailedCall.objects.filter(run__in=models),
-            Output.objects.filter(run__in=failing).exclude(error=""),
+    retried = [run.label.id for run in live.facts.runs if (run.errored == 1).any()]
+    times: Counter[tuple[int, str, bool]] = Counter()
+    for rows in (
+        FailedCall.objects.filter(run__in=models),
+        Output.objects.filter(run__in=failing).exclude(error=""),
+    ):
+        times.update(
+            (run, error[:LONGEST_ERROR], False)
+            for run, error in rows.values_list("run_id", "error").iterator()
         )
-        for run, message, times in rows.values_list("run_id", Left("error", 200))
-        .annotate(times=Count("pk"))
-        .order_by("-times")[:MOST_ERRORS]
+    outputs = Output.objects.filter(run__in=retried, attempt_count__gt=1)
+    for run, attempts in outputs.values_list("run_id", "attempts").iterator():
+        times.update(
+            (run, attempt["error"][:LONGEST_ERROR], True)
+            for attempt in (attempts or [])[:-1]
+            if attempt["error"]
+        )
+    return [
+        LoggedError(run, models[run], message, again, count)
+        for (run, message, again), count in times.most_common(MOST_ERRORS)
     ]
-    return sorted(found, key=lambda error: -error.times)[:MOST_ERRORS]

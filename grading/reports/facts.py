@@ -47,6 +47,8 @@ class RunFacts:
     output_ids: Ints
     case: Ints
     """Positions among the suite version's cases."""
+    began: Ints
+    """Places in the order in which the calls began. Slow calls are stored later than their place."""
     status: NDArray[Any]
     answered: Mask
     harness_failed: Mask

@@ -47,7 +47,10 @@ def _heatmap(tag: str, models: Sequence[str], lines: Sequence[tuple[str, Sequenc
     if len(models) > len(lines):
         return Heatmap(tag, "Model", names, tuple(zip(models, zip(*squares, strict=True), strict=True)))
     return Heatmap(
-        tag, tag.capitalize() or "Criterion", tuple(models), tuple(zip(names, squares, strict=True))
+        tag,
+        tag.replace("_", " ").capitalize() or "Criterion",
+        tuple(models),
+        tuple(zip(names, squares, strict=True)),
     )
 
 

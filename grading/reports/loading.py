@@ -88,7 +88,8 @@ def _other_tools(selection: Selection) -> tuple[str, ...]:
 
 def _measurements(run: Run, position: Mapping[int, int]) -> RunFacts:
     columns = ("pk", "case_id", "status", "tokens_estimated", "attempt_count", *NUMBERS)
-    rows = sorted(row for row in run.outputs.values_list(*columns) if row[1] in position)
+    started = run.outputs.order_by("started_at", "pk").values_list(*columns)
+    rows = sorted((*row, place) for place, row in enumerate(started) if row[1] in position)
     column = {name: [row[index] for row in rows] for index, name in enumerate(columns)}
     status = np.array(column["status"], dtype=str)
     attempts = np.array(column["attempt_count"], dtype=float)
@@ -107,6 +108,7 @@ def _measurements(run: Run, position: Mapping[int, int]) -> RunFacts:
         expected_outputs=(len(position) if run.whole_suite else run.plan.count()) * run.repeats,
         output_ids=np.array(column["pk"], dtype=np.intp),
         case=np.array([position[case_id] for case_id in column["case_id"]], dtype=np.intp),
+        began=np.array([row[-1] for row in rows], dtype=np.intp),
         status=status,
         answered=status == Output.Status.OK.value,
         harness_failed=status == Output.Status.ERROR.value,

@@ -146,7 +146,8 @@ def generated_tokens(run: RunFacts) -> float | None:
 
 
 def latency(run: RunFacts) -> Latency | None:
-    times = run.latency_ms[~np.isnan(run.latency_ms)]
+    times = run.latency_ms[np.argsort(run.began)]
+    times = times[~np.isnan(times)]
     if not len(times):
         return None
     stretches = np.array_split(times, min(TIMELINE_POINTS, len(times)))

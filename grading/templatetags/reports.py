@@ -74,6 +74,17 @@ def estimate_money(estimate: Estimate) -> Any:
 
 
 @register.filter
+def thousand(estimate: Estimate) -> Estimate:
+    """One task costs too small a fraction to read."""
+    return estimate.rescaled(1000)
+
+
+@register.filter
+def spaced(tag: str) -> str:
+    return tag.replace("_", " ")
+
+
+@register.filter
 def amount(value: float | None) -> str:
     return "–" if value is None else money(value)
 

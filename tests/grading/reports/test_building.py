@@ -28,6 +28,7 @@ def run(model="a", cases=CASES, repeats=1, label=None, **given):
         label=RunLabel(1, model, **label or {}),
         expected_outputs=size,
         output_ids=np.arange(size),
+        began=np.arange(size),
         case=np.arange(size) // repeats,
         status=column(given.pop("status", "ok"), str),
         **{name: column(given.pop(name, NAN)) for name in numbers},

@@ -1,4 +1,5 @@
 import re
+from datetime import UTC, datetime
 
 import pytest
 from django.urls import reverse
@@ -59,3 +60,20 @@ def test_samples_pass_over_hidden_cases_and_those_being_rated(project, client_fo
     assert "<b>test</b> is fresh" in client_for(lead).get(url).text
     create_queue(project, Plan("q", "demo", helpfulness(project).name))
     assert shown() == []
+
+
+def test_latency_follows_the_order_in_which_calls_began_and_retried_errors_are_logged(
+    project, client_for, lead
+):
+    graded_run(
+        frozen_suite(project),
+        "m",
+        lambda i: 1,
+        latency_ms=lambda i: 100 * (i + 1),
+        started_at=lambda i: datetime(2026, 1, 3 - i, tzinfo=UTC),
+        attempt_count=2,
+        attempts=[{"error": "Overloaded."}, {"error": ""}],
+    )
+    page = client_for(lead).get(reverse("report", args=["default", "demo"]), {"view": "reliability"})
+    assert page.context["report"].models[0].latency.timeline == ((1, 300), (2, 200), (3, 100))
+    assert 'Overloaded. <span class="badge">retried</span></td><td>3</td>' in page.text
