@@ -7,6 +7,8 @@ from django.core.management import CommandError
 from django_typer.management import command
 from typer import Argument, Option
 
+# Registers the handlers, so that --wait need not import every package's jobs to find them.
+import grading.jobs.runs  # noqa: F401
 from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
 from evalsite.errors import Refusal
 from evalsite.jobqueue import due_jobs, live_workers
