@@ -11,6 +11,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotation.models.queues import Rater
+from annotation.rating.settling import note_revision
 from evalsite import ledger
 from evalsite.errors import Conflict, NotFound, Refusal
 from evalsite.models.accounts import ApiToken, Link, User
@@ -76,8 +77,7 @@ def anonymise(person: User, by: User | None = None) -> AnonymisedPerson:
     # Ratings imported under the person's name are theirs too, even if they never rated here.
     imported = Q(user=None, name=person.username, project__in=person.memberships.values("project"))
     for rater in Rater.objects.filter(Q(user=person) | imported):
-        rater.name = name if rater.user_id else _made_up_name()
-        rater.save()
+        _rename(rater, name if rater.user_id else _made_up_name())
     for membership in person.memberships.all():
         remove_member(membership, by=by)
     for relation in User._meta.related_objects:
@@ -102,10 +102,17 @@ def anonymise_rater(project: Project, name: str) -> AnonymisedPerson:
         raise NotFound(f"No one named {name!r} has rated in project {project}.")
     if rater.user:
         raise Refusal(f"{name} has an account. Use `evalsite erase person` instead.")
-    rater.name = _made_up_name()
-    rater.save()
+    _rename(rater, _made_up_name())
     ledger.record(project.pk, "person.anonymised")
     return AnonymisedPerson(rater.name)
+
+
+def _rename(rater: Rater, name: str) -> None:
+    rater.name = name
+    rater.save()
+    # Cached reports hold the old name.
+    for participant in rater.participations.select_related("queue"):
+        note_revision(participant.queue)
 
 
 def _made_up_name() -> str:

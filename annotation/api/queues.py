@@ -160,7 +160,7 @@ class Export(ProjectAPI):
         """Agreed scores, ratings or preference pairs, streamed."""
         queue, sent = queue_named(self.project, name), validated(QueueExportSerializer, request.query_params)
         format, exact = sent.pop("format"), sent.pop("exact")
-        export = export_of(queue, ExportOptions(**sent), blinded=look(queue, self.user))
+        export = export_of(queue, ExportOptions(**sent), self.user)
         return download_table(export.stem, format, export.columns, export.rows, exact=exact)
 
 

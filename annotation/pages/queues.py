@@ -98,10 +98,10 @@ def differences(request: PageRequest, project: Project, name: str) -> HttpRespon
 @project_page(STAFF)
 def export(request: PageRequest, project: Project, name: str) -> HttpResponseBase:
     queue, asked = queue_named(project, name), request.GET
-    hidden, format = look(queue, request.user), asked.get("format", "csv")
+    format = asked.get("format", "csv")
     wanted = EXPORTS.get(asked.get("what", ""), {})
     options = ExportOptions(**wanted, text="text" in asked, settled_only="settled_only" in asked)
-    found = export_of(queue, options, blinded=hidden)
+    found = export_of(queue, options, request.user)
     return download_table(found.stem, format, found.columns, found.rows, for_excel=True)
 
 

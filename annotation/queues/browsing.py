@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import F, Q, QuerySet, TextField
-from django.db.models.functions import Cast
+from django.db.models import F, Q, QuerySet
 
 from annotation.models.queues import Item, Queue
 from annotation.models.ratings import Assignment
 from annotation.queues.progress import WAITING, stuck_groups
 from annotation.rating.answers import choice_of
 from grading.models.evaluations import PREFERENCE
+from suites.browsing import find_cases
 
 _WAITING = Q(state__in=[Item.State.OPEN, Item.State.LEASED])
 VIEWS = {
@@ -84,8 +84,7 @@ def items_of(
         items = items.filter(Q(*((f"{side}__run__model", model) for side in _sides(queue)), _connector=Q.OR))
         items = items.exclude(settled_at=None) if blinded else items
     if search := search.strip():
-        items = items.alias(asked=Cast("case__messages", TextField()))
-        items = items.filter(Q(case__key__icontains=search) | Q(asked__icontains=search))
+        items = items.filter(case__in=find_cases(queue.drawn.version, search).values("pk"))
     shown = {f"model_{number}": F(f"{side}__run__model") for number, side in enumerate(_sides(queue))}
     return items.annotate(key=F("case__key"), **shown).prefetch_related("evaluation")
 

@@ -9,11 +9,14 @@ from django.db.models import F, QuerySet
 from annotation.models.queues import Item, Queue
 from annotation.models.ratings import Rating
 from annotation.queues.progress import WAITING
-from annotation.queues.sight import STILL_RATING
+from annotation.queues.sight import STILL_RATING, look
 from annotation.rating.answers import choice_of
 from evalsite.errors import Refusal
 from evalsite.ledger.sealing import chain_head
+from evalsite.models.accounts import User
 from grading.models.evaluations import PREFERENCE
+from suites.exposure.recording import record_look
+from suites.models.cases import Case
 
 Row = dict[str, Any]
 WINNERS = {"left": "a", "right": "b"}
@@ -128,8 +131,7 @@ def _preferences(queue: Queue) -> Iterator[Row]:
             yield row
 
 
-def export_of(queue: Queue, options: ExportOptions, *, blinded: bool = False) -> Export:
-    """`blinded` is for a lead who still rates in the queue."""
+def export_of(queue: Queue, options: ExportOptions, by: User | None = None) -> Export:
     scores = queue.criteria if queue.rubric else ["winner"]
     if options.history and not options.ratings:
         raise Refusal("The history is of ratings, so ask for ratings too.")
@@ -138,8 +140,10 @@ def export_of(queue: Queue, options: ExportOptions, *, blinded: bool = False) ->
             "Preference pairs come from the settled items of a pairwise queue, and go with no other option."
         )
     unsettled = options.all or (options.ratings and not options.settled_only)
-    if blinded and unsettled and queue.items.filter(settled_at=None).exists():
+    if by and look(queue, by) and unsettled and queue.items.filter(settled_at=None).exists():
         raise Refusal(f"{STILL_RATING} Or export settled items only.")
+    if options.text or options.preferences:
+        record_look(queue.project, Case.objects.filter(pk__in=queue.items.values("case")), "queue export", by)
     if options.preferences:
         columns = ["prompt", "chosen", "rejected", "context", "case_id", "chosen_model", "rejected_model"]
         return Export(
