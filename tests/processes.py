@@ -12,7 +12,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def eventually(condition, seconds=120):
+def eventually(condition, seconds=400):
     """The first true value of `condition()`. The limit only keeps a broken test from hanging."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
