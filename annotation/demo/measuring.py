@@ -24,7 +24,8 @@ from suites.rubrics.versions import add_rubric
 from suites.spec import SuiteSpec
 
 HARDWARE = "simulated by the demo"
-BUILT_IN = "capability"
+# These need no sandbox, so they run on any machine.
+BUILT_IN = ("chainwalk", "grounding")
 
 
 def _add_suite(project: Project, suite: dict[str, Any], by: User, media: Path | None = None) -> SuiteVersion:
@@ -67,7 +68,8 @@ def point_models_at(project: Project, base_url: str) -> None:
 
 def add_suites_and_runs(project: Project, by: User) -> None:
     add_rubric(project, validate(data("rubric"), Rubric, "rubric"), by)
-    install_builtin(project, BUILT_IN, by)
+    for name in BUILT_IN:
+        install_builtin(project, name, by)
     _add_suite(project, data("inbox"), by)
     with TemporaryDirectory() as folder:
         draw_photos(Path(folder))

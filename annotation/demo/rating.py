@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from random import Random
 
-from annotation.demo.replies import Merit, as_seen, merit_of
+from annotation.demo.replies import LARGE, SMALL, Merit, as_seen, merit_of
 from annotation.demo.writing import questions
 from annotation.models.queues import Item, Queue
 from annotation.queues.creating import Plan, create_queue
@@ -129,7 +129,8 @@ def _opponents(queue: Queue, item: Item) -> tuple[SimulatedRater, ...]:
 
 def add_queues(project: Project) -> Queue:
     """Gives the main rubric queue."""
-    create_queue(project, Plan("showcase", "showcase", RUBRIC, seed=2), guidelines=GUIDELINES)
+    showcase = Plan("showcase", "showcase", RUBRIC, models=(LARGE.name, SMALL.name), seed=2)
+    create_queue(project, showcase, guidelines=GUIDELINES)
     pairs = create_queue(
         project,
         Plan("simulated-pairs", "support", pairwise=True, sample=33, seed=2, stratify_by="language"),

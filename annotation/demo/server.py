@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from random import Random
-from threading import Thread
+from threading import Lock, Thread
 from typing import Any
 from urllib.request import getproxies_environment
 
@@ -52,6 +52,8 @@ class Server(ThreadingHTTPServer):
     def __init__(self, pace: float) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self.pace = pace
+        # The texts are loaded on first use, which every call of a run's first wave would otherwise repeat.
+        self.writing = Lock()
         self.turned_away: set[str] = set()
 
 
@@ -70,7 +72,8 @@ class Handler(BaseHTTPRequestHandler):
             request = json.loads(self.rfile.read(int(self.headers["content-length"])))
             model, key = CHARACTERS[request["model"]], content_hash(request)
             rng = Random(key)
-            reply = completion(model, request, rng)
+            with self.server.writing:
+                reply = completion(model, request, rng)
         except (ValueError, LookupError, TypeError, AttributeError):
             self.fail(HTTPStatus.BAD_REQUEST, f"Send a chat request to one of {', '.join(CHARACTERS)}.")
             return

@@ -67,9 +67,9 @@ def test_the_demo_holds_what_it_promises(db, cli, client_for):
 
     with simulated_models(pace=0) as another_port:
         point_models_at(project, another_port)
-        cli("suite", "add", "builtin:nullschema", "--project", PROJECT)
-        [run] = ask("run", "start", "nullschema", "--model", "heron-simulated", "--wait")["runs"]
+        [run] = ask("run", "start", "grounding", "--model", "heron-simulated", "--wait")["runs"]
         judged = ask("judge", "run", READY_TO_RUN, "--suite", "support", "--sample", 2, "--wait")
     assert run["valid"]
+    assert 0.5 < run["metrics"]["grounded"]["value"] < 1
     assert (judged["scored"], judged["unscored"]) == (12, 0)
     assert verify().problems == []
