@@ -6,6 +6,7 @@ from django.db import transaction
 
 from evalsite import ledger
 from evalsite.batching import batched
+from evalsite.inserting import insert_rows
 from grading.models.evaluations import Evaluation, GraderVersion
 
 
@@ -30,5 +31,5 @@ def save_evaluations(grader: GraderVersion, evaluations: Sequence[Evaluation]) -
             )
             for evaluation in batch:
                 evaluation.grader = grader
-            Evaluation.objects.bulk_create(batch)
+            insert_rows(batch)
             ledger.record(grader.project_id, "evaluations.added", [*old, *batch])
