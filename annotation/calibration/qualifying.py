@@ -7,6 +7,7 @@ from annotation.models.gold import Gold
 from annotation.models.queues import Participant, Queue
 from annotation.models.ratings import Assignment, Rating, Seat
 from annotation.rating.answers import choice_of
+from annotation.rating.consensus import Scores
 from grading.models.evaluations import PREFERENCE
 
 
@@ -79,6 +80,20 @@ def _next_practice(queue: Queue, participant: Participant) -> Assignment | None:
             f"{queue.pass_mark:.0%}. Ask the lead for another round."
         )
     return None
+
+
+def practice_number(assignment: Assignment) -> int:
+    """Which item of its practice round this is, from 1."""
+    this_round = assignment.participant.assignments.filter(seat=Seat.PRACTICE, round=assignment.round)
+    return this_round.filter(pk__lt=assignment.pk, state=Assignment.State.RATED).count() + 1
+
+
+def missed_criteria(queue: Queue, rating: Rating, reference: Scores) -> list[str]:
+    return [
+        name
+        for name, score in reference.items()
+        if not all(matches(rating.scores, {name: score}, queue.tolerance))
+    ]
 
 
 def feedback(queue: Queue, rating: Rating) -> Feedback | None:

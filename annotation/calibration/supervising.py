@@ -1,11 +1,13 @@
 """What a lead can do about one rater in a queue."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 
 from django.db import transaction
+from django.db.models import F
 
-from annotation.models.queues import Participant, Queue
-from annotation.models.ratings import Intervention, Rating, Seat
+from annotation.models.queues import Item, Participant, Queue
+from annotation.models.ratings import Assignment, Intervention, Rating, Seat
 from annotation.rating.answers import checked_text
 from annotation.rating.participants import participant_of, people_who_rate
 from annotation.rating.settling import counted_ratings, locked_items, note_revision, release_held, settle
@@ -34,6 +36,14 @@ def participant_named(queue: Queue, name: str) -> Participant:
     raise NotFound(f"No one named {name!r} rates in {queue}.")
 
 
+def _bar_adjudicators(items: Sequence[Item]) -> None:
+    """Whoever opened one of these as an adjudicator has read its reviews, and cannot give an independent one."""
+    by_id = {item.pk: item for item in items}
+    opened = Assignment.objects.filter(item__in=by_id, seat=Seat.ADJUDICATION, round=F("item__round"))
+    for item_id, rater_id in opened.values_list("item", "participant__rater"):
+        by_id[item_id].mark_seen(rater_id)
+
+
 def _withdraw(queue: Queue, participant: Participant, by: User | None) -> int:
     """In short transactions, so that others go on rating. Doing it again finishes one that was cut short."""
     theirs = participant.ratings.counted().filter(seat__in=[Seat.REVIEW, Seat.ADJUDICATION])
@@ -49,6 +59,7 @@ def _withdraw(queue: Queue, participant: Participant, by: User | None) -> int:
             affected = [
                 item for rating in ratings if (item := items[rating.item_id or 0]).round == rating.round
             ]
+            _bar_adjudicators(affected)
             evaluations = settle(queue, affected, counted_ratings(affected))
             note_revision(queue)
             ledger.record(

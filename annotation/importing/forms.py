@@ -1,5 +1,6 @@
 """The upload page's forms, and its column choices as import options."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ from django import forms
 from annotation.importing.previews import MODEL_COLUMN, Preview, PreviewColumn
 from evalsite.errors import Refusal
 from evalsite.names import MAX_NAME
+from evalsite.tables.columns import fold
 from evalsite.tables.problems import quoted
 from runner.formats.recognising import FORMATS
 from runner.formats.records import Json
@@ -28,6 +30,15 @@ ENCODINGS = {
     "big5": "Traditional Chinese",
     "cp932": "Japanese (Shift JIS)",
     "cp949": "Korean",
+}
+# Reports look for these tags in lower case.
+USUAL_TAGS = frozenset({"language", "category", "task", "difficulty", "topic", "domain"})
+LIKE_A_PROMPT = re.compile(r"(prompt|question|message|query|request|input)(text)?$")
+# The readers' messages name a command's flags, for which the page has controls.
+FLAG_ADVICE = {
+    r"--map tag:NAME=HEADING keeps one as a tag\.": "Use one as “A tag” to compare the models by it.",
+    r"Give the model's name with --model[^.]*\.": "Choose it under Columns, or give the model's name under Options.",
+    r"(Name yours|Name it|Say which) with --map [^.]*\.": "Say which it is under Columns.",
 }
 
 
@@ -97,11 +108,34 @@ def initial_options(options: Json) -> dict[str, Any]:
     return {**options, "redact_terms": "\n".join(options.get("redact_terms", ()))}
 
 
+def in_page_words(message: str) -> str:
+    for advice, replacement in FLAG_ADVICE.items():
+        message = re.sub(advice, replacement, message)
+    return message
+
+
+def _as_tag(heading: str) -> str:
+    return f"tag:{fold(heading) if fold(heading) in USUAL_TAGS else heading}"
+
+
+def suggested_mapping(preview: Preview) -> dict[str, str]:
+    """Guesses too bold for a command, which the page can make because a person checks them."""
+    if preview.format not in ("table", "wide"):
+        return {}
+    used = {column.use for column in preview.columns}
+    unused = [column.heading for column in preview.columns if not column.use]
+    mapping = {_as_tag(each): each for each in unused if fold(each) in USUAL_TAGS}
+    prompts = [each for each in unused if LIKE_A_PROMPT.search(fold(each))]
+    if len(prompts) == 1 and not used & {"prompt", "messages"}:
+        mapping["prompt"] = prompts[0]
+    return {use: heading for use, heading in mapping.items() if use not in used}
+
+
 def use_choices(preview: Preview, column: PreviewColumn) -> list[tuple[str, str]]:
     choices = [("", "Leave out"), *((use, use.replace("_", " ").capitalize()) for use in preview.uses)]
     extra = []
     if "tags" in preview.uses:
-        extra.append((column.use if column.use.startswith("tag:") else f"tag:{column.heading}", "A tag"))
+        extra.append((column.use if column.use.startswith("tag:") else _as_tag(column.heading), "A tag"))
     if preview.format in ("table", "wide"):
         extra.append((MODEL_COLUMN, "One model's outputs"))
     return [*choices[:6], *extra, *choices[6:]]

@@ -4,7 +4,15 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from annotation.importing.forms import FileForm, OptionsForm, column_options, initial_options, use_choices
+from annotation.importing.forms import (
+    FileForm,
+    OptionsForm,
+    column_options,
+    in_page_words,
+    initial_options,
+    suggested_mapping,
+    use_choices,
+)
 from annotation.importing.previews import Preview
 from annotation.importing.uploads import BUSY, add_files, find_upload, preview_upload, receive, start_import
 from annotation.models.uploads import Upload
@@ -47,6 +55,9 @@ def upload_page(request: PageRequest, project: Project, upload_id: int) -> HttpR
         with refusals_on(form):
             options = options | _chosen_columns(request, upload, options)
     preview = preview_upload(upload, options)
+    if "mapping" not in options and not form.errors and (mapping := suggested_mapping(preview)):
+        options = options | {"mapping": mapping}
+        preview = preview_upload(upload, options)
     if form.is_valid() and "start" in request.POST and not preview.problem:
         with refusals_on(form):
             start_import(upload, form.cleaned_data["suite"], options, request.user)
@@ -60,6 +71,8 @@ def upload_page(request: PageRequest, project: Project, upload_id: int) -> HttpR
         "job": None if form.is_bound else upload.job,
         "form": form,
         "preview": preview,
+        "problem": in_page_words(preview.problem),
+        "warnings": [in_page_words(warning) for warning in preview.warnings],
         "format": FORMATS.get(preview.format),
         "layout": _layout(preview),
         "uses": uses,

@@ -12,15 +12,15 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
-from annotation.calibration.qualifying import feedback
+from annotation.calibration.qualifying import feedback, missed_criteria, needs_qualifying, practice_number
 from annotation.models.queues import Participant, Queue
-from annotation.models.ratings import Assignment, Rating
+from annotation.models.ratings import Assignment, Rating, Seat
 from annotation.queues.finding import queue_named
 from annotation.rating.answers import CHOICES, MAX_COMMENT
 from annotation.rating.blinding import blind_item, blind_rating
 from annotation.rating.claiming import Nothing, claim, claim_for
 from annotation.rating.layout import controls_for, posted_entry
-from annotation.rating.own_work import rated_by, workload
+from annotation.rating.own_work import describe_own, rated_by, workload
 from annotation.rating.participants import participant_of
 from annotation.rating.submitting import (
     SEAT_LOST,
@@ -36,6 +36,7 @@ from evalsite.errors import Conflict, NotFound, Refusal
 from evalsite.models.projects import Project
 
 NOTICES = {Outcome.LATE: SEAT_LOST, Outcome.CORRECTED: "Your correction is saved."}
+QUALIFIED = "You passed the practice. From here on, your ratings count."
 HEADINGS = {
     "finished": "All done",
     "held_by_others": "Waiting for others",
@@ -45,6 +46,15 @@ HEADINGS = {
 
 def rating_url(queue: Queue) -> str:
     return reverse("rate" if queue.kind == Queue.Kind.REVIEW else "session-rate", args=[queue.project, queue])
+
+
+def _lessons(queue: Queue, rating: Rating) -> dict[str, Any]:
+    """What a rater can learn beside a rating of theirs: the reference score, or the decision against them."""
+    with transaction.atomic():
+        lesson = feedback(queue, rating)
+    if lesson:
+        return {"feedback": lesson, "missed": missed_criteria(queue, rating, lesson.scores or {})}
+    return {"overruled_by": describe_own(queue, [rating])[0].overruled_by}
 
 
 def _show(
@@ -60,7 +70,8 @@ def _show(
         room = reverse("session-room", args=[queue.project, queue])
         return HttpResponseClientRedirect(room) if request.htmx else redirect(room)
     context = {"queue": queue, "here": rating_url(queue), **more}
-    context["workload"] = workload(queue, me, isinstance(work, Assignment) and not rating)
+    holding = isinstance(work, Assignment) and not work.gold_id and not rating
+    context["workload"] = workload(queue, me, holding)
     if isinstance(work, Nothing):
         context |= {"nothing": work, "heading": HEADINGS[work.reason]}
     else:
@@ -73,7 +84,10 @@ def _show(
             "controls": controls,
             "choices": CHOICES,
             "longest": MAX_COMMENT,
+            "practice_number": item.practice and practice_number(work),
         }
+        if rating:
+            context |= _lessons(queue, rating)
     return render(request, "rating/work.html" if request.htmx else "rating/page.html", context)
 
 
@@ -92,7 +106,11 @@ def rate(request: PageRequest, project: Project, name: str, kind: str = Queue.Ki
             return HttpResponse("There is no earlier rating.", "text/plain", 409)
     if earlier and (rating := latest_rating(earlier)):
         return _show(request, queue, me, earlier, rating, final=why_final(earlier, rating, earlier.item))
-    return _show(request, queue, me, claim(queue, request.user))
+    work, notice = claim(queue, request.user), None
+    if needs_qualifying(queue, me):
+        me.refresh_from_db(fields=["qualified"])
+        notice = QUALIFIED if me.qualified and me.rated else None
+    return _show(request, queue, me, work, notice=notice)
 
 
 def _refusals_as_text(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -118,10 +136,10 @@ def send_rating(request: PageRequest, token: str) -> HttpResponse:
         assignment = own_assignment(request.user, token, lock=True)
         me, queue = assignment.participant, assignment.participant.queue
         receipt = submit(assignment, entry)
-        lesson = feedback(queue, receipt.rating)
-        work = assignment if lesson else claim_for(queue, me)
-    if lesson:
-        return _show(request, queue, me, work, receipt.rating, feedback=lesson, final=True)
+        practice = assignment.seat == Seat.PRACTICE
+        work = assignment if practice else claim_for(queue, me)
+    if practice:
+        return _show(request, queue, me, work, receipt.rating, final=True)
     return _show(request, queue, me, work, notice=NOTICES.get(receipt.outcome))
 
 

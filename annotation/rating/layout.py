@@ -1,7 +1,7 @@
 """The controls of the rating page: which criteria, in what order, with which keys."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from django.http import QueryDict
 
@@ -27,6 +27,8 @@ class Control:
     points: list[Point]
     """Empty for a criterion that an adjudicator has no say on."""
     reviews: list[float | None]
+    levels: list[tuple[int, str]] = field(default_factory=list)
+    """The points that the rubric describes, lowest first."""
 
 
 def keys_for(points: Sequence[int]) -> list[str]:
@@ -57,14 +59,16 @@ def _control(item: BlindItem, criterion: BlindCriterion, given: Mapping[str, flo
     others = [
         f"{key.upper()} for {value}" for value, key in zip(values, keys, strict=True) if key != str(value)
     ]
-    press = f"Press {keys[0]} to {keys[-1]}."
+    press = f"Press {keys[0]} {'or' if len(keys) == 2 else 'to'} {keys[-1]}."
     if others:
         press = (
             f"Press the digit, or {others[0]}."
             if len(others) == 1
             else f"Keys {keys[0]} to {keys[-1]} run left to right."
         )
-    return Control(name, f"{criterion.description} {press}".strip(), points, reviews)
+    return Control(
+        name, f"{criterion.description} {press}".strip(), points, reviews, sorted(criterion.levels.items())
+    )
 
 
 def controls_for(item: BlindItem, given: Mapping[str, float | None] | None = None) -> list[Control]:

@@ -1,5 +1,6 @@
 """What a rater can see of their own work."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,6 +19,7 @@ from evalsite.access import RATERS
 from evalsite.models.accounts import User
 
 PROMPT_SHOWN = 160
+COARSE_COUNT = 10
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,11 @@ class Workload:
 
 
 def workload(queue: Queue, participant: Participant, holding: bool) -> Workload:
+    """`holding` is whether they have one of the queue's own items open, which gold is not."""
     left = items_left(queue, participant) + (holding and queue.kind == Queue.Kind.REVIEW)
+    if queue.check_rate:
+        # An exact count would stand still at a hidden check, and give it away.
+        left = math.ceil(left / COARSE_COUNT) * COARSE_COUNT
     return Workload(queue, participant.rated, left, needs_qualifying(queue, participant))
 
 
@@ -48,7 +54,7 @@ def workloads(user: User) -> list[Workload]:
     for queue in queues.exclude(state=Queue.State.BUILDING).select_related("project").order_by("-pk"):
         me = standing(queue, user)
         if queue.state == Queue.State.OPEN and stages_for(queue, me):
-            holding = bool(me.pk) and me.assignments.filter(state=Assignment.State.OPEN).exists()
+            holding = bool(me.pk) and me.assignments.filter(state=Assignment.State.OPEN, gold=None).exists()
             found.append(workload(queue, me, holding))
         elif me.rated:
             found.append(Workload(queue, me.rated, 0, False))

@@ -162,6 +162,9 @@ def _seat_is_free(queue: Queue, assignment: Assignment, item: Item | None) -> bo
         return False
     if assignment.seat == Seat.ADJUDICATION:
         return item.disputed == assignment.criteria
+    if queue.pairwise and item.stage == Item.Stage.SECOND:
+        # Two votes from the same layout could agree through nothing but a liking for one side.
+        return assignment.swapped == item.swapped
     return item.stage != Item.Stage.ADJUDICATION
 
 

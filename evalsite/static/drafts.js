@@ -18,6 +18,7 @@ const drafts = (() => {
 
   return {
     forget,
+    abandon: (token) => read(token)?.sent || forget(token),
     keep(token, form, sent = false) {
       const values = Object.fromEntries(new FormData(form));
       store[prefix + token] = JSON.stringify({ values, sent, url: form.getAttribute("hx-post"), here: desk.here, at: Date.now() });

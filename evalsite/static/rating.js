@@ -9,13 +9,18 @@
   let busy = false;
 
   function hint(criterion, point = chosen(criterion)) {
-    const line = criterion.querySelector(".hint");
-    if (line) line.textContent = point?.ariaLabel ?? criterion.dataset.hint;
+    const text = point?.ariaLabel ?? criterion.dataset.hint;
+    for (const line of [criterion.querySelector(".hint"), find("#hint")]) if (line) line.textContent = text;
   }
 
   function moveTo(criterion) {
     if (!criterion) return;
-    for (const each of criteria()) each.classList.toggle("now", each === criterion);
+    const levels = desk.querySelectorAll(".levels section");
+    criteria().forEach((each, index) => {
+      each.classList.toggle("now", each === criterion);
+      levels[index]?.classList.toggle("shown", each === criterion);
+    });
+    hint(criterion);
     criterion.scrollIntoView({ block: "nearest" });
   }
 
@@ -117,7 +122,12 @@
 
   desk.addEventListener("click", (event) => {
     const opener = event.target.closest("[data-open]");
-    if (opener) document.getElementById(opener.dataset.open).showModal();
+    if (opener) {
+      const dialog = document.getElementById(opener.dataset.open);
+      dialog.showModal();
+      dialog.scrollTop = 0;
+    }
+    if (event.target.closest("[data-levels]")) desk.classList.toggle("no-levels");
     if (event.target.closest("[data-close]") || event.target.matches("dialog#guidelines, dialog#keys")) event.target.closest("dialog").close();
     if (event.target.matches(".criterion input") && event.detail) {
       moveTo(event.target.closest(".criterion"));
@@ -153,10 +163,13 @@
   });
   desk.addEventListener("htmx:beforeSend", (event) => (busy = event.detail.target.id === "work"));
 
-  desk.addEventListener("htmx:beforeOnLoad", ({ detail: { xhr, requestConfig } }) => {
+  desk.addEventListener("htmx:beforeOnLoad", ({ detail: { xhr, requestConfig, target } }) => {
     const sent = requestConfig.path.match(/^\/assignments\/(\w+)\//)?.[1];
     if (sent && [200, 400, 404, 409].includes(xhr.status)) drafts.forget(sent);
-    if (xhr.status === 200) busy = false;
+    if (xhr.status !== 200 || target.id !== "work") return;
+    busy = false;
+    // A correction that was never submitted must not pass for the stored rating on a later visit.
+    if (requestConfig.verb === "get" && find("[data-correcting]")) drafts.abandon(token());
   });
 
   desk.addEventListener("htmx:afterRequest", ({ detail: { xhr } }) => {

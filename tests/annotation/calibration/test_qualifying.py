@@ -7,6 +7,7 @@ from annotation.queues.agreement import agreement_of
 from annotation.queues.configuring import configure
 from annotation.queues.progress import status_of
 from annotation.rating.claiming import claim
+from annotation.rating.participants import rater_of
 from tests.rating import make_queue, rate
 
 CLAIM = "/api/v1/projects/default/queues/q/claim/"
@@ -56,6 +57,7 @@ def test_failed_practice_waits_for_another_round_on_fresh_items(queue, make_gold
 def test_a_hidden_check_looks_like_any_other_item(queue, make_gold, cleo, api_for, client_for, monkeypatch):
     make_gold()
     configure(queue, check_rate=0.5)
+    queue.participants.create(rater=rater_of(queue.project_id, cleo), rated=1)
     api, client, seen = api_for(cleo), client_for(cleo), []
     for draw, seat in ((0.0, "check"), (0.9, "review")):
         monkeypatch.setattr(random, "random", lambda draw=draw: draw)
@@ -100,3 +102,32 @@ def test_examples_stand_beside_the_rubrics_levels(queue, make_gold, cleo, client
     assert "Accuracy 4" in page
     assert page.count("Nearly right.") == 1
     assert "okapi" not in page
+
+
+def test_the_count_of_items_left_does_not_mark_a_hidden_check(
+    project, make_gold, cleo, client_for, monkeypatch
+):
+    make_gold()
+    queue = make_queue(project, "real", cases=18, check_rate=0.5)
+    client, counts = client_for(cleo), set()
+    for draw in (0.9, 0.0, 0.9, 0.9):
+        monkeypatch.setattr(random, "random", lambda draw=draw: draw)
+        counts.add(client.get("/p/default/queues/real/rate/").context["workload"].left)
+        rate(cleo, queue)
+    assert counts == {20}
+
+
+def test_the_page_counts_practice_items_marks_a_miss_and_says_when_they_are_passed(
+    queue, make_gold, cleo, client_for
+):
+    make_gold()
+    configure(queue, practice_items=2, pass_mark=0.7)
+    client, here = client_for(cleo), "/p/default/queues/q/rate/"
+    for number, tone in ((1, 0), (2, 4)):
+        page = client.get(here)
+        assert f"Practice {number} of 2" in page.text
+        token = page.context["item"].assignment
+        reply = client.post(f"/assignments/{token}/rating/", {"score:accuracy": 4, "score:tone": tone})
+        assert reply.text.count("missed ·") == (tone == 0)
+    assert "You passed the practice" in client.get(here).text
+    assert "Nearly right." in client.get(f"{here}?before=").text

@@ -111,3 +111,25 @@ def test_a_lead_mends_the_encoding_and_the_columns_on_the_preview(visit, lead, w
     work()
     page.get_by_role("link", name="Make a queue").wait_for()
     assert Output.objects.filter(case__suite__name="grüße").count() == 2
+
+
+def test_the_page_proposes_a_plain_language_column_as_a_tag(uploaded, work):
+    client, address, layout = uploaded(
+        "Ticket,Language,Customer message,Model,Reply\n7,Spanish,Hola,a,Buenas\n"
+    )
+    uses = client.get(address).context["uses"]
+    assert uses == ["", "tag:language", "prompt", "model", "output"]
+    client.post(address, {"suite": "s", "layout": layout, "use": uses, "start": ""})
+    work()
+    assert Output.objects.get().case.tags == {"language": "Spanish"}
+
+
+@pytest.mark.parametrize(
+    "header", ["x,model,output", "prompt,x,output", "prompt,model,x", "prompt,model,output,x"]
+)
+def test_the_page_advises_in_its_own_controls_and_not_in_flags(uploaded, header):
+    client, address, _ = uploaded(f"{header}\n{header.upper()}1\n")
+    shown = client.get(address).context
+    advice = " ".join([shown["problem"], *shown["warnings"]])
+    assert "under Columns" in advice or "A tag" in advice
+    assert "--" not in advice

@@ -1,10 +1,13 @@
 import pytest
+import yaml
 from django.contrib.sessions.models import Session
 from django.contrib.staticfiles import finders
 from playwright.sync_api import expect
 
 from annotation.models.ratings import Rating
 from annotation.queues.creating import Plan, create_queue
+from suites.rubrics.spec import parse_rubric
+from suites.rubrics.versions import add_rubric
 from tests.building import frozen_suite, imported_run
 from tests.chromium import serious_findings
 from tests.rating import expire, make_queue, rate
@@ -111,3 +114,32 @@ def test_scripts_and_styles_stay_under_150_kb(page):
     )
     assert sum(len(page.request.get(url).body()) for url in urls) < 150_000
     assert all(finders.find(url.partition("/static/")[2]) for url in urls)
+
+
+def test_a_correction_left_unsent_does_not_pass_for_the_stored_rating(page):
+    page.keyboard.type("11\n")
+    expect(page.get_by_text("1 rated")).to_be_visible()
+    for keys, shown in (("b", "Leave as is"), ("5f", "Skip"), ("b", "Leave as is")):
+        page.keyboard.type(keys)
+        expect(page.locator(".actions")).to_contain_text(shown)
+    expect(page.locator(":checked").first).to_have_value("1")
+
+
+def test_the_marked_criterions_levels_are_in_view_before_it_is_scored(page):
+    level = page.locator(".levels").get_by_text("Right throughout")
+    expect(level).to_be_in_viewport(ratio=1)
+    page.keyboard.type("3")
+    expect(level).to_be_hidden()
+
+
+def test_eight_criteria_on_eleven_points_fit_a_small_laptop(transactional_db, project, ana, visit):
+    criteria = [{"name": name, "levels": dict.fromkeys(range(11), "Some words.")} for name in "abcdefgh"]
+    rubric = {"name": "wide", "scale": {"min": 0, "max": 10}, "criteria": criteria}
+    add_rubric(project, parse_rubric(yaml.safe_dump(rubric)))
+    imported_run(frozen_suite(project, cases=2), "x")
+    create_queue(project, Plan("q", "demo", "wide"))
+    page = visit(ana, RATE, 1280, 720)
+    expect(page.locator(".scale").last).to_be_in_viewport(ratio=1)
+    page.keyboard.type("t0123459\n")
+    expect(page.get_by_text("1 rated")).to_be_visible()
+    assert scores() == [[10, 0, 1, 2, 3, 4, 5, 9]]

@@ -1,5 +1,6 @@
 import pytest
 
+from annotation.calibration.supervising import Action, supervise
 from annotation.models.ratings import Rating
 from annotation.queues.agreement import agreement_of
 from annotation.queues.configuring import configure
@@ -125,3 +126,27 @@ def test_a_resolution_is_labelled_as_the_leads_and_needs_a_reason(queue, lead, a
     resolve(queue.items.get(), entry(2, 0, comment="No third rater."), lead)
     item = queue.items.get()
     assert (item.resolution, item.evaluation.scores) == ("lead", {"accuracy": 2, "tone": 3.5})
+
+
+def test_a_late_vote_from_the_first_reviewers_layout_cannot_settle_a_pair(project, ana, ben):
+    pairs = make_queue(project, models=("x", "y"), pairwise=True)
+    late = claim(pairs, ana)
+    expire(pairs)
+    rate(ben, pairs, choice="left")
+    assert send(ana, late, choice="left").outcome == "late"
+    assert claim(pairs, ana).swapped != late.swapped
+
+
+def test_who_read_the_reviews_is_not_given_the_seat_of_a_withdrawn_one(queue, ana, ben, cleo):
+    rate(ana, queue, 0)
+    rate(ben, queue, 5)
+    assert claim(queue, cleo).seat == "adjudication"
+    supervise(queue, "ana", Action.WITHDRAW, "Clicked at random")
+    assert claim(queue, cleo).reason == "none_eligible"
+
+
+def test_an_overruled_rating_opens_with_the_decision_beside_its_text(queue, ana, ben, cleo, client_for):
+    mine = rate(ana, queue, 0)
+    rate(ben, queue, 5)
+    rate(cleo, queue, 5, comment="The date is right.")
+    assert "The date is right." in client_for(ana).get(f"/p/default/queues/q/rate/?show={mine.token}").text
