@@ -1,10 +1,10 @@
 """What every form page is built from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
@@ -26,6 +26,15 @@ def form_for(request: HttpRequest, form_class: type[F], **options: Any) -> F:
     """The form, bound to what was posted, or blank on a GET."""
     posted = {"data": request.POST, "files": request.FILES} if request.method == "POST" else {}
     return form_class(label_suffix="", **posted, **options)  # type: ignore[arg-type]
+
+
+def set_choices(form: forms.BaseForm, field: str, choices: Iterable[tuple[str, str]]) -> None:
+    cast(forms.ChoiceField, form.fields[field]).choices = list(choices)
+
+
+def offer(form: forms.BaseForm, field: str, names: Iterable[object], blank: str = "") -> None:
+    """Choices that are shown as they are named. `blank` labels a first choice of nothing."""
+    set_choices(form, field, [("", blank)] * bool(blank) + [(str(name), str(name)) for name in names])
 
 
 @contextmanager

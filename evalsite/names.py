@@ -1,5 +1,7 @@
 """Names that people give to projects, suites, rubrics, queues and the like, which also stand in URLs."""
 
+from collections.abc import Sequence
+
 from evalsite.errors import Refusal
 
 MAX_NAME = 100
@@ -10,3 +12,14 @@ def checked_name(name: str, what: str) -> str:
     if not name.strip(".") or len(name) > MAX_NAME or "/" in name or "\\" in name or not name.isprintable():
         raise Refusal(f"A {what}'s name needs 1 to {MAX_NAME} printable characters, without slashes.")
     return name
+
+
+def some_of(names: Sequence[str], most: int = 20) -> str:
+    """The first few names for a message, and how many were left out."""
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def natural_order(name: str) -> tuple[bool, int, str]:
+    """A sort key that puts 9 before 10, and numbers before words."""
+    return (False, len(name), name) if name.isdecimal() else (True, 0, name)

@@ -8,6 +8,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from evalsite.errors import Refusal
+from evalsite.text.characters import UNSTORABLE
 
 MAX_YAML_CHARACTERS = 2_000_000
 MAX_YAML_VALUES = 200_000
@@ -129,7 +130,7 @@ class _Loader(yaml.SafeLoader):
                 children = [child for pair in current.value for child in pair]
             elif isinstance(current, yaml.SequenceNode):
                 children = current.value
-            elif any(char == "\0" or "\ud800" <= char <= "\udfff" for char in current.value):
+            elif UNSTORABLE.search(current.value):
                 problem = "an escape stands for a character that cannot be stored"
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=current.start_mark)
             count += len(children) or len(current.value) // 100

@@ -11,10 +11,11 @@ from django.utils.text import capfirst
 
 from evalsite.errors import NotFound, Refusal
 from evalsite.models.projects import Project
+from evalsite.text.characters import UNSTORABLE
 from runner.calling.batches import with_settings
 from runner.models.candidates import Candidate, Endpoint
 from runner.models.runs import Run
-from runner.providers.sending import UNSTORABLE, request_body
+from runner.providers.sending import request_body
 from runner.providers.shapes import CallError, Request
 
 Row = TypeVar("Row", Endpoint, Candidate)

@@ -157,8 +157,6 @@ def _ask(
         ), answer
     wrong = wrong_model(candidate.configuration, reply.model)
     named = f"{reply.model} answered." if reply.model else "The server answered without naming its model."
-    verdict, latency = (
-        Verdict.WRONG_MODEL if wrong else Verdict.READY,
-        answer.waited_ms + answer.call.last.latency_ms,
-    )
+    verdict = Verdict.WRONG_MODEL if wrong else Verdict.READY
+    latency = answer.waited_ms + answer.call.last.latency_ms
     return Probe(name, verdict, wrong or named, reply.model, latency, reply.usage.prompt, answer.cost), answer

@@ -1,10 +1,18 @@
-"""Which run stands for each model."""
+"""Which suites have outputs, and which run stands for each model."""
 
 from collections.abc import Sequence
 
+from django.db.models import QuerySet
+
 from evalsite.errors import Refusal
+from evalsite.models.projects import Project
 from runner.models.runs import Run
+from suites.finding import suites_of
 from suites.models.cases import Suite
+
+
+def suites_with_outputs(project: Project) -> QuerySet[Suite]:
+    return suites_of(project).filter(pk__in=Run.objects.usable().values("version__suite"))
 
 
 def newest_runs(suite: Suite, models: Sequence[str] = ()) -> list[Run]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Any
@@ -11,6 +11,7 @@ from evalsite.batching import batched
 from evalsite.errors import Refusal
 from evalsite.hashing import content_hash
 from evalsite.models.accounts import User
+from evalsite.names import some_of
 from suites.browsing import plain_prompt
 from suites.exposure.holdouts import is_hidden
 from suites.exposure.recording import record_look
@@ -18,7 +19,6 @@ from suites.finding import version_before, version_named
 from suites.freezing import hashes_of
 from suites.models.cases import Case, SuiteVersion
 
-MOST_NAMED = 20
 WORD_BY_WORD = 6000
 AROUND = 120
 LONGEST_PIECE = 1000
@@ -35,11 +35,6 @@ class CaseChanges:
         """Such as "changed: fr, de; removed: it", or nothing."""
         kinds = {"changed": self.changed, "added": self.added, "removed": self.removed}
         return "; ".join(f"{kind}: {some_of(ids)}" for kind, ids in kinds.items() if ids)
-
-
-def some_of(names: Sequence[str]) -> str:
-    rest = len(names) - MOST_NAMED
-    return ", ".join(names[:MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def compare_hashes(old: Mapping[str, str], new: Mapping[str, str]) -> CaseChanges:

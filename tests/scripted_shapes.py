@@ -95,10 +95,8 @@ class Responses(Shape):
         if say.reasoning:
             output.append({"type": "reasoning", "summary": [{"type": "summary_text", "text": say.reasoning}]})
         if say.text:
-            refusal, text = (
-                {"type": "refusal", "refusal": say.text},
-                {"type": "output_text", "text": say.text},
-            )
+            refusal = {"type": "refusal", "refusal": say.text}
+            text = {"type": "output_text", "text": say.text}
             output.append({"type": "message", "content": [refusal if self.finish == "refusal" else text]})
         for call_id, name, arguments in self.calls:
             output.append({"type": "function_call", "call_id": call_id, "name": name, "arguments": arguments})
@@ -156,12 +154,10 @@ class Anthropic(Shape):
         for index, block in enumerate(reply["content"]):
             kind = block["type"]
             if kind == "tool_use":
-                start, text, delta, name = (
-                    {"input": {}},
-                    json.dumps(block["input"]),
-                    "input_json",
-                    "partial_json",
-                )
+                start = {"input": {}}
+                text = json.dumps(block["input"])
+                delta = "input_json"
+                name = "partial_json"
             else:
                 start, text, delta, name = {kind: ""}, block[kind], kind, kind
             yield {"type": "content_block_start", "index": index, "content_block": block | start}

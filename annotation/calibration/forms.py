@@ -1,6 +1,6 @@
 """The forms of calibration sessions."""
 
-from typing import Any, cast
+from typing import Any
 
 from django import forms
 
@@ -10,15 +10,15 @@ from annotation.calibration.sessions import MAX_SESSION_ITEMS, SessionPlan
 from annotation.models.gold import Gold
 from annotation.models.queues import Item
 from annotation.queues.finding import queues_of
-from annotation.queues.forms import VerdictForm, offer
+from annotation.queues.forms import VerdictForm
 from annotation.rating.answers import choice_of
 from annotation.rating.layout import CANNOT_JUDGE
 from annotation.rating.participants import people_who_rate
+from evalsite.forms import offer, set_choices
 from evalsite.models.projects import Project, Role
 from evalsite.names import MAX_NAME
 from grading.models.evaluations import PREFERENCE
-from runner.models.runs import Run
-from suites.finding import suites_of
+from runner.selecting import suites_with_outputs
 from suites.rubrics.versions import newest_rubrics
 
 IN_PAIRS = "/pairs"
@@ -52,17 +52,15 @@ class NewSessionForm(forms.Form):
     def __init__(self, *, project: Project, **options: Any) -> None:
         super().__init__(**options)
         people = people_who_rate(project)
-        with_outputs = suites_of(project).filter(pk__in=Run.objects.usable().values("version__suite"))
         rubrics = sorted(
             (rubric.name for rubric in newest_rubrics(project)), key=lambda name: name == "standard"
         )
-        offer(self, "suite", [suite.name for suite in with_outputs])
-        offer(self, "queue", [queue.name for queue in queues_of(project)])
+        offer(self, "suite", suites_with_outputs(project))
+        offer(self, "queue", queues_of(project))
         offer(self, "participants", [person.username for person in people])
-        cast(forms.ChoiceField, self.fields["rubric"]).choices = [
-            *((name, f"By rubric: {name}") for name in rubrics),
-            (IN_PAIRS, "In pairs"),
-        ]
+        set_choices(
+            self, "rubric", [*((name, f"By rubric: {name}") for name in rubrics), (IN_PAIRS, "In pairs")]
+        )
         evaluators = people.filter(memberships__project=project, memberships__role=Role.EVALUATOR)
         self.initial = {"participants": [person.username for person in evaluators], **self.initial}
 

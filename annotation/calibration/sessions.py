@@ -168,11 +168,9 @@ def create_session(project: Project, plan: SessionPlan) -> Session:
                 guidelines=plan.guidelines or None,
             )
             for position, item in enumerate(items):
-                item.queue, item.position, item.swapped = (
-                    queue,
-                    position,
-                    queue.pairwise and rng.random() < 0.5,
-                )
+                item.queue = queue
+                item.position = position
+                item.swapped = queue.pairwise and rng.random() < 0.5
             Item.objects.bulk_create(items)
             return Session.objects.create(queue=queue)
     except IntegrityError:

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 
 from annotation.queues.finding import queues_of
+from evalsite.forms import offer, set_choices
 from evalsite.models.projects import Project
 from grading.judges.spec import MAX_TEXT
 from grading.models.judges import JudgeVersion
@@ -14,8 +15,8 @@ from suites.finding import suites_of
 from suites.rubrics.versions import newest_rubrics
 
 
-def _choices(kind: str, names: Iterable[Any], label: str = "{}") -> list[tuple[str, str]]:
-    return [(f"{kind}:{name}" if kind else str(name), label.format(name)) for name in names]
+def _choices(kind: str, names: Iterable[Any], label: str) -> list[tuple[str, str]]:
+    return [(f"{kind}:{name}", label.format(name)) for name in names]
 
 
 def _tasks(project: Project) -> list[tuple[str, str]]:
@@ -49,9 +50,9 @@ class JudgeForm(forms.Form):
 
     def __init__(self, *args: Any, project: Project, **options: Any) -> None:
         super().__init__(*args, **options)
-        self.fields["model"].choices = _choices("", project.candidates.order_by("name"))  # type: ignore[attr-defined]
+        offer(self, "model", project.candidates.order_by("name"))
         queues = _choices("queue", queues_of(project), "The same as the people of queue {}")
-        self.fields["task"].choices = [*queues, *_tasks(project)]  # type: ignore[attr-defined]
+        set_choices(self, "task", [*queues, *_tasks(project)])
 
 
 class RevisionForm(JudgeForm):
@@ -90,8 +91,8 @@ class ImportForm(forms.Form):
 
     def __init__(self, *args: Any, project: Project, **options: Any) -> None:
         super().__init__(*args, **options)
-        self.fields["suite"].choices = _choices("", suites_of(project))  # type: ignore[attr-defined]
-        self.fields["task"].choices = _tasks(project)  # type: ignore[attr-defined]
+        offer(self, "suite", suites_of(project))
+        set_choices(self, "task", _tasks(project))
 
 
 class RunForm(forms.Form):
@@ -106,10 +107,14 @@ class RunForm(forms.Form):
         super().__init__(*args, **options)
         project = judge.grader.project
         queues = queues_of(project).filter(rubric=judge.grader.rubric)
-        self.fields["target"].choices = [  # type: ignore[attr-defined]
-            *_choices("queue", queues, "All outputs of the runs in queue {}"),
-            *_choices("suite", suites_of(project), "Each model's newest run on suite {}"),
-        ]
+        set_choices(
+            self,
+            "target",
+            [
+                *_choices("queue", queues, "All outputs of the runs in queue {}"),
+                *_choices("suite", suites_of(project), "Each model's newest run on suite {}"),
+            ],
+        )
 
 
 class CalibrationForm(forms.Form):
@@ -132,4 +137,4 @@ class CalibrationForm(forms.Form):
     def __init__(self, *args: Any, judge: JudgeVersion, **options: Any) -> None:
         super().__init__(*args, **options)
         queues = queues_of(judge.grader.project).filter(rubric=judge.grader.rubric)
-        self.fields["queue"].choices = _choices("", queues)  # type: ignore[attr-defined]
+        offer(self, "queue", queues)

@@ -15,7 +15,7 @@ from annotation.queues.finding import queue_named
 from annotation.queues.sight import look
 from evalsite.access import LEADS, STAFF, PageRequest, project_page
 from evalsite.errors import Conflict, Refusal
-from evalsite.forms import page_of, refusals_on
+from evalsite.forms import offer, page_of, refusals_on
 from evalsite.models.projects import Project
 from evalsite.tables.delivery import download_table
 from grading.merging.choosing import default_panel, judges_with_scores
@@ -62,7 +62,7 @@ def _plan_form(request: PageRequest, scores: ModelScores) -> PlanForm:
         request.GET if "first" in request.GET else {"first": first, "second": second}, label_suffix=""
     )
     for field in ("first", "second"):
-        form.fields[field].choices = [(model, model) for model in models]  # type: ignore[attr-defined]
+        offer(form, field, models)
     return form
 
 

@@ -23,8 +23,8 @@ from evalsite.commands import listed
 from evalsite.forms import form_for, refusals_on
 from evalsite.models.projects import Project
 from evalsite.tables import ReadOptions, parse_mapping
-from runner.models.runs import Run
-from suites.finding import suite_named, suites_of
+from runner.selecting import suites_with_outputs
+from suites.finding import suite_named
 
 
 def _built(request: PageRequest, draft: Draft) -> HttpResponse:
@@ -41,7 +41,7 @@ def _form_page(request: PageRequest, queue: Queue, form: Form, title: str, **mor
 
 @project_page(STAFF)
 def new_queue(request: PageRequest, project: Project) -> HttpResponse:
-    suites = suites_of(project).filter(pk__in=Run.objects.usable().values("version__suite"))
+    suites = suites_with_outputs(project)
     name = request.GET.get("suite")
     suite = suite_named(project, name) if name else suites.order_by("-pk").first()
     form = suite and form_for(request, NewQueueForm, suite=suite)

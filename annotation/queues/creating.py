@@ -18,7 +18,7 @@ from evalsite.jobqueue import NO_PROGRESS, Cancelled, Progress, enqueue
 from evalsite.models.accounts import User
 from evalsite.models.jobs import Job
 from evalsite.models.projects import Project
-from evalsite.names import checked_name
+from evalsite.names import checked_name, some_of
 from grading.models.evaluations import GraderVersion
 from grading.models.samples import Sample, SampleCase
 from runner.models.runs import Run
@@ -101,9 +101,7 @@ def _order(queue: Queue, covered: dict[int, float], picked: Sequence[str]) -> li
         key: pk for keys in batched(picked) for key, pk in cases.filter(key__in=keys).values_list("key", "pk")
     }
     if missing := [key for key in picked if found.get(key) not in covered]:
-        raise Refusal(
-            f"These cases are not in the suite, or have nothing to rate: {', '.join(missing[:20])}."
-        )
+        raise Refusal(f"These cases are not in the suite, or have nothing to rate: {some_of(missing)}.")
     first = dict.fromkeys(found[key] for key in picked)
     return [
         *first,

@@ -1,7 +1,6 @@
 """The forms that make, change and export a queue."""
 
-from collections.abc import Iterable
-from typing import Any, cast
+from typing import Any
 
 from django import forms
 
@@ -13,6 +12,7 @@ from annotation.rating.answers import CHOICES, MAX_COMMENT, Entry
 from annotation.rating.blinding import DEFAULT_QUESTION
 from annotation.rating.layout import CANNOT_JUDGE
 from annotation.rating.participants import people_who_rate
+from evalsite.forms import offer
 from evalsite.models.projects import Project
 from evalsite.names import MAX_NAME
 from runner.selecting import newest_runs
@@ -20,11 +20,6 @@ from suites.models.cases import Suite
 from suites.rubrics.versions import newest_rubrics
 
 TAGS_SAMPLED = 500
-
-
-def offer(form: forms.Form, field: str, names: Iterable[str], blank: str = "") -> None:
-    choices = [("", blank)] * bool(blank) + [(name, name) for name in names]
-    cast(forms.ChoiceField, form.fields[field]).choices = choices
 
 
 def _some(label: str, help_text: str = "") -> forms.MultipleChoiceField:

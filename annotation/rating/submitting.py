@@ -82,11 +82,9 @@ def submit(assignment: Assignment, entry: Entry) -> Receipt:
     if earlier:
         if reason := why_final(assignment, earlier, item):
             raise Conflict(reason)
-        earlier.status, rating.place, rating.seconds = (
-            Rating.Status.SUPERSEDED,
-            earlier.place,
-            earlier.seconds,
-        )
+        earlier.status = Rating.Status.SUPERSEDED
+        rating.place = earlier.place
+        rating.seconds = earlier.seconds
         earlier.save(update_fields=["status"])
         note_revision(queue)
     elif not _seat_is_free(queue, assignment, item):

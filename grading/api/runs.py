@@ -112,10 +112,8 @@ class RunSpeed(ProjectAPI):
 class RunResume(ProjectAPI):
     @extend_schema(request=ResumeSerializer, responses={202: shape(RunStatus)})
     def post(self, request: Request, pk: int) -> Response:
-        run, cap = (
-            starting.run_numbered(self.project, pk),
-            validated(ResumeSerializer, request.data)["cost_cap"],
-        )
+        run = starting.run_numbered(self.project, pk)
+        cap = validated(ResumeSerializer, request.data)["cost_cap"]
         return answer(status_of(starting.resume_run(run, cap, self.user)), 202)
 
 
@@ -128,10 +126,8 @@ class RunCancel(ProjectAPI):
 class RunRegrade(ProjectAPI):
     @extend_schema(request=RegradeSerializer, responses={202: shape(RunStatus)})
     def post(self, request: Request, pk: int) -> Response:
-        run, name = (
-            starting.run_numbered(self.project, pk),
-            validated(RegradeSerializer, request.data)["suite_version"],
-        )
+        run = starting.run_numbered(self.project, pk)
+        name = validated(RegradeSerializer, request.data)["suite_version"]
         version = version_named(run.version.suite, name) if name else None
         return answer(status_of(starting.regrade_run(run, version, self.user)), 202)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evalsite.errors import Refusal
+from evalsite.text.characters import replace_unstorable
 from grading.graders.interface import Answer, Case, Grade
 from grading.graders.registry import BUILT_IN, grader_type
 from grading.graders.sandbox import SandboxUnavailable
@@ -48,7 +49,7 @@ def _described(error: BaseException) -> str:
 def _storable(value: Any) -> Any:
     """Details quote the answer, whose JSON escapes can spell characters that PostgreSQL refuses."""
     if isinstance(value, str):
-        return value.replace("\0", "\ufffd").encode(errors="replace").decode()
+        return replace_unstorable(value)
     if isinstance(value, dict):
         return {_storable(key): _storable(inner) for key, inner in value.items()}
     return [_storable(inner) for inner in value] if isinstance(value, list) else value

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from evalsite.text.characters import replace_unstorable
 from grading.judges.verdicts import FIRST_WINS, Verdict
 from grading.models.evaluations import PREFERENCE
 from suites.rubrics.spec import column_key
@@ -76,9 +77,7 @@ def _by_folded_key(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _verdict(found: dict[str, Any], criteria: Sequence[str], points: Sequence[int] | None) -> Verdict:
     reasons = found.get("reasons") or found.get("reasoning") or found.get("reason") or ""
     # JSON escapes can spell characters that no database stores.
-    reasons = re.sub(
-        "[\x00\ud800-\udfff]", "\ufffd", reasons if isinstance(reasons, str) else json.dumps(reasons)
-    )
+    reasons = replace_unstorable(reasons if isinstance(reasons, str) else json.dumps(reasons))
     if points is None:
         winner = column_key(str(found["winner"]))
         if winner not in FIRST_WINS:

@@ -7,7 +7,6 @@ from django.db.models import Count, Exists, OuterRef
 from evalsite.errors import NotFound, Refusal
 from grading.judges.versions import judge_named, judge_versions
 from grading.merging.units import evaluations_on
-from grading.models.evaluations import Evaluation
 from grading.models.judges import JudgeVersion
 from grading.models.samples import Sample
 from runner.models.runs import Run
@@ -23,13 +22,6 @@ def sample_named(suite: Suite, name: str) -> Sample:
         return sample
     known = ", ".join(samples.order_by("name").values_list("name", flat=True)) or "none"
     raise NotFound(f"Suite {suite} has no queue named {name!r}. Its queues: {known}.")
-
-
-def newest_sample(suite: Suite, *, pairwise: bool | None = None) -> Sample | None:
-    """The suite's newest sample with settled items."""
-    settled = Evaluation.objects.filter(grader=OuterRef("grader"), current=True)
-    samples = Sample.objects.filter(Exists(settled), version__suite=suite).select_related("grader__rubric")
-    return (samples if pairwise is None else samples.filter(grader__pairwise=pairwise)).order_by("pk").last()
 
 
 def judges_with_scores(runs: Sequence[Run], rubric: RubricVersion | None) -> dict[JudgeVersion, int]:

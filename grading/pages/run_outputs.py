@@ -52,7 +52,7 @@ def side_by_side(request: PageRequest, project: Project, pk: int) -> HttpRespons
         raise Refusal("Choose the run to compare with.")
     pairing = Pairing(run_numbered(project, pk), run_numbered(project, int(other)))
     case_ids = (pairing.differing if request.GET.get("only") == "differing" else pairing.shared).tolist()
-    if text := request.GET.get("q", "").replace("\0", ""):
+    if text := request.GET.get("q", ""):
         case_ids = sorted(
             {*case_ids}
             & {*pairing.first.planned_cases.filter(key__icontains=text).values_list("pk", flat=True)}

@@ -104,7 +104,7 @@ def run_context(run: Run, tab: str) -> dict[str, Any]:
 
 @project_page(STAFF)
 def run_list(request: PageRequest, project: Project) -> HttpResponse:
-    text, suite, state = (request.GET.get(name, "").replace("\0", "") for name in ("q", "suite", "state"))
+    text, suite, state = (request.GET.get(name, "") for name in ("q", "suite", "state"))
     every = starting.runs_of(project)
     runs = every.filter(Q(model__icontains=text) | Q(version__suite__name__icontains=text))
     runs = runs.filter(version__suite__name=suite) if suite else runs
@@ -199,7 +199,7 @@ def run_speed(request: PageRequest, project: Project, pk: int) -> HttpResponse:
 
 @project_page(STAFF)
 def run_errors(request: PageRequest, project: Project, pk: int) -> HttpResponse:
-    run, text = starting.run_numbered(project, pk), request.GET.get("q", "").replace("\0", "")
+    run, text = starting.run_numbered(project, pk), request.GET.get("q", "")
     page = page_of(request, _failures(run).filter(Q(error__icontains=text) | Q(case__key__icontains=text)))
     return render(request, "runs/errors.html", run_context(run, "errors") | {"page": page, "failures": page})
 

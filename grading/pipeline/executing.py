@@ -11,6 +11,7 @@ from django.utils import timezone
 from evalsite.errors import Refusal
 from evalsite.jobqueue import Cancelled, JobProgress, Progress
 from evalsite.jsonable import plain
+from evalsite.names import some_of
 from grading.pipeline.code_grades import fixture_problems, grade_outputs
 from grading.pipeline.measures import Measures
 from grading.pipeline.scores import metrics
@@ -157,8 +158,9 @@ def _warn_of_long_prompts(run: Run, candidate: Candidate, policy: PolicySpec) ->
 
     cases = run.planned_cases.only("key", "tags", "messages", "context", "tools").order_by("key")
     if keys := [case.key for case in cases.iterator(chunk_size=500) if too_long(case)]:
-        named = ", ".join(keys[:5]) + (f" and {len(keys) - 5:,} more" if len(keys) > 5 else "")
-        _warn(run, f"By its estimated size, the prompt alone uses up the token budget in: {named}.")
+        _warn(
+            run, f"By its estimated size, the prompt alone uses up the token budget in: {some_of(keys, 5)}."
+        )
 
 
 def _warn(run: Run, warning: str) -> None:

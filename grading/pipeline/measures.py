@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evalsite.batching import batched
+from evalsite.names import natural_order
 from grading.models.evaluations import Evaluation, GraderVersion
 from grading.pipeline.code_grades import counterparts
 from grading.stats.arrays import Floats
@@ -111,12 +112,7 @@ class Measures:
     def tagged(self, tag: str) -> dict[str, Mask]:
         """For each value of a tag, which planned cases have it. Cases without the tag come under ""."""
         values = np.array([str(tags.get(tag, "")) for tags in self.tags.values()], dtype=object)
-        return {value: values == value for value in sorted(set(values), key=_natural)}
-
-
-def _natural(value: str) -> tuple[int, str]:
-    """Puts rung 2 before rung 10."""
-    return (len(value) if value.isdecimal() else 10**6), value
+        return {value: values == value for value in sorted(set(values), key=natural_order)}
 
 
 def _tags_and_options(case_ids: list[int]) -> dict[int, CaseSpec]:

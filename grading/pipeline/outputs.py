@@ -36,7 +36,7 @@ class OutputFilter:
 
     @classmethod
     def of(cls, query: Any) -> "OutputFilter":
-        return cls(*(query.get(field.name, "").replace("\0", "") for field in fields(cls)))
+        return cls(*(query.get(field.name, "") for field in fields(cls)))
 
 
 @dataclass(frozen=True)

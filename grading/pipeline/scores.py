@@ -88,11 +88,9 @@ def _required_rate(grader: GraderSpec, hard: HardRequirements) -> float | None:
 
 
 def grader_result(measures: Measures, grades: Grades, hard: HardRequirements) -> GraderResult:
-    grader, score, passed = (
-        grades.grader,
-        rate(measures, grades.scores),
-        rate(measures, grades.passed).estimate,
-    )
+    grader = grades.grader
+    score = rate(measures, grades.scores)
+    passed = rate(measures, grades.passed).estimate
     planned = int(grades.applies.sum()) * measures.run.repeats
     required = _required_rate(grader, hard)
     return GraderResult(

@@ -145,10 +145,8 @@ class _Timings:
 
     def workload(self, name: str, phase: str, cases: Mask) -> Workload:
         measures = self.measures
-        chosen, case_ids = (
-            (measures.phase == phase) & cases[measures.case],
-            set(measures.case_ids[cases].tolist()),
-        )
+        chosen = (measures.phase == phase) & cases[measures.case]
+        case_ids = set(measures.case_ids[cases].tolist())
         lost = [(case, fault) for case, when, fault in self.failures if when == phase and case in case_ids]
         dropped = Counter(fault for _, fault in lost)[Fault.DROPPED]
         good = [*self.good[chosen], *[0] * len(lost)]

@@ -71,12 +71,10 @@ def start_runs(
         for run in runs:
             run.pilot = sample is not None
             if drift:
-                run.state, run.valid, run.reasons, run.finished_at = (
-                    Run.State.REFUSED,
-                    False,
-                    drift,
-                    timezone.now(),
-                )
+                run.state = Run.State.REFUSED
+                run.valid = False
+                run.reasons = drift
+                run.finished_at = timezone.now()
                 run.save()
             else:
                 _queue(run, by)
@@ -146,13 +144,11 @@ def record_use(run: Run, by: User | None) -> None:
 def _queue(run: Run, by: User | None) -> None:
     title = f"Run {run.pk}: {run.model} on {run.version.suite}"
     run.job = jobqueue.enqueue("run.execute", run.version.suite.project, title=title, by=by, run_id=run.pk)
-    run.state, run.valid, run.reasons, run.pause_reason, run.finished_at = (
-        Run.State.QUEUED,
-        True,
-        [],
-        "",
-        None,
-    )
+    run.state = Run.State.QUEUED
+    run.valid = True
+    run.reasons = []
+    run.pause_reason = ""
+    run.finished_at = None
     run.save()
 
 

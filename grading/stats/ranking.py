@@ -111,10 +111,8 @@ class _Votes:
     def among(self, members: Ints) -> "_Votes":
         """The votes of one component, with its models numbered from zero."""
         kept = np.isin(self.first, members)
-        first, second = (
-            np.searchsorted(members, self.first[kept]),
-            np.searchsorted(members, self.second[kept]),
-        )
+        first = np.searchsorted(members, self.first[kept])
+        second = np.searchsorted(members, self.second[kept])
         controls = {name: column[kept] for name, column in self.controls.items()}
         return _Votes(first, second, self.outcomes[kept], self.cases[kept], controls)
 

@@ -8,13 +8,13 @@ from typing import Any
 
 from evalsite.hashing import content_hash
 from evalsite.jobqueue import NO_PROGRESS, Progress
+from evalsite.names import some_of
 from grading.graders import Answer, FixtureResult, check_fixtures, fingerprint, grade
 from grading.vetting.duplicates import CorpusOverlap, Duplicates, corpus_overlap, duplicates_in_suite
 from grading.vetting.estimating import DEFAULT_OUTPUT_TOKENS, TokenEstimate, estimate_pass
 from runner.candidates import candidate_named
 from runner.models.candidates import Candidate
 from suites.cases import cases_in
-from suites.changes import some_of
 from suites.designs import design_problems
 from suites.drift import find_drift, settings_behind_file
 from suites.exposure.duplicates import find_duplicates
@@ -80,10 +80,8 @@ def check_suite(
     named = {case.key: case.spec() for case in version.cases.filter(key__in=keys)}
     fixtures = check_fixtures(settings.graders, named)
     dry_run, exposure, tags = _dry_run(version, settings, progress), exposure_of(version), tag_counts(version)
-    grader_names, case_tags = (
-        [g.name for g in settings.graders],
-        dict(version.cases.values_list("key", "tags")),
-    )
+    grader_names = [g.name for g in settings.graders]
+    case_tags = dict(version.cases.values_list("key", "tags"))
     problems = [
         *([] if summary.cases else ["The version has no cases."]),
         *find_drift(version),

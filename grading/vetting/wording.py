@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from evalsite.names import some_of
 from grading.stats.estimate import Estimate
 from grading.vetting.checking import SuiteCheck
 from grading.vetting.duplicates import Detector
-from suites.changes import some_of
 
 SHOWN_PAIRS = 10
 

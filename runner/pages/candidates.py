@@ -60,7 +60,7 @@ def require_administrator(request: PageRequest) -> None:
 
 @project_page(STAFF)
 def model_list(request: PageRequest, project: Project) -> HttpResponse:
-    text = request.GET.get("q", "").replace("\0", "")
+    text = request.GET.get("q", "")
     candidates = project.candidates.filter(Q(name__icontains=text) | Q(endpoint__model__icontains=text))
     rows = candidates.select_related("endpoint").annotate(run_count=Count("runs")).order_by("name")
     endpoints = project.endpoints.annotate(candidate_count=Count("candidates")).order_by("name")

@@ -14,6 +14,7 @@ from typing import Any
 import httpx
 from httpx_sse import EventSource
 
+from evalsite.text.characters import replace_unstorable
 from runner.providers import anthropic, chat, responses
 from runner.providers.failures import error_in_status
 from runner.providers.shapes import Address, Attempt, CallError, Fault, Json, Reply, Request
@@ -24,8 +25,6 @@ LARGEST_REPLY_BYTES = 64 * 2**20
 LONGEST_ERROR = 500
 # Local servers take placeholders such as "ollama" for a key; hiding those would mangle honest text.
 SHORTEST_SECRET = 8
-# No database stores a lone surrogate, and PostgreSQL stores no NUL.
-UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 THINKING = re.compile(
     r"\s*<think>(.*?)(?:</think>\s*|\Z)|((?:(?!<think>).)*?)</think>(?:\s*\n\s*|\Z)", re.DOTALL
 )
@@ -120,7 +119,7 @@ class _Trip:
         hidden = value.replace(self.key, "[key]") if len(self.key) >= shortest_secret else value
         # A stream may deliver the halves of one character in two events.
         joined = hidden.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        return UNSTORABLE.sub("\ufffd", joined)
+        return replace_unstorable(joined)
 
     def make(self, client: httpx.Client, request: Request) -> Reply:
         self.key = read_key(self.address)

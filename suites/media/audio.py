@@ -21,10 +21,8 @@ def clean_wav(content: bytes) -> bytes:
     for _ in range(_MAX_PARTS):
         if position + 8 > len(content):
             break
-        name, size = (
-            content[position : position + 4],
-            int.from_bytes(content[position + 4 : position + 8], "little"),
-        )
+        name = content[position : position + 4]
+        size = int.from_bytes(content[position + 4 : position + 8], "little")
         # A speech service that streams cannot know the length, and writes zero or the largest number.
         if name == b"data" and size == 0:
             size = len(content)

@@ -6,7 +6,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from evalsite.access import STAFF, PageRequest, project_page
-from evalsite.forms import form_for, page_of, refusals_on
+from evalsite.forms import form_for, page_of, refusals_on, set_choices
 from evalsite.models.projects import Project
 from suites.changes import diff_versions, text_changes, version_to_compare
 from suites.drafts import discard_draft, freeze_draft, next_draft
@@ -27,7 +27,7 @@ class TuningForm(forms.Form):
 
     def __init__(self, splits: list[str], **options: object) -> None:
         super().__init__(**options)  # type: ignore[arg-type]
-        self.fields["split"].choices = [*((split, split) for split in splits), ("", "All cases")]  # type: ignore[attr-defined]
+        set_choices(self, "split", [*((split, split) for split in splits), ("", "All cases")])
 
 
 @project_page(STAFF)

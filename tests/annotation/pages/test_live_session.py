@@ -28,10 +28,8 @@ def test_a_live_session_with_a_lead_and_three_raters(
         expect(page.get_by_text("Nothing is revealed yet")).to_be_visible()
     expect(desk.get_by_text("done", exact=True)).to_have_count(3)
 
-    session, items = (
-        "projects/default/sessions/s",
-        project.queues.get(kind="session").items.order_by("position"),
-    )
+    session = "projects/default/sessions/s"
+    items = project.queues.get(kind="session").items.order_by("position")
     paths = ["", "export/", "room/", "rate/?before=", *(f"room/?item={item.pk}" for item in items)]
     routes = ["", "export/", "reveals/", *(f"reveals/{item.pk}/" for item in items)]
 
