@@ -58,18 +58,21 @@ def _showcase_reply(prompt: str, model: Character) -> str | None:
 
 
 @cache
-def _built_in_cases() -> dict[str, CaseSpec]:
-    """By the text of their last message as it is sent."""
+def _built_in_cases() -> dict[str, tuple[CaseSpec, float]]:
+    """With how hard each is, by its last message as it is sent. A staircase lists its cases from easy to hard."""
     return {
-        text_of(messages_for(unsaved_case(case))[-1]): case
-        for name in catalogue.names()
-        for case in catalogue.load(name).cases
+        text_of(messages_for(unsaved_case(case))[-1]): (
+            case,
+            2.5 * place / len(suite.cases) if suite.staircase else 1,
+        )
+        for suite in map(catalogue.load, catalogue.names())
+        for place, case in enumerate(suite.cases)
     }
 
 
-def _built_in_reply(case: CaseSpec, model: Character, rng: Random) -> Json | None:
+def _built_in_reply(case: CaseSpec, hardness: float, model: Character, rng: Random) -> Json | None:
     """The case's own reference or expected call, as often as the model's skill allows."""
-    if rng.random() < model.slips["en"] + HARDER_THAN_SUPPORT:
+    if rng.random() < (model.slips["en"] + HARDER_THAN_SUPPORT) * hardness:
         return None
     for expected in case.expect.values():
         if case.tools and (calls := [expected] if "name" in expected else expected.get("calls")):
@@ -93,6 +96,6 @@ def answer(model: Character, request: Json, rng: Random) -> Json:
         return {"content": reply_to(question, model, request.get("seed", 0))}
     if reply := _showcase_reply(prompt, model):
         return {"content": reply}
-    if (case := _built_in_cases().get(prompt)) and (message := _built_in_reply(case, model, rng)):
+    if (known := _built_in_cases().get(prompt)) and (message := _built_in_reply(*known, model, rng)):
         return message
     return {"content": json.dumps(instance_of(schema, rng)) if schema else NO_ANSWER}

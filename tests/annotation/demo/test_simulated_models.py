@@ -1,13 +1,18 @@
+from random import Random
 from statistics import mean
 
 import httpx
 import pytest
 
+from annotation.demo.answering import answer
 from annotation.demo.replies import CANDIDATES, LARGE, MEDIUM, SMALL, merit_of, reply_to
 from annotation.demo.server import simulated_models
 from annotation.demo.writing import case_of, question_in, questions
 from runner.candidates import add_model
 from runner.probing import probe_all
+from runner.prompting import messages_for
+from suites.builtin import catalogue
+from suites.cases import unsaved_case
 
 
 def test_each_question_is_told_from_the_others():
@@ -55,3 +60,14 @@ def test_a_proxy_setting_does_not_hide_the_models(monkeypatch):
         with simulated_models(pace=0) as url, httpx.Client() as client:
             stream = client.post(f"{url}/chat/completions").extensions["network_stream"]
             assert stream.get_extra_info("server_addr")[1] == httpx.URL(url).port
+
+
+def test_a_staircase_gets_harder_for_the_models():
+    cases, rng = catalogue.load("chainwalk").cases, Random(0)
+
+    def right(rung):
+        replies = [answer(SMALL, {"messages": messages_for(unsaved_case(case))}, rng) for case in rung]
+        return mean(reply["content"] == case.reference for reply, case in zip(replies, rung, strict=True))
+
+    assert right(cases[:20]) >= 0.8
+    assert right(cases[-20:]) <= 0.2
