@@ -84,6 +84,11 @@ def check_run(watch: Watch, run: Run, progress: Progress) -> None:
         return
     if found := " ".join(breaches(now, before, schedule.min_quality)):
         alert(Alert.Kind.THRESHOLD, found)
+    if earlier and earlier.grader_ids != run.grader_ids:
+        alert(
+            Alert.Kind.DRIFT,
+            f"Drift could not be checked: run {earlier.pk} had other graders. Regrade it to compare.",
+        )
     if drift:
         alert(Alert.Kind.DRIFT, drift)
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from evalsite.errors import NotFound, Refusal
 from evalsite.models.accounts import User
@@ -24,19 +24,28 @@ from suites.finding import newest_frozen, suite_named
 from suites.redaction.endpoints import require_allowed
 
 
+def _printable(text: str) -> str:
+    if not text.replace("\t", " ").isprintable():
+        raise ValueError("it holds a character that cannot be printed")
+    return text
+
+
+Line = Annotated[str, AfterValidator(_printable)]
+
+
 class ScheduleSpec(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    suite: str
-    models: Annotated[list[str], Field(min_length=1, max_length=100)]
-    when: Annotated[str, Field(max_length=200)] = ""
+    suite: Line
+    models: Annotated[list[Line], Field(min_length=1, max_length=100)]
+    when: Annotated[Line, Field(max_length=200)] = ""
     """nightly, weekly, monthly, or a cron expression."""
-    time_zone: Annotated[str, Field(max_length=64)] = "UTC"
+    time_zone: Annotated[Line, Field(max_length=64)] = "UTC"
     on_change: bool = False
     repeats: Annotated[int, Field(ge=1, le=1000)] = 1
     cost_cap: Annotated[float, Field(gt=0, le=10**9)] | None = None
-    judges: Annotated[list[str], Field(max_length=20)] = []
-    policy: str = ""
+    judges: Annotated[list[Line], Field(max_length=20)] = []
+    policy: Line = ""
     min_quality: Score | None = None
     paused: bool = False
 

@@ -3,7 +3,7 @@
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import yaml
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
@@ -36,6 +36,13 @@ FallingEdges = Annotated[list[Percent], Field(min_length=5, max_length=5), After
 
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _left_blank_takes_the_default(cls, given: Any) -> Any:
+        return (
+            {key: given[key] for key in given if given[key] is not None} if isinstance(given, dict) else given
+        )
 
 
 class Weights(Section):

@@ -58,11 +58,11 @@ def build_report(facts: Facts, policy: PolicySpec, policy_version: int = 1, *, b
     qualities = {name: _quality(scorer, scored) for name, scored in runs.items()}
     order = sorted(runs, key=lambda name: _highest_first(qualities[name].adjusted))
     readings = {name: measuring.readings(facts, runs[name], scorer.estimator) for name in order}
-    shared = shared_measures(_values(each) for each in readings.values())
+    # A model with no quality gets no decision, so what it lacks takes no measure from the others.
+    scored = [name for name in order if qualities[name].adjusted.value is not None]
+    shared = shared_measures(_values(readings[name]) for name in scored or order)
 
-    scores = {
-        name: scorer.by_case(runs[name]) for name in order if qualities[name].adjusted.value is not None
-    }
+    scores = {name: scorer.by_case(runs[name]) for name in scored}
     gaps = paired_gaps(scorer.estimator, scores)
     ranks = rank_ranges(list(scores), gaps)
     models = with_frontier(

@@ -97,8 +97,10 @@ def _adversarial_drop(facts: Facts, scored: ScoredRun, estimator: Estimator) -> 
         return None
     scores = estimator.by_case(scored.facts, scored.raw)
     plain, hard = (estimator.moments(scores, cases) for cases in (~facts.adversarial, facts.adversarial))
-    if plain is None or hard is None or plain.value <= 0:
+    if plain is None or hard is None:
         return None
+    if plain.value <= 0:
+        return Reading(Estimate(0.0, reason="no quality to lose"), hard.cases)
     kept = hard.value / plain.value
     variance = (hard.padded_variance + kept**2 * plain.padded_variance) / plain.value**2
     drop = t_interval(1 - kept, variance, min(plain.df, hard.df))

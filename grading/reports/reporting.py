@@ -10,7 +10,7 @@ from django.db.models import Count, Max
 
 from evalsite.models.projects import Project
 from grading.models.evaluations import Evaluation
-from grading.models.judges import JudgeCalibration
+from grading.models.judges import JudgeCalibration, JudgeVersion
 from grading.models.policies import PolicyVersion
 from grading.reports.building import build_report
 from grading.reports.facts import Facts
@@ -68,7 +68,15 @@ def _stamp(selection: Selection) -> tuple[Hashable, int | None]:
         for run in selection.runs
     ]
     calibrated = JudgeCalibration.objects.filter(held_out=True).aggregate(Count("pk"), Max("pk")).values()
-    asked = (*calibrated, selection.source, selection.judges, selection.left_out, selection.notes)
+    retired = JudgeVersion.objects.filter(retired=True).order_by("pk").values_list("pk", flat=True)
+    asked = (
+        *calibrated,
+        tuple(retired),
+        selection.source,
+        selection.judges,
+        selection.left_out,
+        selection.notes,
+    )
     return (
         version.pk,
         version.created_at,

@@ -14,7 +14,7 @@ from grading.judges.adding import add_judge
 from grading.models.decisions import Decision
 from grading.models.monitoring import Alert, Schedule, Watch
 from grading.monitoring import alerts, checking, rerunning, webhook
-from grading.monitoring.schedules import change_schedule
+from grading.monitoring.schedules import add_schedule, change_schedule
 from grading.monitoring.timing import cron_of, next_time
 from runner.candidates import change_model
 from runner.models.runs import Run
@@ -122,6 +122,13 @@ def test_a_time_that_cannot_be_read_is_refused(when, zone):
         next_time(cron_of(when), zone, timezone.now())
 
 
+@pytest.mark.parametrize("key", ["suite", "when", "time_zone", "policy"])
+def test_settings_that_no_database_could_hold_are_refused(project, key):
+    for text in ("a\0b", "\ud800"):
+        with pytest.raises(Refusal, match=key):
+            add_schedule(project, {"suite": "s", "models": ["m"], key: text})
+
+
 def test_missed_nights_are_made_up_once_and_a_steady_model_raises_nothing(site):
     site.tick()
     assert Run.objects.count() == 0
@@ -157,6 +164,13 @@ def test_a_schedules_judge_scores_each_run_before_it_is_checked(site, project, c
         score.now = 1
         site.night()
     assert "Quality moved by -2.50" in Alert.objects.get(kind="drift").text
+
+
+def test_drift_that_cannot_be_checked_is_not_passed_over(site):
+    site.night()
+    Run.objects.update(grader_ids={"correct": "an older version"})
+    site.night()
+    assert "could not be checked" in Alert.objects.get().text
 
 
 def test_a_slow_slide_is_caught_once(site):

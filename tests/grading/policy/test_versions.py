@@ -6,7 +6,7 @@ from evalsite.ledger.verifying import verify
 from grading.models.evaluations import Evaluation
 from grading.policy.editing import PolicyForm
 from grading.policy.spec import preset
-from grading.policy.versions import current_spec, policy_named, policy_yaml
+from grading.policy.versions import current_spec, parse_policy, policy_named, policy_yaml
 from tests.building import frozen_suite
 from tests.reporting import graded_run
 
@@ -45,6 +45,10 @@ def test_a_change_is_a_new_version_and_rewrites_nothing(scored, cli, tmp_path):
     assert outcomes == ["review", "adopt"]
     assert list(Evaluation.objects.values()) == evaluations
     assert verify().problems == []
+
+
+def test_a_key_left_blank_takes_its_default():
+    assert parse_policy(STANDARD.replace("criteria: {}", "criteria:")) == preset()
 
 
 def test_the_default_can_be_changed(project, cli):

@@ -152,6 +152,11 @@ def test_reliability_measures():
     assert (model.reliability, [flag.name for flag in model.flags]) == (2.5, ["adversarial"])
 
 
+def test_a_model_with_no_quality_takes_no_measure_from_the_others():
+    runs = (run("a", human={"q": [4, 2]}), run("useless", human={"q": 0}), run("unscored"))
+    assert "adversarial_drop_percent" in report(*runs, tags=({}, {"adversarial": ""})).shared_measures
+
+
 def test_no_errored_call_is_full_recovery():
     assert report(run(errored=0)).models[0].readings["recovery_percent"].band == 5
 

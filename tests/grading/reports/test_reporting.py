@@ -8,6 +8,7 @@ from annotation.queues.creating import Plan, create_queue
 from annotation.rating.importing import import_ratings
 from grading.judges.importing import import_scores
 from grading.judges.versions import judge_named
+from grading.models.judges import JudgeVersion
 from grading.policy.versions import policy_named
 from grading.reports.reporting import live_report
 from grading.reports.selection import Scope
@@ -111,6 +112,8 @@ def test_a_judge_decides_alone_only_once_it_is_calibrated(project, cli, tmp_path
     )
     row = decided(cli)["m"]
     assert (row["quality"], row["decision"], row["sources"]) == (pytest.approx(4.5), "adopt", ["judge"])
+    JudgeVersion.objects.update(retired=True)
+    assert decided(cli)["m"]["quality"] is None
 
 
 def test_a_grader_error_or_cannot_judge_lowers_coverage_and_not_quality(project, cli, tmp_path):
