@@ -12,6 +12,7 @@ from django.core.management import execute_from_command_line
 
 from evalsite.discovery import PACKAGES
 from evalsite.home import data_folder, secret
+from evalsite.interpreter import tune_interpreter
 
 USAGE = """Usage: evalsite COMMAND [OPTIONS]
 
@@ -42,6 +43,7 @@ def main() -> None:
     # Imports make many objects and few cycles, so frequent collections, and the one at exit, only cost time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    tune_interpreter()
     os.environ["DJANGO_SETTINGS_MODULE"] = "evalsite.settings"
     if sys.argv[1:2] == ["demo"]:
         # Settings read these once, so the demo must leave the real site before Django starts.

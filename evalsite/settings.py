@@ -134,7 +134,7 @@ DATABASES: dict[str, Any] = {
     "default": dj_database_url.parse(os.environ["DATABASE_URL"], conn_max_age=None, conn_health_checks=True)
     if os.environ.get("DATABASE_URL")
     else {
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "evalsite.sqlite",
         "NAME": HOME / "evalsite.sqlite3",
         "CONN_MAX_AGE": None,
         "OPTIONS": {

@@ -4,12 +4,11 @@ from importlib import import_module
 
 from django.core.wsgi import get_wsgi_application
 
-os.environ["DJANGO_SETTINGS_MODULE"] = "evalsite.settings"
+from evalsite.interpreter import tune_interpreter
 
-# Every page is imported before the first request, and what that makes is kept out of garbage collection,
-# which would otherwise walk it again and again while people wait.
-gc.disable()
+tune_interpreter()
+os.environ["DJANGO_SETTINGS_MODULE"] = "evalsite.settings"
 application = get_wsgi_application()
+# What is loaded by now stays for good, so no request need pause while the collector looks through it.
 import_module("evalsite.urls")
 gc.freeze()
-gc.enable()

@@ -1,72 +1,72 @@
-"""How much a run adds to the time that the model server needs: python -m tests.benchmarks.graded_calls
+"""How much a run adds to the time that the model server needs. The clock covers each program's whole command."""
 
-The clock covers the whole of `evalsite run start --wait`: starting Python, drift, fixtures, probe, calls and grades.
+import json
+import time
+from contextlib import contextmanager
+
+from tests.benchmarks import peers
+from tests.benchmarks.figures import Figure, duration, note, seconds_of
+from tests.running import knows, write_suite
+from tests.scripted_server import Say, ScriptedServer
+from tests.sites import Site
+
+AT_ONCE = 32
+DELAY = 0.2
+PADDING = " And here is why." * 110
+INSPECT_TASK = """
+from inspect_ai import Task, task
+from inspect_ai.dataset import FieldSpec, json_dataset
+from inspect_ai.scorer import includes
+
+@task
+def words():
+    fields = FieldSpec(id="case_id", input="prompt", target="reference")
+    return Task(dataset=json_dataset("cases.jsonl", fields), scorer=includes())
 """
 
-import argparse
-import json
-import os
-import subprocess
-import sys
-import tempfile
-import time
-from importlib import import_module
-from pathlib import Path
 
-import django
-
-MANAGE = [sys.executable, Path(__file__).parents[2] / "manage.py"]
-PADDING = " And here is why." * 110
-
-
-def measure(folder, calls, at_once, delay):
-    os.environ.update(EVALSITE_HOME=str(folder / "home"), DJANGO_SETTINGS_MODULE="evalsite.settings")
-    os.environ.pop("DATABASE_URL", None)
-    django.setup()
-    # These import models, which need the data folder chosen above.
-    running, scripted = import_module("tests.running"), import_module("tests.scripted_server")
-    arrivals = []
-
-    def script(asked):
-        arrivals.append(time.perf_counter())
-        return scripted.Say(running.knows(asked) + PADDING, delay=delay)
-
-    def evalsite(*arguments):
-        return json.loads(subprocess.check_output([*MANAGE, *map(str, arguments), "--json"]))
-
-    with scripted.ScriptedServer(script) as server:
-        evalsite("suite", "add", running.write_suite(folder, calls))
-        evalsite("suite", "freeze", "words")
-        evalsite(
-            "model", "add", "m", "--base-url", server.base_url(), "--model", "m", "--concurrency", at_once
+@contextmanager
+def graded_suite(site, calls):
+    """Gives the site the suite `words` and the model `m`, whose server is yielded."""
+    with ScriptedServer(lambda asked: Say(knows(asked) + PADDING, delay=DELAY)) as server:
+        site.run_all(
+            ["suite", "add", write_suite(site.folder, calls)],
+            ["suite", "freeze", "words"],
+            ["model", "add", "m", "--base-url", server.base_url(), "--model", "m", "--concurrency", AT_ONCE],
         )
+        yield server
+
+
+def inspect_seconds(site, server):
+    def inspect(*arguments):
+        variables = {"LOCAL_BASE_URL": server.base_url(), "LOCAL_API_KEY": "none"}
+        return peers.run("inspect-ai", "inspect", *arguments, folder=site.folder, **variables)
+
+    site.write("task.py", INSPECT_TASK)
+    peers.environment("inspect-ai")
+    options = ("--model", "openai-api/local/m", "--max-connections", AT_ONCE, "--display", "none")
+    seconds = seconds_of(inspect, "eval", "task.py", *options)
+    [log] = (site.folder / "logs").glob("*.eval")
+    results = json.loads(inspect("log", "dump", "--header-only", log))["results"]
+    assert results["scores"][0]["metrics"]["accuracy"]["value"] == 1
+    return seconds
+
+
+def graded_calls(bench):
+    site, calls, theirs = Site(bench.folder / "calls"), bench.size(2000), ()
+    with graded_suite(site, calls) as server:
         started = time.perf_counter()
-        [run] = evalsite("run", "start", "words", "--model", "m", "--wait")["runs"]
-        ended = time.perf_counter()
-    assert (run["valid"], run["outputs"], len(arrivals), run["metrics"]["correct"]["value"]) == (
-        True,
-        calls,
-        calls,
-        1,
+        [run] = site.run("run", "start", "words", "--model", "m", "--wait")["runs"]
+        seconds = time.perf_counter() - started
+        assert (run["valid"], run["outputs"], run["metrics"]["correct"]["value"]) == (True, calls, 1)
+        assert len(server.calls) == calls
+        note(f"at most {server.most_at_once} calls at once")
+        if bench.with_peers:
+            took = inspect_seconds(site, server)
+            assert len(server.calls) == 2 * calls
+            theirs = (f"Inspect AI {peers.version('inspect-ai')}: {duration(took)}", took / seconds)
+    over = seconds / (calls / AT_ONCE * DELAY)
+    work = f"{calls:,} graded calls of {duration(DELAY)}, {AT_ONCE} at once"
+    yield Figure(
+        work, f"{duration(seconds)}, {over:.2f}× the floor", "within 1.3× of the floor", over <= 1.3, *theirs
     )
-    return {
-        "seconds": ended - started,
-        "times_the_floor": (ended - started) / (calls / at_once * delay),
-        "before_the_first_call": arrivals[0] - started,
-        "calling": arrivals[-1] + delay - arrivals[0],
-        "after_the_last_call": ended - arrivals[-1] - delay,
-        "most_at_once": server.most_at_once,
-    }
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--calls", type=int, default=2000)
-    parser.add_argument("--at-once", type=int, default=32)
-    parser.add_argument("--delay", type=float, default=0.2)
-    with tempfile.TemporaryDirectory() as folder:
-        print(json.dumps(measure(Path(folder), **vars(parser.parse_args())), indent=2))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,69 +1,37 @@
-"""Time and memory of `outputs import` and `outputs export`, each in a process of its own.
+"""Outputs in through the API, and a queue out through its page."""
 
-python -m tests.benchmarks.importing [OUTPUTS [MODELS]]
-"""
-
-import json
-import os
-import random
-import subprocess
-import sys
 import time
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-MANAGE = Path(__file__).resolve().parents[2] / "manage.py"
+from tests.benchmarks.figures import Figure, duration, faster, note
 
 
-def write_outputs(path, outputs, models):
-    """Rows of about 2 KB: a prompt of 200 characters and an output of 1,800."""
-    chance = random.Random(0)
-    text = " ".join("".join(chance.choices("etaoinshrdlu", k=chance.randint(2, 9))) for _ in range(20_000))
-    with path.open("w") as file:
-        for number in range(outputs):
-            case, at = number // models, chance.randrange(100_000)
-            row = {
-                "case_id": f"c{case}",
-                "prompt": text[case % 100_000 : case % 100_000 + 200],
-                "model": f"model-{number % models}",
-                "output": text[at : at + 1800],
-            }
-            file.write(json.dumps(row) + "\n")
+def memory(work, meter, limit, peer=""):
+    ours = f"{meter.largest_mb} MB in the largest process ({meter.total_mb} MB in all)"
+    return Figure(work, ours, f"a process under {limit} MB", meter.largest_mb < limit, peer)
 
 
-def measure(home, *arguments):
-    environment = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, MANAGE, *arguments],
-        env={**environment, "EVALSITE_HOME": home},
-        stdout=subprocess.DEVNULL,
+def import_outputs(bench):
+    meter, peer = bench.medium.imported, bench.label_studio_importing
+    note(f"{meter.cpu_seconds:.1f} s of server CPU")
+    theirs = (peer["name"], peer["import"]["wall_s"]) if peer else (None, None)
+    yield faster(f"Import {bench.size(100_000):,} outputs", meter.seconds, *theirs, 2)
+    yield memory(
+        "Its peak memory", meter, 300, f"{peer['name']}: {peer['import']['peak_rss_mb']:,} MB" if peer else ""
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{' '.join(arguments)} failed")
-    return {
-        "seconds": round(time.perf_counter() - started, 1),
-        "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 1),
-        "peak_mb": usage.ru_maxrss // (1024 * 1024 if sys.platform == "darwin" else 1024),
-    }
 
 
-def main(outputs=100_000, models=4):
-    with TemporaryDirectory() as folder:
-        home, path = f"{folder}/home", Path(folder, "outputs.jsonl")
-        write_outputs(path, 1, 1)
-        start = measure(home, "outputs", "import", str(path), "--suite", "first")
-        write_outputs(path, outputs, models)
-        figures = {
-            "outputs": outputs,
-            "models": models,
-            "first start": start,
-            "import": measure(home, "outputs", "import", str(path), "--suite", "bench"),
-            "export": measure(home, "outputs", "export", "--suite", "bench"),
-        }
-    print(json.dumps(figures))
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+def export(bench):
+    peer, items = bench.label_studio, bench.size(10_000)
+    with bench.small.serving() as site:
+        lead, asked = site.browser("lead"), {"what": "all", "text": "on", "format": "jsonl"}
+        arrivals, lines, size, started = [], 0, 0, time.perf_counter()
+        with lead.stream("GET", "/p/default/queues/q/export/", params=asked) as reply:
+            for chunk in reply.raise_for_status().iter_bytes():
+                arrivals.append(time.perf_counter() - started)
+                lines, size = lines + chunk.count(b"\n"), size + len(chunk)
+    assert lines == items
+    assert "content-length" not in reply.headers
+    note(f"{size / 1e6:.0f} MB, the first of it after {duration(arrivals[0])}")
+    assert not peer or peer["export_all"]["status"] == 200
+    theirs = (peer["name"], peer["export_all"]["wall_s"]) if peer else (None, None)
+    yield faster(f"Export {items:,} items with their text, streamed", arrivals[-1], *theirs, 20)

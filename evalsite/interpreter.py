@@ -1,0 +1,16 @@
+"""Python's own settings, for a program that holds many rows at once and serves people meanwhile."""
+
+import gc
+import os
+import sys
+
+
+def tune_interpreter() -> None:
+    """Call this before numpy is imported."""
+    # A rating gives up the interpreter at every call into the database. Beside a thread that computes a
+    # report, each would cost it the default of 5 ms.
+    sys.setswitchinterval(0.0003)
+    # By default, reading 100,000 rows sets off hundreds of collections that find nothing.
+    gc.set_threshold(20_000)
+    # The matrices here are thin, and spare threads would spin on the cores that raters need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

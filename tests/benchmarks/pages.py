@@ -1,0 +1,30 @@
+"""A lead's pages on a large rated queue."""
+
+from statistics import median
+
+from tests.benchmarks.figures import Figure, duration, seconds_of
+
+PAGES = {
+    "Queue page": "/p/default/queues/q/",
+    "Report": "/p/default/reports/big/",
+    "Project home": "/p/default/",
+    "Item list": "/p/default/queues/q/items/",
+}
+
+
+def lead_pages(bench):
+    for name, path in PAGES.items():
+        # A server of its own, so that no page gains from another's work.
+        with bench.rated.serving() as site:
+            lead = site.browser("lead")
+            first, *later = (seconds_of(load, lead, path) for _ in range(6))
+        yield Figure(
+            f"{name}, {bench.size(100_000):,} rated items",
+            f"{duration(median(later))}; {duration(first)} at first",
+            "under 1 s; 3 s at first",
+            median(later) < 1 and first < 3,
+        )
+
+
+def load(browser, path):
+    browser.get(path).raise_for_status()
