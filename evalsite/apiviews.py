@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView, exception_handler
 
 from evalsite.access import STAFF, Roles, enter_project
+from evalsite.apinames import refuse_unknown_names
 from evalsite.errors import Conflict, NotFound, Refusal
 from evalsite.jsonable import plain
 from evalsite.models.accounts import User
@@ -21,10 +22,21 @@ from evalsite.models.projects import Project
 T = TypeVar("T")
 
 
+def _in_words(problems: Any) -> str:
+    if isinstance(problems, dict):
+        return " ".join(
+            _in_words(inner) if key == "non_field_errors" else f"{key}: {_in_words(inner)}"
+            for key, inner in problems.items()
+        )
+    return " ".join(map(_in_words, problems)) if isinstance(problems, list) else str(problems)
+
+
 def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refusal):
         status = 404 if isinstance(error, NotFound) else 409 if isinstance(error, Conflict) else 400
         return Response({"detail": str(error)}, status=status)
+    if isinstance(error, serializers.ValidationError):
+        return Response({"detail": _in_words(error.detail), "fields": error.detail}, status=400)
     return exception_handler(error, context)
 
 
@@ -39,8 +51,10 @@ def shape(result_type: Any) -> type:
     return type(f"{name}Reply", (RootModel[result_type],), {})
 
 
-def validated(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:
-    checked = serializer(data=data)
+def validated(
+    serializer: type[serializers.Serializer], data: Any, *, partial: bool = False
+) -> dict[str, Any]:
+    checked = serializer(data=data, partial=partial)
     checked.is_valid(raise_exception=True)
     return checked.validated_data
 
@@ -78,6 +92,14 @@ class SignedInAPI(APIView):
     def user(self) -> User:
         return cast(User, self.request.user)
 
+    def admit(self, request: Request) -> None:
+        """Turn away whoever this route is not for."""
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.admit(request)
+        refuse_unknown_names(self, request)
+
 
 class ProjectAPI(SignedInAPI):
     """For routes with a `<project>`, which handlers find as `self.project` and not among their arguments."""
@@ -91,7 +113,6 @@ class ProjectAPI(SignedInAPI):
         self._project_name = kwargs.pop("project")
         return super().dispatch(request, *args, **kwargs)
 
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
+    def admit(self, request: Request) -> None:
         roles = self.access if request.method in SAFE_METHODS else self.write_access or self.access
         self.project, self.role = enter_project(self.user, self._project_name, roles)

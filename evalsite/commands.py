@@ -1,6 +1,8 @@
 """What every command is built from."""
 
+import csv
 import json
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -19,6 +21,7 @@ from evalsite.names import checked_name
 from evalsite.printing import as_text
 from evalsite.tables import TableFormat
 from evalsite.tables.delivery import write_table
+from evalsite.tables.writing import Rows
 
 ProjectOption = Annotated[str, Option("--project", help="The project, made on first use.")]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON object.")]
@@ -29,13 +32,32 @@ def project_named(name: str) -> Project:
 
 
 def listed(names: str) -> list[str]:
-    """The names in an option such as `--models a,b`."""
-    return [name.strip() for name in names.split(",") if name.strip()]
+    """The names in an option such as `--models a,b`. One with a comma in it goes in double quotes."""
+    cells = next(csv.reader([" ".join(names.splitlines())], skipinitialspace=True), [])
+    return [name.strip() for name in cells if name.strip()]
 
 
+def _all_listed(values: list[str] | None) -> list[str]:
+    return [name for value in values or () for name in listed(value)]
+
+
+def names_option(noun: str, help: str) -> Any:
+    """An option that reads `--model a --model b` and `--models a,b` alike."""
+    return Option(f"--{noun}", f"--{noun}s", callback=_all_listed, help=f"{help} Repeat it, or use commas.")
+
+
+ModelsOption = Annotated[list[str] | None, names_option("model", "Only these models.")]
+JudgesOption = Annotated[list[str] | None, names_option("judge", "A judge, or several for a panel.")]
+TableFormatOption = Annotated[
+    TableFormat | None, Option("--format", case_sensitive=False, help="By default, as the file's name ends.")
+]
+OutputOption = Annotated[Path | None, Option("--output", help="The file to write. Default: standard output.")]
+ExactOption = Annotated[bool, Option("--exact", help="In CSV, put no apostrophe before formulas.")]
+
+
+# Sets up an empty data folder, and turns a refusal into a message and a non-zero exit.
+# A docstring here would stand in for each command's own help.
 class EvalsiteCommand(TyperCommand):
-    """Sets up an empty data folder, and turns a refusal into a message and a non-zero exit."""
-
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {
         "version", "verbosity", "settings", "pythonpath", "traceback", "no_color", "force_color", "skip_checks",
@@ -57,6 +79,16 @@ class EvalsiteCommand(TyperCommand):
         except Refusal as refusal:
             raise CommandError(str(refusal)) from refusal
 
+    def __exit__(self, kind: Any, error: Any, traceback: Any) -> Any:
+        """Django-typer answers a mistyped option with help on standard output, where a script expects JSON."""
+        context = getattr(error, "ctx", None)
+        if context is None or not self._called_from_command_line or len(sys.argv) < 3:
+            return super().__exit__(kind, error, traceback)
+        super().__exit__(None, None, None)
+        name = self._name if context.parent is None else f"{self._name} {context.info_name}"
+        self.warn(f"{error.format_message()}\nSee `evalsite {name} --help`.")
+        sys.exit(2)
+
     def show(self, result: Any, as_json: bool, *, brief: Sequence[str] = ()) -> None:
         """`brief` names the keys that are worth a person's reading, where JSON has more."""
         data = plain(result)
@@ -66,21 +98,26 @@ class EvalsiteCommand(TyperCommand):
 
     def deliver(
         self,
-        export: Any,
+        columns: Sequence[str],
+        rows: Rows,
         output: Path | None,
-        format: TableFormat,
+        format: TableFormat | None,
         *,
+        default: TableFormat = TableFormat.CSV,
         exact: bool = False,
         as_json: bool = False,
-    ) -> None:
-        """Write an export's `columns` and `rows` to a file, or else to standard output."""
+    ) -> int:
+        """Write a table to a file, or else to standard output. Returns the number of rows."""
         if as_json and output is None:
             raise Refusal(
                 "With --json, standard output holds only the summary. Add --output FILE for the rows."
             )
-        written = write_table(output, format, export.columns, export.rows, exact=exact)
+        by_ending = {f".{each}": each for each in TableFormat}
+        format = format or by_ending.get(output.suffix.lower() if output else "", default)
+        written = write_table(output, format, columns, rows, exact=exact)
         if output:
             self.show({"rows": written, "file": str(output)}, as_json)
+        return written
 
     def warn(self, message: str) -> None:
         self.stderr.write(as_text(message))

@@ -11,13 +11,14 @@ from annotation.judge_calibration.planning import CasePlan, plan_cases
 from annotation.queues.finding import queue_named
 from annotation.queues.sight import look
 from evalsite.apiviews import Listing, ProjectAPI, answer, shape, validated
+from evalsite.tables import TableFormat
 from evalsite.tables.delivery import download_table
 from grading.merging.model_scores import ModelScores, model_scores, named_evidence
 from grading.merging.output_scores import MergedOutput
 
 
 class Panel(serializers.Serializer):
-    judge = serializers.ListField(child=serializers.CharField(), default=list, max_length=100)
+    judges = serializers.ListField(child=serializers.CharField(), default=list, max_length=100)
 
 
 class ScoresQuery(Panel):
@@ -37,6 +38,7 @@ class MergedOutputsQuery(Panel):
 
 
 class MergedExportQuery(Panel):
+    format = serializers.ChoiceField([each.value for each in TableFormat], default="csv")
     exact = serializers.BooleanField(default=False)
 
 
@@ -46,7 +48,7 @@ class ScoresAPI(ProjectAPI):
         """Each model's score and each difference, merged with the named judges' or from people alone."""
         asked, queue = validated(ScoresQuery, request.query_params), queue_named(self.project, name)
         look(queue, self.user)
-        evidence = named_evidence(queue.drawn, asked["judge"])
+        evidence = named_evidence(queue.drawn, asked["judges"])
         return answer(model_scores(evidence, asked["these_cases"]))
 
 
@@ -55,35 +57,35 @@ class PlanAPI(ProjectAPI):
     def get(self, request: Request, name: str) -> Response:
         """How many more cases, and rater hours, would tell two models apart."""
         asked, queue = validated(PlanQuery, request.query_params), queue_named(self.project, name)
-        evidence = named_evidence(queue.drawn, asked["judge"])
+        evidence = named_evidence(queue.drawn, asked["judges"])
         return answer(plan_cases(queue, evidence, asked["first"], asked["second"], asked.get("gap")))
 
 
 class MergedOutputsAPI(ProjectAPI):
     @extend_schema(parameters=[MergedOutputsQuery], responses=shape(Listing[MergedOutput]))
     def get(self, request: Request, name: str) -> Response:
-        """Each output's scores with their sources. With no `judge`, every calibrated judge fills in."""
+        """Each output's scores with their sources. With no `judges`, every calibrated judge fills in."""
         asked = validated(MergedOutputsQuery, request.query_params)
         queue = queue_named(self.project, name)
-        merger, outputs = merged_outputs(queue, self.user, asked["judge"] or None, asked["q"])
+        merger, outputs = merged_outputs(queue, self.user, asked["judges"] or None, asked["q"])
         page = list(outputs[asked["offset"] : asked["offset"] + asked["limit"]])
         return answer(Listing(outputs.count(), list(merger.merge(page))))
 
 
 class MergedExportAPI(ProjectAPI):
     @extend_schema(parameters=[MergedExportQuery], responses={(200, "*/*"): OpenApiTypes.BINARY})
-    def get(self, request: Request, name: str, extension: str) -> HttpResponseBase:
+    def get(self, request: Request, name: str) -> HttpResponseBase:
         """The same as a table: csv, jsonl or xlsx."""
         asked = validated(MergedExportQuery, request.query_params)
-        merger, outputs = merged_outputs(queue_named(self.project, name), self.user, asked["judge"] or None)
+        merger, outputs = merged_outputs(queue_named(self.project, name), self.user, asked["judges"] or None)
         rows = merger.rows(list(outputs))
-        return download_table(f"{name}-merged", extension, merger.columns(), rows, exact=asked["exact"])
+        return download_table(f"{name}-merged", asked["format"], merger.columns(), rows, exact=asked["exact"])
 
 
-_SCORES = "projects/<project>/queues/<name>/scores/"
+_SCORES = "projects/<project>/queues/<name>/merged-scores/"
 urlpatterns = [
-    path(_SCORES, ScoresAPI.as_view(), name="queue-scores"),
+    path(_SCORES, ScoresAPI.as_view(), name="merged-scores"),
     path(f"{_SCORES}plan/", PlanAPI.as_view(), name="queue-plan"),
     path(f"{_SCORES}outputs/", MergedOutputsAPI.as_view(), name="merged-outputs"),
-    path(f"{_SCORES}export/<extension>/", MergedExportAPI.as_view(), name="merged-export"),
+    path(f"{_SCORES}export/", MergedExportAPI.as_view(), name="merged-export"),
 ]

@@ -46,8 +46,8 @@ class OutputsFileSerializer(serializers.Serializer):
 
 class OutputsExportSerializer(serializers.Serializer):
     format = serializers.ChoiceField([format.value for format in TableFormat], default="jsonl")
-    model = _texts("Only these models.")
-    run = serializers.ListField(
+    models = _texts("Only these models.")
+    runs = serializers.ListField(
         child=serializers.IntegerField(), default=list, help_text="These runs, not the newest ones."
     )
     exact = serializers.BooleanField(default=False, help_text="In CSV, put no apostrophe before formulas.")
@@ -64,7 +64,7 @@ class SuiteOutputs(ProjectAPI):
     def get(self, request: Request, name: str) -> HttpResponseBase:
         """Export the outputs of each model's newest valid run."""
         asked = validated(OutputsExportSerializer, request.query_params)
-        runs = runs_to_export(suite_named(self.project, name), asked["model"], asked["run"])
+        runs = runs_to_export(suite_named(self.project, name), asked["models"], asked["runs"])
         return download_table(
             f"{name}-outputs", asked["format"], COLUMNS, export_rows(runs, self.user), exact=asked["exact"]
         )

@@ -213,7 +213,7 @@ urlpatterns = [
     path(
         f"{_ONE}scores/",
         _figures(QueueScores, "A rubric queue's scores per model.", _scores),
-        name="queue-means",
+        name="queue-scores",
     ),
     path(
         f"{_ONE}ranking/",

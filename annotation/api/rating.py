@@ -24,7 +24,7 @@ from evalsite.errors import Conflict
 
 class EntrySerializer(serializers.Serializer):
     scores = serializers.DictField(
-        required=False, help_text='A number per criterion; null is "cannot judge".'
+        required=False, allow_null=True, help_text='A number per criterion; null is "cannot judge".'
     )
     choice = serializers.ChoiceField(list(CHOICES), required=False, allow_null=True)
     comment = serializers.CharField(required=False, allow_blank=True, allow_null=True, max_length=MAX_COMMENT)

@@ -13,9 +13,17 @@ class BearerScheme(TokenScheme):
     priority = 1
 
 
+def _named(route: str) -> str:
+    """`queues/{queue}/` says more to a script's author than `queues/{name}/`."""
+    return re.sub(r"(\w+)s/(\{|<str:)name\b", r"\1s/\2\1", route)
+
+
 def name_default_converters(endpoints: list[Any]) -> list[Any]:
     """To Django `<name>` means `<str:name>`, but the generator understands only the long form."""
-    return [(path, re.sub(r"<(\w+)>", r"<str:\1>", route), *rest) for path, route, *rest in endpoints]
+    return [
+        (_named(path), _named(re.sub(r"<(\w+)>", r"<str:\1>", route)), *rest)
+        for path, route, *rest in endpoints
+    ]
 
 
 class Schema(SpectacularAPIView):

@@ -21,17 +21,12 @@ VersionOption = Annotated[str, Option("--suite-version", help="By default, the n
 QueueOption = Annotated[
     str, Option("--queue", help="By default, the newest rubric queue with settled items.")
 ]
-JudgesOption = Annotated[list[str] | None, Option("--judge", help="A judge to use. Repeat for a panel.")]
-ModelsOption = Annotated[list[str] | None, Option("--model", help="Only this model. Repeat for several.")]
 RunsOption = Annotated[list[int] | None, Option("--run", help="Only this run. Repeat for several.")]
 ScoresOption = Annotated[
     Source, Option("--scores", help="Whose scores make up quality, besides code graders'.")
 ]
 FormatOption = Annotated[
     ReportFormat | None, Option("--format", help="By default, as the file's name ends, else html.")
-]
-OutputOption = Annotated[
-    Path | None, Option("--output", help="The file to write. By default, standard output.")
 ]
 AggregateOption = Annotated[
     bool, Option("--aggregate", help="Leave out whatever could name a case or a person.")

@@ -1,6 +1,3 @@
-from dataclasses import dataclass
-from typing import Any
-
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
@@ -10,7 +7,8 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, listing, shape
+from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, listing, shape, validated
+from evalsite.jobstatus import JobStatus, describe_job
 from runner.candidates import (
     CANDIDATE_FIELDS,
     ENDPOINT_FIELDS,
@@ -39,23 +37,9 @@ class CandidateSerializer(serializers.ModelSerializer):
         fields = CANDIDATE_FIELDS
 
 
-def known_values(serializer: type[serializers.Serializer], request: Request) -> dict[str, Any]:
-    """An unknown key is refused: a misspelt setting that was ignored would change results unseen."""
-    checked = serializer(data=request.data, partial=request.method == "PATCH")
-    checked.is_valid(raise_exception=True)
-    if unknown := set(request.data) - set(checked.fields):
-        raise serializers.ValidationError(dict.fromkeys(unknown, "This cannot be set here."))
-    return checked.validated_data
-
-
-@dataclass(frozen=True)
-class CheckStarted:
-    job: int
-
-
 class EndpointAPI(ProjectAPI):
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
+    def admit(self, request: Request) -> None:
+        super().admit(request)
         if request.method not in SAFE_METHODS and not self.user.is_superuser:
             raise PermissionDenied("Only the site's administrator sets up endpoints.")
 
@@ -67,7 +51,7 @@ class Endpoints(EndpointAPI):
 
     @extend_schema(request=EndpointSerializer, responses={201: shape(EndpointFacts)})
     def post(self, request: Request) -> Response:
-        endpoint = Endpoint(project=self.project, **known_values(EndpointSerializer, request))
+        endpoint = Endpoint(project=self.project, **validated(EndpointSerializer, request.data))
         return answer(describe_endpoint(save_endpoint(endpoint)), 201)
 
 
@@ -79,7 +63,7 @@ class OneEndpoint(EndpointAPI):
     @extend_schema(request=EndpointSerializer, responses=shape(EndpointFacts))
     def patch(self, request: Request, pk: int) -> Response:
         endpoint = get_object_or_404(self.project.endpoints, pk=pk)
-        for name, value in known_values(EndpointSerializer, request).items():
+        for name, value in validated(EndpointSerializer, request.data, partial=True).items():
             setattr(endpoint, name, value)
         return answer(describe_endpoint(save_endpoint(endpoint)))
 
@@ -98,7 +82,7 @@ class Candidates(ProjectAPI):
     @extend_schema(request=CandidateSerializer, responses={201: shape(CandidateFacts)})
     def post(self, request: Request) -> Response:
         return answer(
-            describe_candidate(add_model(self.project, **known_values(CandidateSerializer, request))), 201
+            describe_candidate(add_model(self.project, **validated(CandidateSerializer, request.data))), 201
         )
 
 
@@ -111,7 +95,9 @@ class OneCandidate(ProjectAPI):
     def patch(self, request: Request, pk: int) -> Response:
         candidate = get_object_or_404(self.project.candidates, pk=pk)
         return answer(
-            describe_candidate(change_model(candidate, **known_values(CandidateSerializer, request)))
+            describe_candidate(
+                change_model(candidate, **validated(CandidateSerializer, request.data, partial=True))
+            )
         )
 
     @extend_schema(responses={204: None})
@@ -121,11 +107,11 @@ class OneCandidate(ProjectAPI):
 
 
 class CandidateCheck(ProjectAPI):
-    @extend_schema(request=None, responses={202: shape(CheckStarted)})
+    @extend_schema(request=None, responses={202: shape(JobStatus)})
     def post(self, request: Request, pk: int) -> Response:
         """Probe the model's server. The job's result holds the probes."""
         job = start_check(get_object_or_404(self.project.candidates, pk=pk), self.user)
-        return answer(CheckStarted(job.pk), 202)
+        return answer(describe_job(job), 202)
 
 
 urlpatterns = [

@@ -1,6 +1,5 @@
 """Run calibration sessions."""
 
-from pathlib import Path
 from typing import Annotated
 
 from django_typer.management import command
@@ -12,8 +11,17 @@ from annotation.calibration.sessions import SessionPlan, create_session, finish,
 from annotation.calibration.summary import session_export, session_status
 from annotation.models.queues import Queue
 from annotation.queues.finding import queues_of
-from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, listed, project_named
-from evalsite.tables import TableFormat
+from evalsite.commands import (
+    EvalsiteCommand,
+    ExactOption,
+    JsonOption,
+    ModelsOption,
+    OutputOption,
+    ProjectOption,
+    TableFormatOption,
+    listed,
+    project_named,
+)
 
 Name = Annotated[str, Argument(help="The session's name.")]
 BRIEF = ("name", "state", "items", "revealed", "references")
@@ -37,7 +45,7 @@ class Command(EvalsiteCommand):
             list[str] | None, Option("--case", help="A case picked by hand. Repeatable.")
         ] = None,
         picked: Annotated[list[int] | None, Option("--item", help="A settled item's id. Repeatable.")] = None,
-        models: Annotated[str, Option(help="Model names, separated by commas.")] = "",
+        models: ModelsOption = None,
         participants: Annotated[
             str, Option(help="User names, separated by commas. Default: every evaluator.")
         ] = "",
@@ -53,7 +61,7 @@ class Command(EvalsiteCommand):
             suite=suite,
             rubric=rubric,
             pairwise=pairwise,
-            models=listed(models),
+            models=models or (),
             cases=cases or (),
             queue=queue,
             picked=picked or (),
@@ -115,12 +123,12 @@ class Command(EvalsiteCommand):
     def export(
         self,
         name: Name,
-        format: Annotated[TableFormat, Option()] = TableFormat.CSV,
-        output: Annotated[Path | None, Option(help="The file to write. Default: standard output.")] = None,
-        exact: Annotated[bool, Option("--exact", help="In CSV, put no apostrophe before formulas.")] = False,
+        format: TableFormatOption = None,
+        output: OutputOption = None,
+        exact: ExactOption = False,
         project: ProjectOption = "default",
         as_json: JsonOption = False,
     ) -> None:
         """Export the votes and reference scores of revealed items."""
         export = session_export(session_named(project_named(project), name))
-        self.deliver(export, output, format, exact=exact, as_json=as_json)
+        self.deliver(export.columns, export.rows, output, format, exact=exact, as_json=as_json)

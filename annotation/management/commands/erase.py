@@ -8,6 +8,7 @@ from typer import Option
 from annotation.erasure import anonymise, anonymise_rater, delete_project, existing_project
 from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption
 from evalsite.errors import Refusal
+from evalsite.management.options import AnyProject
 from evalsite.people.accounts import account_named
 
 YesOption = Annotated[bool, Option("--yes", help="Confirm that this cannot be undone.")]
@@ -17,15 +18,19 @@ class Command(EvalsiteCommand):
     help = "Delete a project, or anonymise a person."
 
     @command()
-    def project(self, name: str, yes: YesOption = False, as_json: JsonOption = False) -> None:
+    def project(
+        self, name: str, yes: YesOption = False, project: AnyProject = "", as_json: JsonOption = False
+    ) -> None:
         """Delete a project with its suites, outputs, ratings and files."""
-        project = existing_project(name)
+        found = existing_project(name)
         if not yes:
             raise Refusal(f"This deletes project {name} and all that it holds, for good. Add --yes to go on.")
-        self.show(delete_project(project), as_json)
+        self.show(delete_project(found), as_json)
 
     @command()
-    def person(self, name: str, yes: YesOption = False, as_json: JsonOption = False) -> None:
+    def person(
+        self, name: str, yes: YesOption = False, project: AnyProject = "", as_json: JsonOption = False
+    ) -> None:
         """Remove a person's name and access, and keep their ratings under a made-up name."""
         person = account_named(name)
         if not yes:

@@ -14,12 +14,22 @@ from annotation.judge_calibration.revising import run_judge, save_judge
 from annotation.judge_calibration.summaries import briefly, describe, summarise
 from annotation.queues.creating import build, draft_extension
 from annotation.queues.finding import queue_named
-from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
+from evalsite.commands import (
+    EvalsiteCommand,
+    ExactOption,
+    JsonOption,
+    JudgesOption,
+    ModelsOption,
+    OutputOption,
+    ProjectOption,
+    TableFormatOption,
+    listed,
+    project_named,
+)
 from evalsite.errors import Refusal
 from evalsite.jobqueue import wait as wait_for
 from evalsite.models.jobs import Job
-from evalsite.tables import ReadOptions, TableFormat, parse_mapping
-from evalsite.tables.delivery import write_table
+from evalsite.tables import ReadOptions, parse_mapping
 from evalsite.yamlfiles import parse_yaml, read_text
 from grading.judges.fixtures import FixtureFile
 from grading.judges.importing import import_scores, rubric_or_pairs
@@ -33,11 +43,6 @@ Version = Annotated[int | None, Option("--judge-version", help="An earlier versi
 QueueName = Annotated[str, Option("--queue", help="The queue whose people's ratings to use.")]
 RubricName = Annotated[str | None, Option("--rubric", help="Score by this rubric.")]
 Pairwise = Annotated[bool, Option("--pairwise", help="Choose the better of two outputs.")]
-Judges = Annotated[list[str] | None, Option("--judge", help="Repeat it for a panel.")]
-
-
-def _names(listed: str) -> list[str]:
-    return [name.strip() for name in listed.split(",") if name.strip()]
 
 
 class Command(EvalsiteCommand):
@@ -89,7 +94,7 @@ class Command(EvalsiteCommand):
         name: str,
         suite: Annotated[str | None, Option(help="Judge each model's newest valid run on it.")] = None,
         queue: Annotated[str | None, Option(help="Judge this queue's runs, its cases first.")] = None,
-        models: Annotated[str, Option(help="Only these models, with commas between.")] = "",
+        models: ModelsOption = None,
         sample: Annotated[int | None, Option(help="Only this many cases.")] = None,
         gold: Annotated[bool, Option(help="Use the suite's gold items as fixtures.")] = True,
         retry_unscored: Annotated[
@@ -106,7 +111,7 @@ class Command(EvalsiteCommand):
             judge,
             suite=suite,
             queue=queue,
-            models=_names(models),
+            models=models or (),
             sample=sample,
             gold=gold,
             retry_unscored=retry_unscored,
@@ -149,7 +154,7 @@ class Command(EvalsiteCommand):
     ) -> None:
         """Compare a judge with a queue's people. Looks at the test split are counted."""
         owner = project_named(project)
-        own = None if own_models is None else _names(own_models)
+        own = None if own_models is None else listed(own_models)
         judge, rated = judge_named(owner, name, judge_version), queue_named(owner, queue)
         result = result_of(calibrate(judge, rated, split, epsilon, own=own))
         self.show(result if as_json else briefly(result), as_json)
@@ -217,7 +222,7 @@ class Command(EvalsiteCommand):
         first: str,
         second: str,
         queue: QueueName,
-        judge: Judges = None,
+        judge: JudgesOption = None,
         gap: Annotated[float | None, Option(help="The gap to detect. By default, the one seen.")] = None,
         add: Annotated[bool, Option("--add", help="Add the cases to the queue.")] = False,
         project: ProjectOption = "default",
@@ -235,12 +240,15 @@ class Command(EvalsiteCommand):
     def export(
         self,
         queue: QueueName,
-        judge: Judges = None,
-        format: TableFormat = TableFormat.CSV,
-        output: Annotated[Path | None, Option(help="A file, in place of standard output.")] = None,
-        exact: Annotated[bool, Option("--exact", help="In a CSV, do not guard formulas.")] = False,
+        judge: JudgesOption = None,
+        format: TableFormatOption = None,
+        output: OutputOption = None,
+        exact: ExactOption = False,
         project: ProjectOption = "default",
+        as_json: JsonOption = False,
     ) -> None:
         """Write each output's merged scores with their sources: people, a calibrated judge or code."""
         merger, outputs = merged_outputs(queue_named(project_named(project), queue), None, judge or None)
-        write_table(output, format, merger.columns(), merger.rows(list(outputs)), exact=exact)
+        self.deliver(
+            merger.columns(), merger.rows(list(outputs)), output, format, exact=exact, as_json=as_json
+        )

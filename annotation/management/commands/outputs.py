@@ -13,11 +13,19 @@ from typer import Argument, Option
 from annotation.importing.options import ImportOptions
 from annotation.importing.outputs import import_outputs
 from annotation.importing.previews import preview_outputs
-from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
+from evalsite.commands import (
+    EvalsiteCommand,
+    ExactOption,
+    JsonOption,
+    ModelsOption,
+    OutputOption,
+    ProjectOption,
+    TableFormatOption,
+    project_named,
+)
 from evalsite.errors import Refusal
 from evalsite.jobqueue import Progress
 from evalsite.tables import TableFormat, parse_mapping
-from evalsite.tables.delivery import write_table
 from runner.formats.recognising import FORMATS
 from runner.importing.exporting import COLUMNS, export_rows, runs_to_export
 from suites.finding import suite_named
@@ -113,20 +121,22 @@ class Command(EvalsiteCommand):
     def export(
         self,
         suite: SuiteOption,
-        format: Annotated[TableFormat, Option()] = TableFormat.JSONL,
-        output: Annotated[Path | None, Option(help="The file to write. Default: standard output.")] = None,
-        models: Annotated[list[str] | None, Option("--model", help="Only this model.")] = None,
+        format: TableFormatOption = None,
+        output: OutputOption = None,
+        models: ModelsOption = None,
         runs: Annotated[list[int] | None, Option("--run", help="This run, not the newest ones.")] = None,
-        exact: Annotated[bool, Option("--exact", help="In CSV, put no apostrophe before formulas.")] = False,
+        exact: ExactOption = False,
         project: ProjectOption = "default",
         as_json: JsonOption = False,
     ) -> None:
         """Export the outputs of each model's newest valid run."""
-        if as_json and output is None:
-            raise Refusal(
-                "With --json, standard output holds only the summary. Add --output FILE for the rows."
-            )
         chosen = runs_to_export(suite_named(project_named(project), suite), models or (), runs or ())
-        written = write_table(output, format, COLUMNS, export_rows(chosen), exact=exact)
-        if output:
-            self.show({"outputs": written, "file": str(output)}, as_json)
+        self.deliver(
+            COLUMNS,
+            export_rows(chosen),
+            output,
+            format,
+            default=TableFormat.JSONL,
+            exact=exact,
+            as_json=as_json,
+        )

@@ -19,11 +19,20 @@ from annotation.queues.progress import status_of
 from annotation.queues.standings import ranking_of, scores_of
 from annotation.rating.importing import import_ratings
 from annotation.rating.intervening import reopen
-from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, listed, project_named
-from evalsite.tables import ReadOptions, TableFormat, parse_mapping
+from evalsite.commands import (
+    EvalsiteCommand,
+    ExactOption,
+    JsonOption,
+    ModelsOption,
+    OutputOption,
+    ProjectOption,
+    TableFormatOption,
+    listed,
+    project_named,
+)
+from evalsite.tables import ReadOptions, parse_mapping
 
 Name = Annotated[str, Argument(help="The queue's name.")]
-Models = Annotated[str, Option(help="Model names, separated by commas.")]
 Question = Annotated[str | None, Option(help="What raters are asked about each pair.")]
 Guidelines = Annotated[str | None, Option(help="Markdown that raters can open beside every item.")]
 People = Annotated[
@@ -58,7 +67,7 @@ class Command(EvalsiteCommand):
         suite: Annotated[str, Option(help="The suite whose outputs are rated.")],
         rubric: Annotated[str | None, Option(help="Rate each output by this rubric.")] = None,
         pairwise: Annotated[bool, Option("--pairwise", help="Rate outputs in pairs.")] = False,
-        models: Models = "",
+        models: ModelsOption = None,
         sample: Annotated[int | None, Option(help="This many cases, at random. Default: all.")] = None,
         seed: Annotated[int | None, Option(help="Makes the order of the cases repeatable.")] = None,
         stratify_by: Annotated[str, Option(help="Keep this tag's values in proportion.")] = "",
@@ -85,7 +94,7 @@ class Command(EvalsiteCommand):
             suite=suite,
             rubric=rubric,
             pairwise=pairwise,
-            models=listed(models),
+            models=models or (),
             sample=sample,
             cases=cases or (),
             seed=seed,
@@ -152,13 +161,13 @@ class Command(EvalsiteCommand):
         self,
         name: Name,
         cases: Annotated[int, Option(help="This many more cases, next in the queue's order.")] = 0,
-        models: Models = "",
+        models: ModelsOption = None,
         project: ProjectOption = "default",
         as_json: JsonOption = False,
     ) -> None:
         """Add cases or models to a queue."""
         queue = queue_named(project_named(project), name)
-        self._describe(build(draft_extension(queue, cases=cases, models=listed(models))), as_json)
+        self._describe(build(draft_extension(queue, cases=cases, models=models or ())), as_json)
 
     @command(name="list")
     def list_queues(self, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
@@ -243,8 +252,8 @@ class Command(EvalsiteCommand):
     def export(
         self,
         name: Name,
-        format: Annotated[TableFormat, Option()] = TableFormat.CSV,
-        output: Annotated[Path | None, Option(help="The file to write. Default: standard output.")] = None,
+        format: TableFormatOption = None,
+        output: OutputOption = None,
         ratings: Annotated[
             bool, Option("--ratings", help="Each person's ratings, not agreed scores.")
         ] = False,
@@ -254,7 +263,7 @@ class Command(EvalsiteCommand):
         everything: Annotated[bool, Option("--all", help="Also unsettled items.")] = False,
         preferences: Annotated[bool, Option("--preferences", help="Prompt, chosen and rejected.")] = False,
         text: Annotated[bool, Option("--text", help="Also the prompt and the output.")] = False,
-        exact: Annotated[bool, Option("--exact", help="In CSV, put no apostrophe before formulas.")] = False,
+        exact: ExactOption = False,
         project: ProjectOption = "default",
         as_json: JsonOption = False,
     ) -> None:
@@ -263,4 +272,4 @@ class Command(EvalsiteCommand):
             ratings=ratings, history=history, all=everything, preferences=preferences, text=text
         )
         export = export_of(queue_named(project_named(project), name), options)
-        self.deliver(export, output, format, exact=exact, as_json=as_json)
+        self.deliver(export.columns, export.rows, output, format, exact=exact, as_json=as_json)

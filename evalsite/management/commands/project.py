@@ -3,6 +3,7 @@
 from django_typer.management import command
 
 from evalsite.commands import EvalsiteCommand, JsonOption
+from evalsite.management.options import AnyProject
 from evalsite.people.roles import create_project, describe_project, projects_of
 
 
@@ -10,11 +11,11 @@ class Command(EvalsiteCommand):
     help = __doc__
 
     @command()
-    def add(self, name: str, as_json: JsonOption = False) -> None:
+    def add(self, name: str, project: AnyProject = "", as_json: JsonOption = False) -> None:
         """Create a project."""
         self.show(describe_project(create_project(name)), as_json)
 
     @command(name="list")
-    def list_projects(self, as_json: JsonOption = False) -> None:
+    def list_projects(self, project: AnyProject = "", as_json: JsonOption = False) -> None:
         """List the site's projects."""
         self.show({"projects": [*map(describe_project, projects_of(None))]}, as_json)

@@ -2,12 +2,13 @@
 
 from evalsite.commands import EvalsiteCommand, JsonOption
 from evalsite.database import upgrade
+from evalsite.management.options import AnyProject
 
 
 class Command(EvalsiteCommand):
     help = __doc__
     outdated_ok = True
 
-    def handle(self, as_json: JsonOption = False) -> None:
+    def handle(self, project: AnyProject = "", as_json: JsonOption = False) -> None:
         backup = upgrade()
         self.show({"upgraded": backup is not None, "backup": backup}, as_json)

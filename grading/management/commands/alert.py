@@ -6,6 +6,7 @@ from django_typer.management import command
 from typer import Option
 
 from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
+from evalsite.management.options import AnyProject
 from grading.monitoring import alerts, webhook
 
 
@@ -37,6 +38,7 @@ class Command(EvalsiteCommand):
             str | None, Option(help="Where to post every project's alerts. Empty turns it off.")
         ] = None,
         test: Annotated[bool, Option("--test", help="Post a test message.")] = False,
+        project: AnyProject = "",
         as_json: JsonOption = False,
     ) -> None:
         """Set, test or show the site's webhook. Only its host is ever shown."""

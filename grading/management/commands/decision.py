@@ -6,7 +6,14 @@ from typing import Annotated
 from django_typer.management import command
 from typer import Option
 
-from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
+from evalsite.commands import (
+    EvalsiteCommand,
+    JsonOption,
+    JudgesOption,
+    OutputOption,
+    ProjectOption,
+    project_named,
+)
 from grading.models.decisions import Decision
 from grading.reports import decisions, options
 from grading.reports.exporting import Export, exported
@@ -32,7 +39,7 @@ class Command(EvalsiteCommand):
         policy: options.PolicyOption = "",
         version: options.VersionOption = "",
         queue: options.QueueOption = "",
-        judge: options.JudgesOption = None,
+        judge: JudgesOption = None,
         run: options.RunsOption = None,
         scores: options.ScoresOption = Source.MERGED,
         project: ProjectOption = "default",
@@ -57,7 +64,7 @@ class Command(EvalsiteCommand):
         self,
         number: int,
         format: options.FormatOption = None,
-        output: options.OutputOption = None,
+        output: OutputOption = None,
         aggregate: options.AggregateOption = False,
         project: ProjectOption = "default",
         as_json: JsonOption = False,

@@ -4,9 +4,19 @@ from typing import Annotated
 
 from django.core.management import CommandError
 from django_typer.management import command
-from typer import Option
+from typer import Argument, Option
 
-from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
+from evalsite.commands import (
+    EvalsiteCommand,
+    JsonOption,
+    JudgesOption,
+    ModelsOption,
+    OutputOption,
+    ProjectOption,
+    listed,
+    project_named,
+)
+from evalsite.errors import Refusal
 from grading.merging.model_scores import report_scores
 from grading.monitoring.trends import RUNS_SHOWN, recent_trends
 from grading.policy.versions import policy_named
@@ -16,9 +26,6 @@ from grading.reports.gating import Limits, gate
 from grading.reports.options import (
     AggregateOption,
     FormatOption,
-    JudgesOption,
-    ModelsOption,
-    OutputOption,
     PolicyOption,
     QueueOption,
     RunsOption,
@@ -44,6 +51,7 @@ class Command(EvalsiteCommand):
         suite: SuiteOption,
         queue: Annotated[str, Option(help="The queue whose agreed scores to use.")],
         judge: JudgesOption = None,
+        more_judges: Annotated[list[str] | None, Argument(hidden=True)] = None,
         these_cases: Annotated[
             bool, Option("--these-cases", help="Speak of these cases, not of future ones.")
         ] = False,
@@ -51,8 +59,11 @@ class Command(EvalsiteCommand):
         as_json: JsonOption = False,
     ) -> None:
         """Each model's score on the rubric's scale, with the named judges' scores corrected by the people's."""
+        if more_judges and not judge:
+            raise Refusal(f"Unexpected argument {more_judges[0]!r}. A judge's name follows --judge.")
+        judges = [*(judge or ()), *(name for more in more_judges or () for name in listed(more))]
         self.show(
-            report_scores(suite_named(project_named(project), suite), queue, judge or (), these_cases),
+            report_scores(suite_named(project_named(project), suite), queue, judges, these_cases),
             as_json,
         )
 

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 # Registers the handlers, so that --wait need not import every package's jobs to find them.
 import grading.jobs.runs  # noqa: F401
-from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
+from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, listed, names_option, project_named
 from evalsite.errors import Refusal
 from evalsite.jobqueue import due_jobs, live_workers
 from evalsite.printing import as_text
@@ -59,9 +59,7 @@ class Command(EvalsiteCommand):
     def start(
         self,
         suite: str,
-        model: Annotated[
-            list[str], Option(help="A model's name. Repeat the option, or list several after it.")
-        ],
+        model: Annotated[list[str], names_option("model", "The models to run.")],
         more_models: Annotated[list[str] | None, Argument(hidden=True)] = None,
         suite_version: Annotated[str | None, Option(help="A frozen version; the newest by default.")] = None,
         repeats: Annotated[int, Option(help="Outputs for each case.")] = 1,
@@ -96,7 +94,7 @@ class Command(EvalsiteCommand):
         owner = project_named(project)
         found = suite_named(owner, suite)
         version = version_named(found, suite_version) if suite_version else newest_frozen(found)
-        names = [name.strip() for listed in (*model, *(more_models or ())) for name in listed.split(",")]
+        names = [*model, *(name for more in more_models or () for name in listed(more))]
         runs = starting.start_runs(version, [candidate_named(owner, name) for name in names], options)
         self.report(starting.wait_for(runs) if wait else runs, as_json, strict=True)
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from django_typer.management import command
 from typer import Option
 
-from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
+from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, names_option, project_named
 from grading.monitoring import retiring, schedules
 from grading.monitoring.rerunning import run_now
 from grading.reports.options import PolicyOption, SuiteOption
@@ -18,7 +18,7 @@ class Command(EvalsiteCommand):
     def add(
         self,
         suite: SuiteOption,
-        model: Annotated[list[str], Option(help="A model to rerun. Repeat for several.")],
+        model: Annotated[list[str], names_option("model", "The models to rerun.")],
         when: Annotated[str, Option(help="nightly, weekly, monthly, or a cron expression.")] = "",
         time_zone: str = "UTC",
         on_change: Annotated[
@@ -26,9 +26,7 @@ class Command(EvalsiteCommand):
         ] = False,
         repeats: int = 1,
         cost_cap: Annotated[float | None, Option(help="For each run.")] = None,
-        judge: Annotated[
-            list[str] | None, Option(help="A judge that scores each run. Repeat for several.")
-        ] = None,
+        judge: Annotated[list[str] | None, names_option("judge", "The judges that score each run.")] = None,
         policy: PolicyOption = "",
         min_quality: Annotated[float | None, Option(help="Raise an alert below this, from 0 to 5.")] = None,
         project: ProjectOption = "default",

@@ -6,10 +6,18 @@ from typing import Annotated
 from django_typer.management import command
 from typer import Argument, Option
 
-from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
+from evalsite.commands import (
+    EvalsiteCommand,
+    ExactOption,
+    JsonOption,
+    OutputOption,
+    ProjectOption,
+    TableFormatOption,
+    names_option,
+    project_named,
+)
 from evalsite.errors import Refusal
 from evalsite.tables import TableFormat, parse_mapping
-from evalsite.tables.delivery import write_table
 from grading.vetting.admitting import add_suite, install_builtin
 from grading.vetting.checking import check_suite
 from grading.vetting.estimating import DEFAULT_OUTPUT_TOKENS
@@ -88,7 +96,9 @@ class Command(EvalsiteCommand):
         self,
         name: str,
         version: VersionOption = "",
-        model: Annotated[list[str] | None, Option(help="Estimate the cost for these models only.")] = None,
+        model: Annotated[
+            list[str] | None, names_option("model", "Estimate the cost for these models only.")
+        ] = None,
         output_tokens: Annotated[
             int, Option(min=0, help="Tokens assumed for each answer.")
         ] = DEFAULT_OUTPUT_TOKENS,
@@ -166,17 +176,26 @@ class Command(EvalsiteCommand):
         self,
         name: str,
         version: VersionOption = "",
-        format: TableFormat = TableFormat.JSONL,
-        output: Annotated[Path | None, Option(help="By default, standard output.")] = None,
+        format: TableFormatOption = None,
+        output: OutputOption = None,
         reveal: Annotated[
             bool, Option("--reveal", help="Include hidden cases, which records a look.")
         ] = False,
-        exact: Annotated[bool, Option("--exact", help="In CSV, add no apostrophe before a formula.")] = False,
+        exact: ExactOption = False,
         project: ProjectOption = "default",
+        as_json: JsonOption = False,
     ) -> None:
         """Write a version's cases as a cases file."""
         found = _version(project, name, version)
-        written = write_table(output, format, EXPORTED, export_cases(found, reveal), exact=exact)
+        written = self.deliver(
+            EXPORTED,
+            export_cases(found, reveal),
+            output,
+            format,
+            default=TableFormat.JSONL,
+            exact=exact,
+            as_json=as_json,
+        )
         if left_out := found.entries.count() - written:
             self.warn(f"Hidden cases left out: {left_out:,}. --reveal includes them, and records a look.")
 

@@ -1,14 +1,18 @@
 """Templates for the task types that need your own cases."""
 
-from pathlib import Path
 from typing import Annotated
 
 from django_typer.management import command
-from typer import Argument, Option
+from typer import Argument
 
-from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
-from evalsite.tables import TableFormat
-from evalsite.tables.delivery import write_table
+from evalsite.commands import (
+    EvalsiteCommand,
+    JsonOption,
+    OutputOption,
+    ProjectOption,
+    TableFormatOption,
+    project_named,
+)
 from suites.builtin.real_templates import fillings, template
 
 TaskType = Annotated[str, Argument(help="A task type from `template list`.")]
@@ -37,10 +41,11 @@ class Command(EvalsiteCommand):
     def export(
         self,
         task_type: TaskType,
-        format: Annotated[TableFormat, Option(help="The kind of table.")] = TableFormat.CSV,
-        output: Annotated[Path | None, Option(help="A file, in place of standard output.")] = None,
+        format: TableFormatOption = None,
+        output: OutputOption = None,
         project: ProjectOption = "default",
+        as_json: JsonOption = False,
     ) -> None:
         """Write the template as a cases table with one example row."""
         row = template(task_type).as_row()
-        write_table(output, format, list(row), [row])
+        self.deliver(list(row), [row], output, format, as_json=as_json)

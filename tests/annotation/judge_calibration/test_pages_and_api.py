@@ -28,13 +28,13 @@ def test_the_api_goes_from_a_new_judge_to_merged_scores(project, engineer, api_f
     assert api.get(f"{judge}calibrations/").json()["results"] == [made]
     assert api.get(f"{API}/judges/").json()["results"][0]["calibration"]["verdict"] == "too little data"
     assert api.get(f"{judge}disagreements/?queue=q&limit=1").json()["results"][0]["gap"] == 1
-    scores = f"{API}/queues/q/scores/"
-    assert api.get(f"{scores}?judge=j").json()["models"][0]["method"] == "merged"
+    scores = f"{API}/queues/q/merged-scores/"
+    assert api.get(f"{scores}?judges=j").json()["models"][0]["method"] == "merged"
     assert api.get(f"{scores}plan/?first=ant-7b&second=bee-9b&gap=0.5").json()["cases_needed"] > 20
     assert api.get(f"{scores}plan/?first=ant-7b&second=ant-7b").status_code == 400
     assert api.get(f"{scores}outputs/?q=bee").json()["count"] == 30
-    assert b"".join(api.get(f"{scores}export/jsonl/").streaming_content).count(b"\n") == 60
-    assert api.get(f"{scores}export/doc/").status_code == 400
+    assert b"".join(api.get(f"{scores}export/?format=jsonl").streaming_content).count(b"\n") == 60
+    assert api.get(f"{scores}export/?format=doc").status_code == 400
 
 
 def test_scores_are_imported_through_the_page_and_the_api(project, lead, client_for, api_for):
