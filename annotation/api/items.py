@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.api.rating import EntrySerializer, ReasonSerializer, entry_from
+from annotation.calibration.adopting import adopt_references
 from annotation.models.queues import Item
 from annotation.queues.browsing import VIEWS, ItemEvent, ItemSummary, history_of, items_of, summarise
 from annotation.queues.finding import item_in, queue_named
@@ -90,9 +91,22 @@ class Resolve(ItemAPI):
         return Response(status=204)
 
 
+@dataclass(frozen=True)
+class Adopted:
+    resolved: int
+
+
+class AdoptReferences(ItemAPI):
+    @extend_schema(request=None, responses=shape(Adopted))
+    def post(self, request: Request, name: str) -> Response:
+        """Resolve, on its reference score, each gold item that no one is eligible for."""
+        return answer(Adopted(adopt_references(queue_named(self.project, name), self.user)))
+
+
 _ITEMS = "projects/<project>/queues/<name>/items/"
 urlpatterns = [
     path(_ITEMS, Items.as_view(), name="item-list"),
+    path(f"{_ITEMS}adopt-references/", AdoptReferences.as_view(), name="item-adopt-references"),
     path(f"{_ITEMS}<int:item_id>/", OneItem.as_view(), name="item"),
     path(f"{_ITEMS}<int:item_id>/reopen/", Reopen.as_view(), name="item-reopen"),
     path(f"{_ITEMS}<int:item_id>/return/", Return.as_view(), name="item-return"),

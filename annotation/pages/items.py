@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
+from annotation.calibration.adopting import adopt_references
 from annotation.queues.browsing import VIEWS, history_of, items_of, skips_of, summarise
 from annotation.queues.finding import item_in, queue_named
 from annotation.queues.forms import VerdictForm
@@ -94,9 +95,18 @@ def return_item(request: PageRequest, project: Project, name: str, item_id: int)
     return redirect("item", project, name, item_id)
 
 
+@project_page(LEADS)
+@require_POST
+def adopt(request: PageRequest, project: Project, name: str) -> HttpResponse:
+    count = adopt_references(queue_named(project, name), request.user)
+    messages.success(request, f"Items settled on their reference scores, as your resolution: {count:,}.")
+    return redirect("queue", project, name)
+
+
 _ITEMS = "p/<project>/queues/<name>/items/"
 urlpatterns = [
     path(_ITEMS, item_list, name="item-list"),
+    path(f"{_ITEMS}adopt-references/", adopt, name="item-adopt-references"),
     path(f"{_ITEMS}<int:item_id>/", item_page, name="item"),
     path(f"{_ITEMS}<int:item_id>/reopen/", reopen_item, name="item-reopen"),
     path(f"{_ITEMS}<int:item_id>/return/", return_item, name="item-return"),

@@ -4,6 +4,7 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import path
 
+from annotation.calibration.adopting import stuck_with_reference
 from annotation.calibration.reminding import days_overdue
 from annotation.queues.agreement import agreement_of
 from annotation.queues.exporting import ExportOptions, export_of
@@ -47,6 +48,7 @@ def queue_page(request: PageRequest, project: Project, name: str) -> HttpRespons
         "blinded": look(queue, user),
         "may_rate": people_who_rate(project).filter(pk=user.pk).exists()
         and stages_for(queue, standing(queue, user)),
+        "with_reference": status.no_one_eligible and len(stuck_with_reference(queue)),
         "overdue": days_overdue(project),
         "raters": queue.participants.filter(rated__gt=0).count(),
         "most_disputed": next(iter(status.disputes_by_criterion.items()), None),
