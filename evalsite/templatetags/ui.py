@@ -50,8 +50,11 @@ def percent(share: float | None, digits: int = 0) -> str:
     if share is None or share == "":
         return "–"
     # Rounding must not turn "nearly all" into "all", or "a few" into "none".
-    least = 10**-digits
-    shown = min(max(100 * share, least), 100 - least) if 0 < share < 1 else 100 * share
+    least, shown = 10**-digits, round(100 * share, digits)
+    if shown == 0 and share > 1e-9:
+        return f"<{number(least, digits)}%"
+    if shown == 100 and share < 1 - 1e-9:
+        return f">{number(100 - least, digits)}%"
     return f"{number(shown, digits)}%"
 
 
