@@ -9,7 +9,8 @@ from evalsite.tables import Column
 from evalsite.tables.columns import CASE_ID, MODEL, RATER, fold
 from evalsite.tables.problems import quoted
 from evalsite.tables.rows import Row
-from runner.models.runs import Output, Run
+from runner.models.runs import Run
+from runner.selecting import scorable_outputs
 from suites.rubrics.spec import Rubric
 
 WINNERS = {
@@ -68,7 +69,7 @@ class OutputIndex:
         self.where = where
         self._models = {run.pk: run.model for run in runs}
         self._outputs: dict[tuple[str, str], list[Located]] = defaultdict(list)
-        outputs = Output.objects.filter(run__in=runs).exclude(status=Output.Status.ERROR)
+        outputs = scorable_outputs(runs)
         for pk, case_id, key, run_id, repeat in outputs.values_list(
             "pk", "case_id", "case__key", "run_id", "repeat"
         ):

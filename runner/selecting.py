@@ -1,4 +1,4 @@
-"""Which suites have outputs, and which run stands for each model."""
+"""Which suites have outputs, which run stands for each model, and which of its outputs are scored."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from evalsite.errors import Refusal
 from evalsite.models.projects import Project
-from runner.models.runs import Run
+from runner.models.runs import Output, Run
 from suites.finding import suites_of
 from suites.models.cases import Suite
 
@@ -24,3 +24,8 @@ def newest_runs(suite: Suite, models: Sequence[str] = ()) -> list[Run]:
             f"Suite {suite} has no valid run of {', '.join(missing)}. Models that have one: {known}."
         )
     return [newest[name] for name in sorted(set(models) or newest)]
+
+
+def scorable_outputs(runs: Sequence[Run]) -> QuerySet[Output]:
+    """All but those that the harness or the server lost. A model's own failure is scored."""
+    return Output.objects.filter(run__in=runs).exclude(status=Output.Status.ERROR)

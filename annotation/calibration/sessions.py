@@ -15,7 +15,6 @@ from annotation.models.queues import Item, Queue
 from annotation.models.sessions import Session
 from annotation.queues.configuring import configure
 from annotation.queues.creating import default_tolerance
-from annotation.queues.filling import ratable
 from annotation.queues.finding import queue_named
 from annotation.queues.votes import ratings_in, votes_of
 from annotation.rating.participants import people_who_rate
@@ -24,7 +23,7 @@ from evalsite.models.accounts import User
 from evalsite.models.projects import Project, Role
 from evalsite.names import checked_name
 from runner.pairing import pair_ids
-from runner.selecting import newest_runs
+from runner.selecting import newest_runs, scorable_outputs
 from suites.finding import suite_named
 from suites.rubrics.versions import rubric_named
 
@@ -69,7 +68,9 @@ def session_for(project: Project, name: str, user: User, role: str) -> Session:
 def _from_suite(project: Project, plan: SessionPlan, session: Queue, rng: random.Random) -> list[Item]:
     runs = newest_runs(suite_named(project, plan.suite), plan.models)
     session.model_names = [run.model for run in runs]
-    outputs = ratable(runs).filter(case__key__in=plan.cases) if plan.cases else ratable(runs)
+    outputs = (
+        scorable_outputs(runs).filter(case__key__in=plan.cases) if plan.cases else scorable_outputs(runs)
+    )
     keys = dict(outputs.values_list("case", "case__key").distinct())
     if missing := set(plan.cases) - set(keys.values()):
         raise Refusal(

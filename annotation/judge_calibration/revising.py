@@ -14,7 +14,7 @@ from grading.judges.adding import add_judge
 from grading.judges.fixtures import WrittenFixture
 from grading.judges.running import start_judging
 from grading.judges.spec import MAX_EXAMPLES, Example
-from grading.judges.versions import judge_versions
+from grading.judges.versions import versions_named
 from grading.models.judges import JudgeVersion
 from grading.stats.split import in_test_split
 from suites.finding import suite_named
@@ -44,7 +44,7 @@ def save_judge(
     A queue gives its rubric, guidelines and masking. `examples` are ids of outputs or pairs to add, which it
     has settled.
     """
-    newest = judge_versions(project).filter(grader__name=name.strip()).first()
+    newest = versions_named(project, name.strip()).first()
     source = queue_named(project, queue) if queue else None
     if (rubric and pairwise) or not (rubric or pairwise or source or newest):
         raise Refusal(

@@ -29,7 +29,7 @@ from grading.judges.fixtures import FixtureFile, WrittenFixture
 from grading.judges.importing import import_upload, rubric_or_pairs
 from grading.judges.prompts import Prompt
 from grading.judges.running import jobs_of, run_status
-from grading.judges.versions import judge_by_id, judge_versions, set_retired
+from grading.judges.versions import judge_by_id, judge_versions, set_retired, versions_named
 from grading.merging.units import Criteria
 from grading.models.judges import JudgeVersion
 from suites.finding import suite_named
@@ -71,7 +71,7 @@ def new_judge(request: PageRequest, project: Project) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             given = form.cleaned_data
-            if judge_versions(project).filter(grader__name=given["name"]).exists():
+            if versions_named(project, given["name"]).exists():
                 raise Refusal(
                     f"There is already a judge named {given['name']}. Edit it, or choose another name."
                 )
@@ -121,7 +121,7 @@ def edit_judge(request: PageRequest, project: Project, judge_id: int) -> HttpRes
 
 
 def _newest(judge: JudgeVersion) -> JudgeVersion:
-    return judge_versions(judge.grader.project_id).filter(grader__name=judge.name)[0]
+    return versions_named(judge.grader.project_id, judge.name)[0]
 
 
 @project_page(STAFF)
@@ -168,7 +168,7 @@ def judge_page(request: PageRequest, project: Project, judge_id: int) -> HttpRes
             queue = queue_named(project, given["queue"])
             record = calibrate(judge, queue, given["split"], given["epsilon"], by=request.user)
             return redirect("judge-calibration", project, record.pk)
-    versions = summarise(list(judge_versions(project).filter(grader__name=judge.name)))
+    versions = summarise(list(versions_named(project, judge.name)))
     job = next(iter(jobs_of(judge)), None)
     context = {
         "judge": judge,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count
 
 from annotation.models.gold import Revelation
 from annotation.models.queues import Item, Queue
@@ -19,8 +19,9 @@ from evalsite.jobqueue import NO_PROGRESS, Progress
 from evalsite.text.masking import mask_for
 from grading.models.samples import SampleCase
 from grading.stats.pair_sampling import sample_pairs
-from runner.models.runs import Output, Run
+from runner.models.runs import Run
 from runner.pairing import pair_ids
+from runner.selecting import scorable_outputs
 
 MAX_ITEMS = 1_000_000
 PLACES_IN_A_CASE = 1 << 30
@@ -36,13 +37,9 @@ class _Candidate:
 _Outputs = dict[str, list[_Candidate]]
 
 
-def ratable(runs: Sequence[Run]) -> QuerySet[Output]:
-    return Output.objects.filter(run__in=runs).exclude(status=Output.Status.ERROR)
-
-
 def items_per_case(queue: Queue, runs: Sequence[Run]) -> dict[int, float]:
     """About how many items each case would make."""
-    counts = ratable(runs).values_list("case").annotate(Count("pk"), Count("run", distinct=True))
+    counts = scorable_outputs(runs).values_list("case").annotate(Count("pk"), Count("run", distinct=True))
     if not queue.pairwise:
         return {case: outputs for case, outputs, _ in counts}
     per_output = (lambda n: (n - 1) / n) if queue.baseline else (lambda n: (n - 1) / 2 * queue.pair_share)
@@ -61,7 +58,7 @@ def check_size(queue: Queue, items: float) -> None:
 def _outputs(queue: Queue, runs: Sequence[Run], cases: Sequence[SampleCase]) -> dict[int, _Outputs]:
     mask, model = mask_for(*queue.model_names), {run.pk: run.model for run in runs}
     found: dict[int, _Outputs] = defaultdict(lambda: defaultdict(list))
-    rows = ratable(runs).filter(case__in=[each.case_id for each in cases]).order_by("repeat")
+    rows = scorable_outputs(runs).filter(case__in=[each.case_id for each in cases]).order_by("repeat")
     for pk, case, run, text, *more in rows.values_list("pk", "case", "run", "text", "tool_calls", "turns"):
         found[case][model[run]].append(_Candidate(pk, mask.finds(f"{text} {more}" if any(more) else text)))
     return found

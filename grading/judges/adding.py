@@ -11,7 +11,7 @@ from evalsite.yamlfiles import validate
 from grading.judges.fixtures import WrittenFixture, set_fixtures
 from grading.judges.prompts import PROMPT_ID
 from grading.judges.spec import JudgeSpec
-from grading.judges.versions import judge_versions, save_version
+from grading.judges.versions import save_version, versions_named
 from grading.models.judges import JudgeVersion
 from runner.candidates import candidate_named
 from suites.models.rubrics import RubricVersion
@@ -31,7 +31,7 @@ def add_judge(
 
     With no rubric it judges pairs. `tuned_on` holds the ids of cases that informed the change.
     """
-    newest = judge_versions(project).filter(grader__name=name.strip()).first()
+    newest = versions_named(project, name.strip()).first()
     if newest and newest.spec.imported:
         raise Refusal(f"Judge {newest.name} holds imported scores. Give the new judge another name.")
     fields = newest.spec.model_dump() if newest else {}

@@ -22,9 +22,14 @@ def judge_versions(project: Project | int) -> QuerySet[JudgeVersion]:
     return versions.order_by("grader__name", "-number")
 
 
+def versions_named(project: Project | int, name: str) -> QuerySet[JudgeVersion]:
+    """One judge's versions, newest first."""
+    return judge_versions(project).filter(grader__name=name)
+
+
 def judge_named(project: Project, name: str, number: int | None = None) -> JudgeVersion:
     """That version of the judge, or its newest."""
-    versions = judge_versions(project).filter(grader__name=name)
+    versions = versions_named(project, name)
     if judge := (versions if number is None else versions.filter(number=number)).first():
         return judge
     if versions.exists():
@@ -53,7 +58,7 @@ def save_version(project: Project, name: str, rubric: RubricVersion | None, spec
     name = checked_judge_name(name)
     # Two saves at once would otherwise take the same number.
     Project.objects.select_for_update(no_key=True).get(pk=project.pk)
-    newest = judge_versions(project).filter(grader__name=name).first()
+    newest = versions_named(project, name).first()
     if newest and newest.spec == spec and newest.grader.rubric == rubric:
         return newest
     number = newest.number + 1 if newest else 1
@@ -69,7 +74,7 @@ def save_version(project: Project, name: str, rubric: RubricVersion | None, spec
     )
     if not newest:
         return JudgeVersion.objects.create(grader=grader, number=number)
-    earlier = judge_versions(project).filter(grader__name=name)
+    earlier = versions_named(project, name)
     seen = set(newest.tuned_on).union(*earlier.values_list("studied", flat=True))
     fixtures = newest.fixtures if newest.grader.pairwise == grader.pairwise else []
     return JudgeVersion.objects.create(grader=grader, number=number, tuned_on=sorted(seen), fixtures=fixtures)
@@ -98,6 +103,6 @@ def note_study(judge: JudgeVersion, cases: Collection[int]) -> None:
 
 def set_retired(judge: JudgeVersion, retired: bool) -> JudgeVersion:
     """Take all of the judge's versions out of default panels, or put them back."""
-    judge_versions(judge.grader.project_id).filter(grader__name=judge.name).update(retired=retired)
+    versions_named(judge.grader.project_id, judge.name).update(retired=retired)
     judge.retired = retired
     return judge

@@ -12,8 +12,9 @@ from evalsite.errors import Refusal
 from grading.models.evaluations import Evaluation
 from grading.models.judges import JudgeVersion
 from grading.models.samples import Sample
-from runner.models.runs import Output, Run
+from runner.models.runs import Run
 from runner.pairing import pair_ids
+from runner.selecting import scorable_outputs
 from suites.models.cases import Case
 
 MAX_PAIRS = 1_000_000
@@ -34,7 +35,7 @@ def units_to_judge(
     """
     models = {run.pk: run.model for run in runs}
     outputs: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    rows = Output.objects.filter(run__in=runs).exclude(status=Output.Status.ERROR)
+    rows = scorable_outputs(runs)
     for pk, case_id, run_id in rows.order_by("repeat").values_list("pk", "case_id", "run_id"):
         outputs[case_id][models[run_id]].append(pk)
     order = sorted(outputs)

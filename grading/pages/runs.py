@@ -190,9 +190,8 @@ def run_speed(request: PageRequest, project: Project, pk: int) -> HttpResponse:
     if not form.is_valid():
         raise Refusal("A latency objective is a number of milliseconds above 0.")
     speed = speed_of(run, form.cleaned_data["objective"], form.cleaned_data["by"])
-    rows = [row for row in (speed.warm_up, speed.steady, *speed.workloads) if row.calls]
-    context = {"speed": speed, "rows": rows}
-    if boxes := tuple((row.name, row.latency_box_ms) for row in rows if row.latency_box_ms):
+    context = {"speed": speed, "rows": speed.rows}
+    if boxes := tuple((row.name, row.latency_box_ms) for row in speed.rows if row.latency_box_ms):
         context["chart"] = data_url(Boxes(boxes, "Latency, ms", speed.latency_objective_ms, "Objective"))
     return render(request, "runs/speed.html", run_context(run, "speed") | context)
 

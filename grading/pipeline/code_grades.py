@@ -15,6 +15,7 @@ from grading.evaluations import retire, save_evaluations
 from grading.graders import Answer, Outcome, check_fixtures, fingerprint, grade
 from grading.models.evaluations import Evaluation, GraderVersion
 from runner.models.runs import Output, Run
+from runner.selecting import scorable_outputs
 from suites.models.cases import Case, SuiteVersion
 from suites.spec import CaseSpec, GraderSpec
 
@@ -68,7 +69,7 @@ def grade_outputs(run: Run, version: SuiteVersion, progress: Progress, since: da
     run.graders = [_described(grader) for grader in graders]
     run.save(update_fields=["graded_with", "graders", "grader_ids"])
     counterpart = counterparts(run, version)
-    ids = list(run.outputs.exclude(status=Output.Status.ERROR).order_by("pk").values_list("pk", flat=True))
+    ids = list(scorable_outputs([run]).order_by("pk").values_list("pk", flat=True))
     done = 0
     for batch in batched(ids, 200):
         current = Evaluation.objects.filter(

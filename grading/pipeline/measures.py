@@ -12,7 +12,8 @@ from evalsite.names import natural_order
 from grading.models.evaluations import Evaluation, GraderVersion
 from grading.pipeline.code_grades import counterparts
 from grading.stats.arrays import Floats
-from runner.models.runs import Output, Run
+from runner.models.runs import Run
+from runner.selecting import scorable_outputs
 from suites.models.cases import Case
 from suites.spec import CaseSpec, GraderSpec
 
@@ -47,7 +48,7 @@ class Measures:
         self.case_ids = np.array(list(self.tags), dtype=int)
         """The planned cases, in rising order."""
         names = ("pk", "case_id", "status", "phase", "tokens_estimated", *NUMBERS)
-        rows = run.outputs.exclude(status=Output.Status.ERROR).order_by("pk").values_list(*names)
+        rows = scorable_outputs([run]).order_by("pk").values_list(*names)
         # A staircase may plan and answer its next rung between the two queries.
         kept = [row for row in rows if row[1] in self.tags]
         columns: dict[str, Any] = {name: [row[n] for row in kept] for n, name in enumerate(names)}

@@ -59,7 +59,6 @@ def printed_results(results: Results) -> Row:
 
 
 def printed_speed(speed: Speed) -> Row:
-    rows = [row for row in (speed.warm_up, speed.steady, *speed.workloads) if row.calls]
     medians = ("input_tokens", "output_tokens", "first_token_ms", "decode_rate")
     return _given(
         {
@@ -69,10 +68,11 @@ def printed_speed(speed: Speed) -> Row:
                 pick(row, "name", "calls", "dropped", "failed")
                 | _percentiles(row.latency_ms)
                 | pick(row, "good")
-                for row in rows
+                for row in speed.rows
             ],
             "medians": [
-                {"name": row.name} | {name: getattr(row, name).median for name in medians} for row in rows
+                {"name": row.name} | {name: getattr(row, name).median for name in medians}
+                for row in speed.rows
             ],
         }
     )

@@ -62,6 +62,10 @@ class Speed:
     decode_ceiling: float | None
     flags: list[str]
 
+    @property
+    def rows(self) -> list[Workload]:
+        return [row for row in (self.warm_up, self.steady, *self.workloads) if row.calls]
+
 
 def decode_rates(tokens: Floats, reasoning: Floats, latency_ms: Floats, first_token_ms: Floats) -> Floats:
     """Where the first token's time is unknown, or hidden reasoning may precede it, this is a lower bound."""

@@ -14,7 +14,7 @@ from runner.importing.drafts import Draft, open_draft
 from runner.importing.matching import CaseChanges, match_cases, write_cases
 from runner.importing.staging import Stage, StagedRun
 from runner.models.runs import Output, Run
-from runner.selecting import newest_runs
+from runner.selecting import newest_runs, scorable_outputs
 from suites.exposure.recording import record_scoring
 from suites.finding import newest_frozen
 from suites.models.cases import Case, SuiteVersion
@@ -132,7 +132,7 @@ def _follow(
         "SELECT known.pk FROM outputs JOIN matched ON matched.n = case_n JOIN known USING (key) WHERE run = ?",
         [staged.n],
     )
-    answers = earlier.outputs.exclude(status=Output.Status.ERROR)
+    answers = scorable_outputs([earlier])
     shared = any(answers.filter(case__in=[pk for (pk,) in ids]).exists() for ids in batched(cases))
     if shared or earlier.origin != Run.Origin.IMPORTED:
         return f"{run.model} already had run {earlier.pk}. It is kept, and new queues use run {run.pk}."

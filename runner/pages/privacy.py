@@ -13,8 +13,8 @@ from evalsite.access import LEADS, STAFF, PageRequest, project_page
 from evalsite.errors import Refusal
 from evalsite.forms import form_for, refusals_on
 from evalsite.models.projects import Project
-from suites.finding import suite_named
-from suites.models.cases import Suite, SuiteVersion
+from suites.finding import newest_draft, suite_named
+from suites.models.cases import Suite
 from suites.models.privacy import Redaction
 from suites.redaction.endpoints import allow_endpoints, allowed_endpoints
 from suites.redaction.finding import Detail, Rules
@@ -87,7 +87,7 @@ def privacy_page(request: PageRequest, project: Project, name: str) -> HttpRespo
     context = {
         "project": project,
         "suite": suite,
-        "draft": suite.versions.filter(state=SuiteVersion.State.DRAFT).order_by("pk").last(),
+        "draft": newest_draft(suite),
         "form": form,
         "preview": preview,
         "labels": {**DETAILS, Detail.TERM: "Your terms"},

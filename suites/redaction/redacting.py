@@ -15,6 +15,7 @@ from evalsite.jsonable import plain
 from evalsite.models.accounts import User
 from evalsite.models.jobs import Job
 from suites.cases import drop_unused, store_cases
+from suites.finding import newest_draft
 from suites.media.inline import inline_files
 from suites.models.cases import Case, Suite, SuiteVersion, VersionCase
 from suites.models.privacy import Redaction
@@ -56,7 +57,7 @@ class RedactionResult:
 
 
 def draft_of(suite: Suite) -> SuiteVersion:
-    if draft := suite.versions.filter(state=SuiteVersion.State.DRAFT).order_by("pk").last():
+    if draft := newest_draft(suite):
         return draft
     raise Refusal(
         f"Suite {suite} has no draft, and frozen cases never change. Add its cases under a new version, "
