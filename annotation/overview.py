@@ -19,8 +19,8 @@ from suites.finding import suites_of
 SHOWN = 5
 STEPS = {
     "outputs-upload": (
-        "Bring in outputs",
-        "Upload outputs",
+        "Import outputs",
+        "Import outputs",
         "Upload a spreadsheet or another tool's log. Or, under Suites, add a built-in suite and run your models on it.",
     ),
     "queue-new": (

@@ -40,7 +40,7 @@ def project_delete(request: PageRequest, project: str) -> HttpResponse:
         "People keep their accounts, and backups made earlier still hold the project."
     )
     context = {"title": f"Delete project {project}", "intro": intro, "submit": "Delete for good"}
-    return render(request, "form.html", context | {"form": form, "back": "/"})
+    return render(request, "form.html", context | {"form": form, "back": "/", "danger": True})
 
 
 @administrator_page
@@ -56,7 +56,7 @@ def person_anonymise(request: PageRequest, number: int) -> HttpResponse:
         "stay under a made-up name, so no figure changes. A comment that they signed still names them."
     )
     context = {"title": f"Anonymise {person.username}", "intro": intro, "submit": "Anonymise for good"}
-    return render(request, "form.html", context | {"form": form, "back": "/"})
+    return render(request, "form.html", context | {"form": form, "back": "/", "danger": True})
 
 
 urlpatterns = [

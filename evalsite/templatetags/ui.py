@@ -21,6 +21,7 @@ _STAFF_TABS = (
     ("Calibration", "session-list"),
     ("Judges", "judge-list"),
     ("Reports", "report-list"),
+    ("Jobs", "job-list"),
     ("Audit", "audit"),
     ("People", "people"),
 )

@@ -78,7 +78,7 @@ def model(request: PageRequest, project: Project, pk: int) -> HttpResponse:
 @project_page(STAFF)
 def model_form(request: PageRequest, project: Project, pk: int | None = None) -> HttpResponse:
     candidate = get_object_or_404(project.candidates, pk=pk) if pk else Candidate(project=project)
-    title = f"Change {candidate}" if pk else "Add a model on an existing endpoint"
+    title = f"Edit {candidate}" if pk else "Add a model on an existing endpoint"
     form = form_for(request, CandidateForm, instance=candidate, initial=request.GET.dict())
     if form.is_valid():
         with refusals_on(form):
@@ -93,7 +93,7 @@ def model_form(request: PageRequest, project: Project, pk: int | None = None) ->
 def endpoint_form(request: PageRequest, project: Project, pk: int | None = None) -> HttpResponse:
     require_administrator(request)
     endpoint = get_object_or_404(project.endpoints, pk=pk) if pk else Endpoint(project=project)
-    title = f"Change endpoint {endpoint}" if pk else "Connect a model"
+    title = f"Edit endpoint {endpoint}" if pk else "Connect a model"
     form = form_for(request, EndpointForm, instance=endpoint)
     if form.is_valid():
         with refusals_on(form):

@@ -37,7 +37,7 @@ def join_and_rate(visit, invitation, keys_by_output):
 def test_a_new_lead_goes_from_upload_to_export(transactional_db, lead, visit, work, tmp_path):
     (sheet := tmp_path / "sums.csv").write_text(SHEET)
     page = visit(lead, "/p/default/")
-    page.get_by_role("link", name="Upload outputs").first.click()
+    page.get_by_role("link", name="Import outputs").first.click()
     page.get_by_label("File of outputs").set_input_files(sheet)
     page.get_by_role("button", name="Upload and preview").click()
     page.get_by_label("Suite", exact=True).fill("sums")
