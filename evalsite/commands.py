@@ -48,6 +48,11 @@ def names_option(noun: str, help: str) -> Any:
 
 ModelsOption = Annotated[list[str] | None, names_option("model", "Only these models.")]
 JudgesOption = Annotated[list[str] | None, names_option("judge", "A judge, or several for a panel.")]
+MapOption = Annotated[
+    list[str] | None, Option("--map", help="A column's heading, as ours=theirs. Repeat it for several.")
+]
+EncodingOption = Annotated[str, Option("--encoding", help="The text encoding, such as cp1252 or utf-16.")]
+WorksheetOption = Annotated[str, Option("--worksheet", help="Which worksheet of a workbook to read.")]
 TableFormatOption = Annotated[
     TableFormat | None, Option("--format", case_sensitive=False, help="By default, as the file's name ends.")
 ]

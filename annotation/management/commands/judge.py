@@ -15,14 +15,17 @@ from annotation.judge_calibration.summaries import briefly, describe, summarise
 from annotation.queues.creating import build, draft_extension
 from annotation.queues.finding import queue_named
 from evalsite.commands import (
+    EncodingOption,
     EvalsiteCommand,
     ExactOption,
     JsonOption,
     JudgesOption,
+    MapOption,
     ModelsOption,
     OutputOption,
     ProjectOption,
     TableFormatOption,
+    WorksheetOption,
     listed,
     project_named,
 )
@@ -128,9 +131,9 @@ class Command(EvalsiteCommand):
         rubric: RubricName = None,
         pairwise: Pairwise = False,
         rubric_version: Annotated[int | None, Option(help="An earlier version of the rubric.")] = None,
-        mapping: Annotated[list[str] | None, Option("--map", help="A column's heading: ours=theirs.")] = None,
-        encoding: str = "utf-8",
-        worksheet: str = "",
+        mapping: MapOption = None,
+        encoding: EncodingOption = "utf-8",
+        worksheet: WorksheetOption = "",
         project: ProjectOption = "default",
         as_json: JsonOption = False,
     ) -> None:

@@ -14,13 +14,16 @@ from annotation.importing.options import ImportOptions
 from annotation.importing.outputs import import_outputs
 from annotation.importing.previews import preview_outputs
 from evalsite.commands import (
+    EncodingOption,
     EvalsiteCommand,
     ExactOption,
     JsonOption,
+    MapOption,
     ModelsOption,
     OutputOption,
     ProjectOption,
     TableFormatOption,
+    WorksheetOption,
     project_named,
 )
 from evalsite.errors import Refusal
@@ -58,11 +61,9 @@ class Command(EvalsiteCommand):
         file: Annotated[Path, Argument(help="A table of outputs, or another tool's log.")],
         suite: SuiteOption,
         model: Annotated[str, Option(help="The model's name, for a file of one model.")] = "",
-        mapping: Annotated[
-            list[str] | None, Option("--map", help="ours=theirs, such as output=Reply.")
-        ] = None,
-        encoding: Annotated[str, Option(help="The file's text encoding.")] = "utf-8",
-        worksheet: Annotated[str, Option(help="Which worksheet of a workbook to read.")] = "",
+        mapping: MapOption = None,
+        encoding: EncodingOption = "utf-8",
+        worksheet: WorksheetOption = "",
         format: Annotated[str, Option(help=f"Overrides recognition: {', '.join(FORMATS)}.")] = "",
         model_columns: Annotated[
             list[str] | None, Option("--model-column", help="A column that holds one model's outputs.")

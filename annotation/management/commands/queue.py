@@ -20,13 +20,16 @@ from annotation.queues.standings import ranking_of, scores_of
 from annotation.rating.importing import import_ratings
 from annotation.rating.intervening import reopen
 from evalsite.commands import (
+    EncodingOption,
     EvalsiteCommand,
     ExactOption,
     JsonOption,
+    MapOption,
     ModelsOption,
     OutputOption,
     ProjectOption,
     TableFormatOption,
+    WorksheetOption,
     listed,
     project_named,
 )
@@ -188,9 +191,9 @@ class Command(EvalsiteCommand):
         self,
         name: Name,
         file: Annotated[Path, Argument(help="A table of people's ratings.")],
-        mapping: Annotated[list[str] | None, Option("--map", help="ours=theirs, such as rater=Name.")] = None,
-        encoding: Annotated[str, Option(help="The file's text encoding.")] = "utf-8",
-        worksheet: Annotated[str, Option(help="Which worksheet of a workbook to read.")] = "",
+        mapping: MapOption = None,
+        encoding: EncodingOption = "utf-8",
+        worksheet: WorksheetOption = "",
         skip_unmatched: Annotated[
             bool, Option("--skip-unmatched", help="Leave out rows with no item.")
         ] = False,

@@ -7,12 +7,15 @@ from django_typer.management import command
 from typer import Argument, Option
 
 from evalsite.commands import (
+    EncodingOption,
     EvalsiteCommand,
     ExactOption,
     JsonOption,
+    MapOption,
     OutputOption,
     ProjectOption,
     TableFormatOption,
+    WorksheetOption,
     names_option,
     project_named,
 )
@@ -38,7 +41,6 @@ BUILTIN = "builtin:"
 VersionOption = Annotated[
     str, Option("--version", help="By default the draft, else the newest frozen version.")
 ]
-EncodingOption = Annotated[str, Option(help="The text encoding, such as cp1252 or utf-16.")]
 
 
 def _version(project: str, name: str, version: str) -> SuiteVersion:
@@ -52,11 +54,9 @@ class Command(EvalsiteCommand):
     def add(
         self,
         file: Annotated[str, Argument(help="A suite's YAML file, or builtin:NAME.")],
-        mapping: Annotated[
-            list[str] | None, Option("--map", help="ours=theirs, for a column's heading.")
-        ] = None,
+        mapping: MapOption = None,
         encoding: EncodingOption = "utf-8",
-        worksheet: Annotated[str, Option(help="The worksheet that holds the cases.")] = "",
+        worksheet: WorksheetOption = "",
         media: Annotated[Path | None, Option(help="A folder or ZIP of attachments.")] = None,
         replace: Annotated[
             bool, Option("--replace", help="Overwrite a draft edited in the browser.")
