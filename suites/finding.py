@@ -14,7 +14,7 @@ def suites_of(project: Project) -> QuerySet[Suite]:
 
 
 def suite_named(project: Project, name: str) -> Suite:
-    if suite := suites_of(project).filter(name=name).first():
+    if name.isprintable() and (suite := suites_of(project).filter(name=name).first()):
         return suite
     raise NotFound(f"Project {project} has no suite named {name!r}.")
 
