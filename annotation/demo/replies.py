@@ -71,10 +71,8 @@ class Merit:
 
 def reply_to(question: Question, model: Character, seed: int) -> str:
     # The substance mostly follows from the question, so repeats differ more in their wording.
-    fixed, varied = (
-        Random(f"{model.name} {question.case_id}"),
-        Random(f"{model.name} {question.case_id} {seed}"),
-    )
+    fixed = Random(f"{model.name} {question.case_id}")
+    varied = Random(f"{model.name} {question.case_id} {seed}")
     slips = model.slips[question.language] * EXTRA_SLIPS[question.difficulty]
 
     def draw() -> float:

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from evalsite.access import LEADS, STAFF, PageRequest, administrator_page, project_page
 from evalsite.charts.serving import chart_response
-from evalsite.forms import form_for, page_of, refusals_on
+from evalsite.forms import form_for, page_of, refusals_on, set_choices
 from evalsite.models.projects import Project
 from grading.judges.versions import judge_versions
 from grading.monitoring import alerts, retiring, schedules, webhook
@@ -69,7 +69,7 @@ class ScheduleForm(forms.Form):
         }
         for field, values in names.items():
             choices = [(name, name or "The project's default") for name in dict.fromkeys(values)]
-            self.fields[field].choices = choices  # type: ignore[attr-defined]
+            set_choices(self, field, choices)
         if not names["judges"]:
             del self.fields["judges"]
 

@@ -89,11 +89,9 @@ def _with_mix(project: Project, spec: PolicySpec, suite: str, tag: str) -> Polic
 @project_page(STAFF)
 def policy_new(request: PageRequest, project: Project) -> HttpResponse:
     """Engineers may try a policy out; leads save it."""
-    base, suite, action = (
-        policy_named(project, request.GET.get("from")),
-        request.GET.get("suite", ""),
-        request.POST.get("action"),
-    )
+    base = policy_named(project, request.GET.get("from"))
+    suite = request.GET.get("suite", "")
+    action = request.POST.get("action")
     form: PolicyForm | PolicyYamlForm
     if "yaml" in request.POST:
         form = form_for(request, PolicyYamlForm)

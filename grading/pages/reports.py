@@ -13,7 +13,7 @@ from django.urls import path, reverse
 
 from evalsite.access import LEADS, STAFF, PageRequest, project_page
 from evalsite.charts.serving import chart_response
-from evalsite.forms import form_for, page_of, refusals_on
+from evalsite.forms import form_for, page_of, refusals_on, set_choices
 from evalsite.jsonable import plain
 from evalsite.models.projects import Project
 from evalsite.tables.delivery import download_table
@@ -186,7 +186,7 @@ class DecisionForm(forms.Form):
     def __init__(self, report: Report, **options: Any) -> None:
         super().__init__(**options)
         models = [(model.model, f"{model.model} ({model.decision})") for model in by_decision(report.models)]
-        self.fields["model"].choices = models  # type: ignore[attr-defined]
+        set_choices(self, "model", models)
 
 
 @project_page(LEADS)

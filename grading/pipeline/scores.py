@@ -80,11 +80,9 @@ def passed_all(measures: Measures, outputs: Mask | bool = True) -> Share:
 
 
 def _required_rate(grader: GraderSpec, hard: HardRequirements) -> float | None:
-    if grader.name in hard.graders:
-        return hard.graders[grader.name] / 100
-    if not grader.hard:
-        return None
-    return hard.pass_percent / 100 if grader.required_rate is None else grader.required_rate
+    own = None if grader.required_rate is None else 100 * grader.required_rate
+    percent = hard.required_percents({grader.name: own} if grader.hard else {}).get(grader.name)
+    return None if percent is None else round(percent / 100, 11)
 
 
 def grader_result(measures: Measures, grades: Grades, hard: HardRequirements) -> GraderResult:

@@ -1,5 +1,6 @@
 """What a policy says. It is data: the rules that read it are in the modules beside this one."""
 
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise
@@ -108,6 +109,11 @@ class HardRequirements(Section):
     """Another share for the graders named. Naming a scored grader makes it a hard requirement too."""
     criteria: dict[Name, Score] = {}
     """The lowest mean, from 0 to 5, that a model may have on each criterion named."""
+
+    def required_percents(self, hard_graders: Mapping[str, float | None]) -> dict[str, float]:
+        """What each grader must reach, given the suite's hard ones and any percentages that it asks for."""
+        own = {name: self.pass_percent if asked is None else asked for name, asked in hard_graders.items()}
+        return own | self.graders
 
 
 class FlagLimits(Section):

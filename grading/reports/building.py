@@ -123,9 +123,8 @@ def _requirements(scorer: Scorer, run: RunFacts) -> tuple[Requirement, ...]:
     """A policy serves many suites, so it requires nothing of a grader or criterion that this one lacks."""
     facts, hard = scorer.facts, scorer.policy.hard_requirements
     graders = {name for other in facts.runs for name in other.passed} | facts.hard_graders.keys()
-    needed = {name: hard.pass_percent if own is None else own for name, own in facts.hard_graders.items()}
     found = []
-    for name, percent in (needed | hard.graders).items():
+    for name, percent in facts.required_percents(hard).items():
         if name in graders:
             results = run.passed.get(name, np.array([]))
             found.append(Requirement(name, percent, measuring.percent_where(results, results == 1)))

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from evalsite.hashing import content_hash
 from grading.models.evaluations import Evaluation, GraderVersion
 from grading.policy.spec import TOP_SCORE
+from grading.reports.facts import code_label
 from grading.stats.arrays import Floats, Ints
 from runner.models.runs import Run
 
@@ -31,10 +33,7 @@ def code_scores(
     run: Run, output_ids: Ints, graders: Mapping[int, GraderVersion], criteria: Collection[str]
 ) -> CodeScores:
     """`graders` are the project's code graders. One that shares its name with a criterion is renamed."""
-
-    def label(name: str) -> str:
-        return f"{name} (code)" if name in criteria else name
-
+    label = partial(code_label, criteria=criteria)
     found = defaultdict(list)
     evaluations = Evaluation.objects.filter(
         output__run=run, current=True, grader__kind=GraderVersion.Kind.CODE
@@ -55,10 +54,8 @@ def code_scores(
         ids, values = np.array(found[grader.pk], dtype=float).T
         kept = np.isin(ids, output_ids)
         places = np.searchsorted(output_ids, ids[kept])
-        shares[grader.name][places], covered[label(grader.name)][places] = (
-            values[kept],
-            ~np.isnan(values[kept]),
-        )
+        shares[grader.name][places] = values[kept]
+        covered[label(grader.name)][places] = ~np.isnan(values[kept])
     rates = {label(name): spec.get("required_rate") for name, spec in specs.items() if spec.get("hard")}
     return CodeScores(
         scores={label(name): each * TOP_SCORE for name, each in shares.items()},

@@ -1,6 +1,6 @@
 """What a report is computed from: measurements and scores as arrays, before any policy. NaN is unknown."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,11 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grading.policy.spec import TOP_SCORE
+from evalsite.names import natural_order
+from grading.policy.spec import TOP_SCORE, HardRequirements
 from grading.stats.arrays import Floats, Ints, group_means
 
 Mask = NDArray[np.bool_]
 UNTAGGED = "(none)"
+
+
+def code_label(grader: str, criteria: Collection[str]) -> str:
+    """A code grader's name in a report, which keeps it apart from a criterion of the same name."""
+    return f"{grader} (code)" if grader in criteria else grader
 
 
 class Strata(NamedTuple):
@@ -121,6 +127,11 @@ class Facts:
     notes: tuple[str, ...] = ()
     """What the reader must know about where the scores came from."""
 
+    def required_percents(self, hard: HardRequirements) -> dict[str, float]:
+        """By each hard grader's label, since a policy names a grader as its suite does."""
+        required = hard.required_percents(self.hard_graders)
+        return {code_label(name, self.criteria): percent for name, percent in required.items()}
+
     def strata(self, tag: str) -> Strata:
         return self.tags.get(tag) or Strata((UNTAGGED,), np.zeros(self.provenance.cases, dtype=np.intp))
 
@@ -149,12 +160,7 @@ def strata_by_tag(cases: Sequence[Mapping[str, str]]) -> dict[str, Strata]:
     found = {}
     for tag in sorted({tag for tags in cases for tag in tags}):
         labels = [(str(tags[tag]) or "yes") if tag in tags else UNTAGGED for tags in cases]
-        values = sorted(set(labels), key=lambda value: (value == UNTAGGED, _natural(value)))
+        values = sorted(set(labels), key=lambda value: (value == UNTAGGED, natural_order(value)))
         position = {value: index for index, value in enumerate(values)}
         found[tag] = Strata(tuple(values), np.array([position[label] for label in labels], dtype=np.intp))
     return found
-
-
-def _natural(value: str) -> tuple[int, str]:
-    """Sorts 9 before 10."""
-    return (len(value) if value.isdecimal() else 1_000, value)

@@ -96,7 +96,7 @@ class OutputList:
     def _chosen(self, scored: ScoredRun, cut: Cut) -> Mask:
         facts, run, policy = self._scorer.facts, scored.facts, self._scorer.policy
         unscored = np.isnan(scored.raw.trusted)
-        hard = run.passed.keys() & {*facts.hard_graders, *policy.hard_requirements.graders}
+        hard = run.passed.keys() & facts.required_percents(policy.hard_requirements)
         subsets = {
             "scored": ~unscored,
             "unscored": unscored,

@@ -55,10 +55,8 @@ def rubric_scores(selection: Selection, output_ids: Mapping[int, Ints]) -> Rubri
                 f"No one has rated these outputs. Calibrated judges stand in, where they are trusted: {names}."
             )
         elif selection.source is Source.JUDGE or selection.judges:
-            judges, doubt = (
-                evidence.judged,
-                "Its quality rests on a judge that is not calibrated against people.",
-            )
+            judges = evidence.judged
+            doubt = "Its quality rests on a judge that is not calibrated against people."
             notes.append(
                 f"These are the uncorrected scores of {names}. The intervals leave out a judge's bias."
             )

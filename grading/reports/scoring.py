@@ -86,7 +86,7 @@ def score_run(facts: Facts, run: RunFacts, policy: PolicySpec, weights: Mapping[
     raw = combined(facts, run, weights)
     adjusted = raw.times(np.nan_to_num(factor, nan=1))
     allowed = run.answered.copy()
-    for name in run.passed.keys() & {*facts.hard_graders, *policy.hard_requirements.graders}:
+    for name in run.passed.keys() & facts.required_percents(policy.hard_requirements):
         allowed &= run.passed[name] != 0
 
     def good(scores: Floats) -> Floats:

@@ -9,7 +9,8 @@ from annotation.rating.importing import import_ratings
 from grading.judges.importing import import_scores
 from grading.judges.versions import judge_named
 from grading.models.judges import JudgeVersion
-from grading.policy.versions import policy_named
+from grading.policy.spec import HardRequirements
+from grading.policy.versions import add_policy, policy_named
 from grading.reports.reporting import live_report
 from grading.reports.selection import Scope
 from suites.finding import suite_named
@@ -171,3 +172,14 @@ def test_summeval(shared, project, cli):
     assert {row["decision"] for row in rows.values()} == {"insufficient evidence"}
     for model in scores:
         assert rows[model["model"]]["quality"] == pytest.approx((model["overall"]["value"] - 1) * 1.25)
+
+
+def test_a_policy_binds_a_grader_that_shares_its_name_with_a_criterion(version, project, tmp_path):
+    rated_queue(version, tmp_path, lambda i, model: 5)
+    grade(version.runs.get(model="big"), lambda i: i > 0, name="helpful")
+    strict = {"hard_requirements": HardRequirements(graders={"helpful": 99})}
+    policy = add_policy(project, policy_named(project).spec.model_copy(update=strict))
+    big = next(m for m in live_report(project, Scope("demo"), policy).report.models if m.model == "big")
+    assert [(r.name, r.threshold, r.value) for r in big.requirements] == [("helpful (code)", 99, 97.5)]
+    assert big.decision == "reject"
+    assert big.quality.pass_rate.estimate.value == 39 / 40
