@@ -9,6 +9,7 @@ from annotation.rating.answers import Entry
 from annotation.rating.blinding import BlindCriterion, BlindItem
 
 CANNOT_JUDGE = "na"
+LETTERS_IN_A_ROW = 21
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,14 @@ def keys_for(points: Sequence[int]) -> list[str]:
     return [str(point) if point < 10 else "t" if 0 in points else "0" for point in points]
 
 
+def _label(value: int, values: range, levels: Mapping[int, str]) -> str:
+    """On a short scale with short levels, such as No and Yes, a button carries its word."""
+    fits = len(values) <= 3 and all(
+        0 < len(levels.get(each, "")) <= LETTERS_IN_A_ROW // len(values) for each in values
+    )
+    return f"{value} {levels[value]}" if fits else str(value)
+
+
 def _control(item: BlindItem, criterion: BlindCriterion, given: Mapping[str, float | None]) -> Control:
     name = criterion.name
     reviews = [review.scores.get(name) for review in item.reviews if review.scores]
@@ -48,7 +57,7 @@ def _control(item: BlindItem, criterion: BlindCriterion, given: Mapping[str, flo
     points = [
         Point(
             str(value),
-            str(value),
+            _label(value, values, criterion.levels),
             key,
             " · ".join(filter(None, (str(value), criterion.levels.get(value)))),
             given.get(name) == value,

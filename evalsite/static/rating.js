@@ -7,6 +7,7 @@
   const criteria = () => [...desk.querySelectorAll(".criterion:not(:disabled)")];
   const chosen = (criterion) => criterion.querySelector(":checked");
   let busy = false;
+  let unfolded = false;
 
   function hint(criterion, point = chosen(criterion)) {
     const text = point?.ariaLabel ?? criterion.dataset.hint;
@@ -48,6 +49,7 @@
       if (!("final" in form.dataset)) drafts.restore(token(), form);
       desk.querySelectorAll(".criterion").forEach((criterion) => hint(criterion));
       moveTo(criteria().find((criterion) => !chosen(criterion)) ?? criteria()[0]);
+      if (unfolded) for (const fold of desk.querySelectorAll("#work [data-fold]")) fold.open = true;
       find(".read").focus();
     }
     const unsent = drafts.unsent(token());
@@ -88,8 +90,8 @@
 
   function unfold() {
     const folds = [...desk.querySelectorAll("#work [data-fold]")];
-    const open = folds.some((fold) => !fold.open);
-    for (const fold of folds) fold.open = open;
+    unfolded = folds.some((fold) => !fold.open);
+    for (const fold of folds) fold.open = unfolded;
     return true;
   }
 
