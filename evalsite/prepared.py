@@ -1,12 +1,12 @@
-"""Querysets that are turned into SQL once. For a short query, building it costs far more than running it."""
+"""Queries that are turned into SQL once. For a short query, building it costs far more than running it."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from copy import copy
 from functools import cache
 from typing import Any
 
-from django.db import connection
-from django.db.models import BigIntegerField, Expression, Field, QuerySet
+from django.db import DEFAULT_DB_ALIAS, DatabaseError, connections
+from django.db.models import BigIntegerField, Expression, Field, Model, QuerySet
 
 
 class Slot(Expression):
@@ -26,12 +26,15 @@ def prepared(build: Callable[..., QuerySet[Any, Any]]) -> Callable[..., list[Any
     @cache
     def compiled(*shape: Hashable) -> tuple[Any, Any, str, Any]:
         queryset = build(*shape)
-        compiler = queryset.query.get_compiler(connection.alias)
+        compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         sql, slots = compiler.as_sql()
+        converters = compiler.get_converters([column for column, *_ in compiler.select[: compiler.col_count]])
+        compiler.get_converters = lambda expressions: converters  # type: ignore[method-assign]
         return queryset, compiler, sql, slots
 
     def run(*shape: Hashable, **values: Any) -> list[Any]:
         template, compiler, sql, slots = compiled(*shape)
+        connection = connections[DEFAULT_DB_ALIAS]
         params = [
             slot.output_field.get_db_prep_value(values[slot.name], connection)
             if isinstance(slot, Slot)
@@ -47,3 +50,38 @@ def prepared(build: Callable[..., QuerySet[Any, Any]]) -> Callable[..., list[Any
         return list(queryset)
 
     return run
+
+
+@cache
+def _statement(model: type[Model], names: tuple[str, ...]) -> tuple[str, list[Any]]:
+    """An update of the named fields or, with none, an insert; and the fields that fill its places."""
+    meta, quote = model._meta, connections[DEFAULT_DB_ALIAS].ops.quote_name
+    own = [field for field in meta.concrete_fields if field is not meta.auto_field]
+    fields: list[Any] = [*map(meta.get_field, names)] if names else own
+    table, columns = quote(meta.db_table), [quote(field.column) for field in fields]
+    if names:
+        return f"UPDATE {table} SET {' = %s, '.join(columns)} = %s WHERE id = %s", [*fields, meta.pk]
+    places = ", ".join(["%s"] * len(columns))
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({places}) RETURNING id", fields
+
+
+def _write(row: Model, names: tuple[str, ...]) -> Any:
+    sql, fields = _statement(type(row), names)
+    connection = connections[DEFAULT_DB_ALIAS]
+    row._prepare_related_fields_for_save("save")  # type: ignore[attr-defined]
+    values = [field.get_db_prep_save(field.pre_save(row, not names), connection) for field in fields]
+    with connection.cursor() as cursor:
+        cursor.execute(sql, values)
+        return cursor.rowcount if names else cursor.fetchone()[0]
+
+
+def insert(row: Model) -> None:
+    """As `row.save()`, for a new row that holds no expressions."""
+    row.pk = _write(row, ())
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+
+
+def update(row: Model, fields: Sequence[str]) -> None:
+    """As `row.save(update_fields=fields)`, for a row that holds no expressions."""
+    if fields and not _write(row, tuple(fields)):
+        raise DatabaseError(f"{type(row).__name__} {row.pk} is gone, and cannot be updated.")

@@ -90,6 +90,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 USE_I18N = False
 
+SESSION_ENGINE = "evalsite.people.sessions"
 AUTH_USER_MODEL = "evalsite.User"
 LOGIN_URL = "/sign-in/"
 LOGIN_REDIRECT_URL = "/"

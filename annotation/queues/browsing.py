@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from annotation.models.queues import Item, Queue
 from annotation.models.ratings import Assignment
@@ -85,8 +85,15 @@ def items_of(
         items = items.exclude(settled_at=None) if blinded else items
     if search := search.strip():
         items = items.filter(case__in=find_cases(queue.drawn.version, search).values("pk"))
-    shown = {f"model_{number}": F(f"{side}__run__model") for number, side in enumerate(_sides(queue))}
-    return items.annotate(key=F("case__key"), **shown).prefetch_related("evaluation")
+    shown = {
+        f"model_{number}": _looked_up(f"{side}__run__model") for number, side in enumerate(_sides(queue))
+    }
+    return items.annotate(key=_looked_up("case__key"), **shown).prefetch_related("evaluation")
+
+
+def _looked_up(path: str) -> Subquery:
+    """As `F(path)`, without the joins that counting the items would make for every one of them."""
+    return Subquery(Item.objects.filter(pk=OuterRef("pk")).values(path))
 
 
 def summarise(queue: Queue, item: Item, blinded: bool = False) -> ItemSummary:

@@ -30,7 +30,7 @@ class Votes:
 def score_columns(criteria: Sequence[str], texts: Sequence[str | None]) -> dict[str, Floats]:
     """Stored scores as one column per criterion. Few of them differ, so each is decoded just once."""
     place = {text: index for index, text in enumerate(set(texts))}
-    decoded = [json.loads(text or "{}") for text in place]
+    decoded = json.loads(f"[{','.join(text or '{}' for text in place)}]")
     table = np.array([[scores.get(name) for name in criteria] for scores in decoded], dtype=float)
     rows = table.reshape(-1, len(criteria))[[place[text] for text in texts]]
     return dict(zip(criteria, rows.T, strict=True))

@@ -17,7 +17,7 @@ from annotation.models.ratings import Assignment, Seat
 from annotation.rating.participants import participant_of, stages_for
 from annotation.rating.settling import locked_items
 from evalsite.models.accounts import User
-from evalsite.prepared import Slot, prepared
+from evalsite.prepared import Slot, insert, prepared, update
 
 MOST_COUNTED = 1000
 
@@ -128,7 +128,7 @@ def _unseen_groups(
 
 def _lease(queue: Queue, participant: Participant, item: Item) -> Assignment:
     adjudicating = item.stage == Item.Stage.ADJUDICATION
-    assignment = Assignment.objects.create(
+    assignment = Assignment(
         participant=participant,
         item=item,
         round=item.round,
@@ -136,8 +136,9 @@ def _lease(queue: Queue, participant: Participant, item: Item) -> Assignment:
         swapped=queue.pairwise and (random.random() < 0.5 if adjudicating else item.swapped),
         criteria=item.disputed if adjudicating else queue.criteria_for(item.tags),
     )
+    insert(assignment)
     item.state, item.lease, item.lease_until = Item.State.LEASED, assignment, _lease_end(queue)
-    item.save(update_fields=["state", "lease", "lease_until"])
+    update(item, ["state", "lease", "lease_until"])
     return assignment
 
 

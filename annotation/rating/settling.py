@@ -9,6 +9,8 @@ from django.utils import timezone
 from annotation.models.queues import Item, Participant, Queue
 from annotation.models.ratings import Rating
 from annotation.rating.consensus import Consensus, consensus
+from evalsite.inserting import insert_rows
+from evalsite.prepared import update
 from grading.evaluations import retire
 from grading.models.evaluations import Evaluation
 from grading.models.samples import SampleCase
@@ -87,9 +89,9 @@ def settle(queue: Queue, items: Sequence[Item], ratings: Mapping[int, Sequence[R
         if item.evaluation:
             published.append(item.evaluation)
             change[item.sample_case_id] -= 1
-    Evaluation.objects.bulk_create(published)
+    insert_rows(published)
     if len(items) == 1:
-        items[0].save(update_fields=PROGRESS_FIELDS)
+        update(items[0], PROGRESS_FIELDS)
     else:
         Item.objects.bulk_create(
             items, update_conflicts=True, update_fields=PROGRESS_FIELDS, unique_fields=["pk"]

@@ -16,7 +16,7 @@ from evalsite import ledger
 from evalsite.access import RATERS
 from evalsite.errors import Conflict, NotFound
 from evalsite.models.accounts import User
-from evalsite.prepared import Slot, prepared
+from evalsite.prepared import Slot, insert, prepared, update
 
 SKIPS_TO_PARK = 3
 SEAT_LOST = "This item moved on while you had it open. Your rating is kept, but does not count."
@@ -99,13 +99,13 @@ def submit(assignment: Assignment, entry: Entry) -> Receipt:
             rating.place = next_place(others)
             item.release()
             item.mark_seen(assignment.participant.rater_id)
-        rating.save()
+        insert(rating)
         evaluations = settle(queue, [item], {item.pk: sorted([*others, rating], key=lambda each: each.place)})
     else:
-        rating.save()
+        insert(rating)
     if assignment.state != Assignment.State.RATED:
         assignment.state = Assignment.State.RATED
-        assignment.save(update_fields=["state"])
+        update(assignment, ["state"])
         assignment.participant.rated += 1
         Participant.objects.filter(pk=assignment.participant_id).update(rated=F("rated") + 1)
     ledger.record(

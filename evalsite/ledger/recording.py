@@ -7,6 +7,7 @@ from typing import Any
 from evalsite.hashing import content_hash
 from evalsite.ledger.signing import Keyring, event_digest
 from evalsite.models.ledger import Event
+from evalsite.prepared import insert
 
 TOMBSTONE = "project.deleted"
 
@@ -41,7 +42,7 @@ def record(
         hashes[row._meta.label_lower][str(row.pk)] = None
     event = Event(project_id=project_id, actor_id=actor_id, action=action, rows=hashes)
     event.signature = Keyring().sign(event_digest(event))
-    event.save()
+    insert(event)
 
 
 def record_tombstone(project_id: int, *, actor_id: int | None = None) -> None:

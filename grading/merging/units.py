@@ -103,7 +103,7 @@ def load_scores(grader: GraderVersion, units: Units, criteria: Sequence[str]) ->
     found = dict(evaluations.values_list(units.field, Cast("scores", TextField())))
     # Few evaluations' scores differ, so each text is decoded once.
     place = {text: index for index, text in enumerate({"{}", *found.values()})}
-    decoded = [json.loads(text) for text in place]
+    decoded = json.loads(f"[{','.join(place)}]")
     rows = np.array([place[found.get(unit, "{}")] for unit in units.ids.tolist()], dtype=np.intp)
     scores = np.array([[given.get(name) for name in criteria] for given in decoded], dtype=np.float64)
     asked = np.array([[name in given for name in criteria] for given in decoded], dtype=bool)

@@ -1,14 +1,17 @@
 """Intervals from resampling whole cases."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grading.stats.arrays import Floats
 from grading.stats.estimate import Estimate
 
 RESAMPLES = 1000
-CHUNK_CELLS = 2_000_000
+CHUNK_CELLS = 500_000
+MOST_KEPT_CELLS = 100_000_000
 # One multinomial cell costs about as much as drawing this many cases one by one.
 MULTINOMIAL_COST = 8
 
@@ -20,6 +23,12 @@ def case_counts(cases: int, resamples: int = RESAMPLES, seed: int = 0) -> Iterat
         yield np.bincount(rng.integers(cases, size=cases), minlength=cases).astype(np.float64)
 
 
+@lru_cache(maxsize=1)
+def _kept_counts(cases: int, resamples: int, seed: int) -> NDArray[np.uint8]:
+    """A page's statistics share their cases, and drawing them is most of the work. No count nears 255."""
+    return np.fromiter(case_counts(cases, resamples, seed), (np.uint8, (cases,)), resamples)
+
+
 def resampled_sums(per_case: Floats, resamples: int = RESAMPLES, seed: int = 0) -> Floats:
     """The column sums of `per_case`, which has a row for each case, in every resample of its rows."""
     cases, columns = per_case.shape
@@ -28,7 +37,8 @@ def resampled_sums(per_case: Floats, resamples: int = RESAMPLES, seed: int = 0) 
     _, first, repeats = np.unique(keys, return_index=True, return_counts=True)
     if len(first) * MULTINOMIAL_COST > cases:
         rows = per_case[np.argsort(keys)]
-        draws = case_counts(cases, resamples, seed)
+        keep = cases * resamples <= MOST_KEPT_CELLS
+        draws = iter((_kept_counts if keep else case_counts)(cases, resamples, seed))
     else:
         rows = per_case[first]
         rng = np.random.default_rng(seed)
@@ -36,7 +46,7 @@ def resampled_sums(per_case: Floats, resamples: int = RESAMPLES, seed: int = 0) 
     chunk = max(1, CHUNK_CELLS // len(rows))
     return np.concatenate(
         [
-            np.stack([next(draws) for _ in range(min(chunk, resamples - start))]) @ rows
+            np.array([next(draws) for _ in range(min(chunk, resamples - start))], np.float64) @ rows
             for start in range(0, resamples, chunk)
         ]
     )

@@ -1,10 +1,14 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from django.db import connection
+import pytest
+from django.contrib.sessions.models import Session
+from django.db import DatabaseError, connection
 from django.db.models import TextField
+from django.utils import timezone
 
+from evalsite.models.ledger import Event
 from evalsite.models.projects import Membership, Project
-from evalsite.prepared import Slot, prepared
+from evalsite.prepared import Slot, insert, prepared, update
 
 
 @prepared
@@ -39,3 +43,28 @@ def test_threads_share_a_prepared_query(transactional_db):
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(read, projects)) == [{project.name} for project in projects]
+
+
+def test_a_row_is_stored_as_save_would_store_it(db):
+    values = {"action": "50% 'done'", "rows": {"a": [1, None, "é"]}, "created_at": timezone.now()}
+    ours, theirs = Event(**values), Event.objects.create(**values)
+    insert(ours)
+    stored = Event.objects.values(*values)
+    assert stored.get(pk=ours.pk) == stored.get(pk=theirs.pk) == values
+
+    ours.action, ours.rows = "not named", {}
+    update(ours, ["rows"])
+    assert stored.get(pk=ours.pk) == values | {"rows": {}}
+    assert stored.get(pk=theirs.pk) == values
+
+
+def test_updating_a_deleted_row_fails(db):
+    with pytest.raises(DatabaseError, match="is gone"):
+        update(Project(pk=404, name="p"), ["name"])
+
+
+def test_an_expired_session_signs_no_one_in(client, ana):
+    client.force_login(ana, "django.contrib.auth.backends.ModelBackend")
+    assert client.get("/").status_code == 200
+    Session.objects.update(expire_date=timezone.now())
+    assert client.get("/").url.startswith("/sign-in/")

@@ -1,0 +1,64 @@
+import fcntl
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.conf import settings
+from django.db import connection, transaction
+
+from evalsite.models.projects import Project
+from evalsite.sqlite import turns
+from tests.processes import eventually
+
+
+def is_held(path):
+    with path.open("a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
+
+
+def test_a_waiting_writer_goes_before_the_next_batch_of_a_long_one(transactional_db, monkeypatch):
+    if connection.vendor != "sqlite":
+        pytest.skip("only SQLite has one write lock")
+    monkeypatch.setattr(turns, "PATIENCE_SECONDS", 120)
+
+    def write(name):
+        with transaction.atomic():
+            Project.objects.create(name=name)
+        connection.close()
+
+    with transaction.atomic():
+        Project.objects.create(name="first-batch")
+        rater = threading.Thread(target=write, args=["rating"])
+        rater.start()
+        eventually(lambda: is_held(settings.HOME / "write.lock"))
+    write("second-batch")
+    rater.join()
+    assert [project.name for project in Project.objects.order_by("pk")] == [
+        "first-batch",
+        "rating",
+        "second-batch",
+    ]
+
+
+def test_a_turn_that_is_never_given_up_stops_no_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(turns, "PATIENCE_SECONDS", 0.02)
+    path = tmp_path / "lock"
+
+    def pass_through(number):
+        with turns.turn(path):
+            return number
+
+    with path.open("w") as suspended, ThreadPoolExecutor(3) as pool:
+        fcntl.flock(suspended, fcntl.LOCK_EX)
+        assert list(pool.map(pass_through, range(3))) == [0, 1, 2]
+        assert is_held(path)
+
+
+def test_a_failure_gives_the_turn_up(tmp_path):
+    with pytest.raises(KeyError), turns.turn(tmp_path / "lock"):
+        raise KeyError
+    assert not is_held(tmp_path / "lock")
