@@ -1,7 +1,8 @@
 """What applies to every request."""
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
+from django.middleware.common import CommonMiddleware
 from django.utils.deprecation import MiddlewareMixin
 
 from evalsite.faults import explain, is_disk_full
@@ -12,6 +13,16 @@ def client_address(request: HttpRequest) -> str | None:
     """Behind a proxy, the last forwarded address: a client can write the earlier ones."""
     forwarded = request.META.get("HTTP_X_FORWARDED_FOR", "") if settings.BEHIND_PROXY else ""
     return forwarded.rpartition(",")[2].strip() or request.META.get("REMOTE_ADDR")
+
+
+class _SameMethodRedirect(HttpResponsePermanentRedirect):
+    status_code = 308
+
+
+class SlashMiddleware(CommonMiddleware):
+    """After Django's 301 for a missing slash, a script's POST would go on as a GET and seem to succeed."""
+
+    response_redirect_class = _SameMethodRedirect
 
 
 class FaultMiddleware(MiddlewareMixin):

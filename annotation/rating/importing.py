@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from pathlib import Path
+from unicodedata import normalize
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
@@ -24,6 +25,7 @@ from evalsite.forms import on_disk
 from evalsite.inserting import insert_rows
 from evalsite.jobqueue import NO_PROGRESS, Progress
 from evalsite.tables import Problems, ReadOptions
+from evalsite.tables.problems import quoted
 
 ITEMS_PER_TRANSACTION = 2_000
 
@@ -56,6 +58,32 @@ class _Checked:
 
 class _NotInQueue(Refusal):
     pass
+
+
+def _folded(name: str) -> str:
+    return normalize("NFKC", name).casefold()
+
+
+class _Spellings:
+    """One person under two spellings would count as two reviewers, and agree with themselves."""
+
+    def __init__(self, queue: Queue) -> None:
+        self._members = {_folded(each.username): each.username for each in people_who_rate(queue.project)}
+        self._raters = set(Rater.objects.filter(project=queue.project).values_list("name", flat=True))
+        self._seen = {_folded(name): name for name in self._raters}
+
+    def rater(self, name: str) -> str:
+        if name in self._raters:
+            return name
+        folded = _folded(name)
+        if member := self._members.get(folded):
+            return member
+        if (twin := self._seen.setdefault(folded, name)) != name:
+            raise Refusal(
+                f"The raters {quoted(twin)} and {quoted(name)} look like one person. "
+                "Spell them the same, or give them different names."
+            )
+        return name
 
 
 def _targets(queue: Queue) -> dict[tuple[str, ...], list[_Target]]:
@@ -187,6 +215,7 @@ def import_rows(
     targets, known, began = _targets(queue), _already_stored(queue), timezone.now()
     by_item: dict[int, list[_Checked]] = defaultdict(list)
     tally: Counter[str] = Counter()
+    spellings = _Spellings(queue)
 
     def take(row: RatingRow) -> str:
         try:
@@ -195,6 +224,8 @@ def import_rows(
             if skip_unmatched:
                 return "left_out"
             raise
+        if (rater := spellings.rater(row.rater)) != row.rater:
+            row = replace(row, rater=rater)
         checked = _checked(queue, target, row, began)
         key = (target.item, row.round, row.rater, row.seat == Seat.LEAD)
         if key not in known:

@@ -95,3 +95,8 @@ def test_a_wrong_field_has_a_detail_as_other_errors_do(engineer, api_for):
         "detail": "suite: This field is required.",
         "fields": {"suite": ["This field is required."]},
     }
+
+
+def test_a_post_without_the_last_slash_stays_a_post(engineer, api_for):
+    reply = api_for(engineer).post(f"{API}/queues", {})
+    assert (reply.status_code, reply["Location"]) == (308, f"{API}/queues/")

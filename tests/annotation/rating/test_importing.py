@@ -76,3 +76,10 @@ def test_votes_are_stored_against_the_output_whichever_was_shown_first(project, 
     load("case_id,model_a,model_b,rater,winner", "c0,x,y,r1,a", "c0,y,x,r2,B")
     assert queue.items.get().evaluation.scores == {"preference": 1}
     assert list(Rating.objects.order_by("pk").values_list("swapped", flat=True)) == [False, True]
+
+
+def test_one_rater_under_two_spellings_is_not_two_reviewers(queue, load, ana):
+    with pytest.raises(CommandError, match="'r1' and 'R1' look like one person"):
+        load(HEADER, "c0,zebra-7b,r1,4,4", "c0,zebra-7b,R1,4,4")
+    assert load(HEADER, "c0,zebra-7b,Ana,4,4", "c0,zebra-7b,ANA,4,4")["ratings"] == 1
+    assert Rating.objects.get().participant.rater.user == ana
