@@ -35,7 +35,7 @@ def raters(request: PageRequest, project: Project, name: str) -> HttpResponse:
         "needed": MIN_SHARED_CASES,
         "timed": any(row.median_seconds is not None for row in rows),
         "checked": any(row.checks for row in rows),
-        "meanings": FLAGS,
+        "meanings": {flag: FLAGS[flag] for row in rows for flag in row.flags},
         "paused": set(queue.participants.filter(paused=True).values_list("rater__name", flat=True)),
         "unqualified": [
             p.rater.name for p in standings(queue) if stages_for(queue, p) and needs_qualifying(queue, p)

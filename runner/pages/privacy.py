@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import path
 from django.views.decorators.http import require_POST
 
@@ -16,6 +16,7 @@ from evalsite.models.projects import Project
 from suites.finding import newest_draft, suite_named
 from suites.models.cases import Suite
 from suites.models.privacy import Redaction
+from suites.navigation import asked_version, show
 from suites.redaction.endpoints import allow_endpoints, allowed_endpoints
 from suites.redaction.finding import Detail, Rules
 from suites.redaction.redacting import NOT_FOUND, draft_of, preview_redaction, start_redaction
@@ -85,8 +86,6 @@ def privacy_page(request: PageRequest, project: Project, name: str) -> HttpRespo
                 )
             preview = preview_redaction(draft_of(suite), form.rules(), PREVIEW_CASES)
     context = {
-        "project": project,
-        "suite": suite,
         "draft": newest_draft(suite),
         "form": form,
         "preview": preview,
@@ -97,7 +96,9 @@ def privacy_page(request: PageRequest, project: Project, name: str) -> HttpRespo
         .order_by("-pk")[:20],
         "may_allow": request.role in LEADS,
     }
-    return render(request, "redaction/privacy.html", context | _endpoints(suite))
+    return show(
+        request, asked_version(request, name), "suite-privacy", "privacy", **context, **_endpoints(suite)
+    )
 
 
 @project_page(LEADS)
