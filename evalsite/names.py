@@ -14,6 +14,11 @@ def checked_name(name: str, what: str) -> str:
     return name
 
 
+def is_id(text: str) -> bool:
+    """Whether the text is a number that a database can look a row up by."""
+    return text.isdecimal() and len(text) < 19
+
+
 def some_of(names: Sequence[str], most: int = 20) -> str:
     """The first few names for a message, and how many were left out."""
     rest = len(names) - most

@@ -23,6 +23,7 @@ from evalsite.access import STAFF, PageRequest, project_page
 from evalsite.errors import Refusal
 from evalsite.forms import form_for, page_of, refusals_on
 from evalsite.models.projects import Project
+from evalsite.names import is_id
 from evalsite.tables import ReadOptions, parse_mapping
 from evalsite.yamlfiles import parse_yaml
 from grading.judges.fixtures import FixtureFile, WrittenFixture
@@ -214,7 +215,7 @@ def disagreements_page(request: PageRequest, project: Project, judge_id: int, na
     judge, queue = judge_by_id(project, judge_id), queue_named(project, name)
     newest = _newest(judge)
     if request.method == "POST":
-        units = [int(unit) for unit in request.POST.getlist("example") if unit.isdecimal() and len(unit) < 18]
+        units = [int(unit) for unit in request.POST.getlist("example") if is_id(unit)]
         if not units:
             raise Refusal("Tick the items that the judge should see as examples.")
         return _saved(request, save_judge(project, judge.name, queue=name, examples=units), newest)

@@ -22,7 +22,7 @@ from evalsite.forms import form_for, refusals_on
 from evalsite.hashing import content_hash
 from evalsite.models.jobs import Job
 from evalsite.models.projects import Project
-from evalsite.names import MAX_NAME
+from evalsite.names import MAX_NAME, is_id
 from evalsite.tables.delivery import download_table
 from runner.formats.recognising import FORMATS
 from runner.formats.records import Json
@@ -104,7 +104,7 @@ def _chosen_columns(request: PageRequest, upload: Upload, options: Json) -> Json
 @project_page(STAFF)
 def export_outputs(request: PageRequest, project: Project, name: str) -> HttpResponseBase:
     run_ids = request.GET.getlist("run")
-    if not all(run_id.isdecimal() and len(run_id) < 19 for run_id in run_ids):
+    if not all(map(is_id, run_ids)):
         raise NotFound("There is no such run.")
     runs = runs_to_export(suite_named(project, name), request.GET.getlist("model"), list(map(int, run_ids)))
     format, exact = request.GET.get("format", "csv"), "exact" in request.GET

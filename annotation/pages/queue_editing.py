@@ -22,6 +22,7 @@ from evalsite.access import LEADS, STAFF, PageRequest, project_page
 from evalsite.commands import listed
 from evalsite.forms import form_for, refusals_on
 from evalsite.models.projects import Project
+from evalsite.names import is_id
 from evalsite.tables import ReadOptions, parse_mapping
 from runner.selecting import suites_with_outputs
 from suites.finding import suite_named
@@ -120,11 +121,7 @@ def give_up(request: PageRequest, project: Project, name: str) -> HttpResponse:
     give_up_rating(queue_named(project, name), request.user)
     messages.success(request, "You no longer rate in this queue, and can see all of it.")
     item = request.POST.get("item", "")
-    return (
-        redirect("item", project, name, int(item))
-        if item.isdecimal()
-        else redirect("item-list", project, name)
-    )
+    return redirect("item", project, name, int(item)) if is_id(item) else redirect("item-list", project, name)
 
 
 urlpatterns = [

@@ -24,6 +24,7 @@ from annotation.rating.claiming import items_left
 from annotation.rating.participants import stages_for, standing
 from evalsite.access import LEADS, MEMBERS, RATERS, STAFF, PageRequest, project_page
 from evalsite.models.projects import Project
+from evalsite.names import is_id
 
 
 @project_page(MEMBERS)
@@ -35,7 +36,7 @@ def room(request: PageRequest, project: Project, name: str) -> HttpResponse:
     if asked.get("stamp") == stamp:
         return HttpResponse(status=204)
     chosen = asked.get("item", "")
-    item = revealed_item(session, int(chosen)) if chosen.isdecimal() else session.showing
+    item = revealed_item(session, int(chosen)) if is_id(chosen) else session.showing
     witness(session, request.user)
     me = standing(queue, request.user)
     takes_part = not session.finished_at and bool(stages_for(queue, me))

@@ -19,12 +19,13 @@ from annotation.rating.participants import stages_for, standing
 from evalsite.access import LEADS, STAFF, PageRequest, project_page
 from evalsite.forms import form_for, page_of, refusals_on
 from evalsite.models.projects import Project
+from evalsite.names import is_id
 from evalsite.tables.delivery import download_table
 from grading.judges.versions import judge_versions
 
 
 def _numbers(values: list[str]) -> list[int]:
-    return [int(value) for value in values if value.isdecimal()]
+    return [int(value) for value in values if is_id(value)]
 
 
 @project_page(STAFF)

@@ -26,6 +26,7 @@ from grading.pipeline.results import Results, results_of
 from grading.pipeline.speed import Speed, speed_of
 from grading.pipeline.status import Runs, RunStatus, RunSummary, status_of, summary_of
 from runner.candidates import candidate_named
+from runner.finding import run_numbered, runs_of
 from runner.options import RunOptions
 from suites.finding import newest_frozen, suite_named, version_named
 
@@ -74,7 +75,7 @@ class RunList(ProjectAPI):
         responses=shape(Listing[RunSummary]),
     )
     def get(self, request: Request) -> Response:
-        runs = starting.runs_of(self.project).filter(**validated(RunFilterSerializer, request.query_params))
+        runs = runs_of(self.project).filter(**validated(RunFilterSerializer, request.query_params))
         return listing(request, runs.order_by("-pk"), summary_of)
 
     @extend_schema(request=NewRuns, responses={201: shape(Runs)})
@@ -93,26 +94,26 @@ class RunList(ProjectAPI):
 class OneRun(ProjectAPI):
     @extend_schema(responses=shape(RunStatus))
     def get(self, request: Request, pk: int) -> Response:
-        return answer(status_of(starting.run_numbered(self.project, pk)))
+        return answer(status_of(run_numbered(self.project, pk)))
 
 
 class RunResults(ProjectAPI):
     @extend_schema(responses=shape(Results))
     def get(self, request: Request, pk: int) -> Response:
-        return answer(results_of(starting.run_numbered(self.project, pk)))
+        return answer(results_of(run_numbered(self.project, pk)))
 
 
 class RunSpeed(ProjectAPI):
     @extend_schema(parameters=[SpeedSerializer], responses=shape(Speed))
     def get(self, request: Request, pk: int) -> Response:
-        run = starting.run_numbered(self.project, pk)
+        run = run_numbered(self.project, pk)
         return answer(speed_of(run, **validated(SpeedSerializer, request.query_params)))
 
 
 class RunResume(ProjectAPI):
     @extend_schema(request=ResumeSerializer, responses={202: shape(RunStatus)})
     def post(self, request: Request, pk: int) -> Response:
-        run = starting.run_numbered(self.project, pk)
+        run = run_numbered(self.project, pk)
         cap = validated(ResumeSerializer, request.data)["cost_cap"]
         return answer(status_of(starting.resume_run(run, cap, self.user)), 202)
 
@@ -120,13 +121,13 @@ class RunResume(ProjectAPI):
 class RunCancel(ProjectAPI):
     @extend_schema(request=None, responses={202: shape(RunStatus)})
     def post(self, request: Request, pk: int) -> Response:
-        return answer(status_of(starting.cancel_run(starting.run_numbered(self.project, pk))), 202)
+        return answer(status_of(starting.cancel_run(run_numbered(self.project, pk))), 202)
 
 
 class RunRegrade(ProjectAPI):
     @extend_schema(request=RegradeSerializer, responses={202: shape(RunStatus)})
     def post(self, request: Request, pk: int) -> Response:
-        run = starting.run_numbered(self.project, pk)
+        run = run_numbered(self.project, pk)
         name = validated(RegradeSerializer, request.data)["suite_version"]
         version = version_named(run.version.suite, name) if name else None
         return answer(status_of(starting.regrade_run(run, version, self.user)), 202)
@@ -135,16 +136,14 @@ class RunRegrade(ProjectAPI):
 class RunCompare(ProjectAPI):
     @extend_schema(responses=shape(RunComparison))
     def get(self, request: Request, pk: int, other: int) -> Response:
-        return answer(
-            Pairing(*(starting.run_numbered(self.project, number) for number in (pk, other))).comparison()
-        )
+        return answer(Pairing(*(run_numbered(self.project, number) for number in (pk, other))).comparison())
 
 
 class RunFailures(ProjectAPI):
     @extend_schema(parameters=PAGING, responses=shape(Listing[Failure]))
     def get(self, request: Request, pk: int) -> Response:
         """Calls that brought no output, through no fault of the model's."""
-        calls = starting.run_numbered(self.project, pk).failed_calls.order_by("-pk")
+        calls = run_numbered(self.project, pk).failed_calls.order_by("-pk")
         rows = calls.values_list("case__key", "repeat", "fault", "error", "attempts", "created_at")
         return listing(request, rows, lambda row: Failure(*row))
 
@@ -155,7 +154,7 @@ class RunOutputs(ProjectAPI):
         responses=shape(Listing[OutputRow]),
     )
     def get(self, request: Request, pk: int) -> Response:
-        run = starting.run_numbered(self.project, pk)
+        run = run_numbered(self.project, pk)
         return listing(request, outputs_in(run, OutputFilter.of(request.query_params)), row_of)
 
 

@@ -15,6 +15,7 @@ from evalsite.access import LEADS, STAFF, PageRequest, administrator_page, proje
 from evalsite.charts.serving import chart_response
 from evalsite.forms import form_for, page_of, refusals_on, set_choices
 from evalsite.models.projects import Project
+from evalsite.names import is_id
 from grading.judges.versions import judge_versions
 from grading.monitoring import alerts, retiring, schedules, webhook
 from grading.monitoring.rerunning import run_now
@@ -174,7 +175,7 @@ def retire(request: PageRequest, project: Project) -> HttpResponse:
 
 @project_page(STAFF)
 def alert_list(request: PageRequest, project: Project) -> HttpResponse:
-    if (number := request.POST.get("acknowledge", "")).isdecimal() and len(number) < 19:
+    if is_id(number := request.POST.get("acknowledge", "")):
         alerts.acknowledge(project, int(number), request.user)
         return redirect(f"{request.path}?{urlencode(request.GET.dict())}")
     text = request.GET.get("q", "")

@@ -10,10 +10,11 @@ from evalsite.access import STAFF, PageRequest, project_page
 from evalsite.errors import Refusal
 from evalsite.forms import page_of
 from evalsite.models.projects import Project
+from evalsite.names import is_id
 from grading.pages.runs import run_context
 from grading.pipeline.comparing import Pairing
 from grading.pipeline.outputs import OutputFilter, detail_of, marks_of, open_output, outputs_in
-from grading.pipeline.starting import run_numbered
+from runner.finding import run_numbered
 from runner.models.runs import Output
 from suites.exposure.holdouts import is_hidden, unhidden
 from suites.exposure.recording import record_look
@@ -48,7 +49,7 @@ def output_page(request: PageRequest, project: Project, pk: int) -> HttpResponse
 
 @project_page(STAFF)
 def side_by_side(request: PageRequest, project: Project, pk: int) -> HttpResponse:
-    if not (other := request.GET.get("with", "")).isdecimal() or len(other) > 18:
+    if not is_id(other := request.GET.get("with", "")):
         raise Refusal("Choose the run to compare with.")
     pairing = Pairing(run_numbered(project, pk), run_numbered(project, int(other)))
     case_ids = (pairing.differing if request.GET.get("only") == "differing" else pairing.shared).tolist()

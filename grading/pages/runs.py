@@ -18,6 +18,7 @@ from grading.pipeline import starting
 from grading.pipeline.results import results_of
 from grading.pipeline.speed import speed_of
 from grading.pipeline.status import status_of, summary_of
+from runner.finding import run_numbered, runs_of
 from runner.generating import spent
 from runner.models.runs import Run
 from runner.options import RunOptions
@@ -86,11 +87,7 @@ class SpeedForm(forms.Form):
 
 def run_context(run: Run, tab: str) -> dict[str, Any]:
     """What the head of each of a run's pages needs."""
-    others = (
-        starting.runs_of(run.version.suite.project)
-        .filter(version__suite=run.version.suite_id)
-        .exclude(pk=run.pk)
-    )
+    others = runs_of(run.version.suite.project).filter(version__suite=run.version.suite_id).exclude(pk=run.pk)
     return {
         "run": run,
         "tab": tab,
@@ -105,7 +102,7 @@ def run_context(run: Run, tab: str) -> dict[str, Any]:
 @project_page(STAFF)
 def run_list(request: PageRequest, project: Project) -> HttpResponse:
     text, suite, state = (request.GET.get(name, "") for name in ("q", "suite", "state"))
-    every = starting.runs_of(project)
+    every = runs_of(project)
     runs = every.filter(Q(model__icontains=text) | Q(version__suite__name__icontains=text))
     runs = runs.filter(version__suite__name=suite) if suite else runs
     runs = runs.filter(valid=False) if state == "invalid" else runs.filter(state=state) if state else runs
@@ -148,7 +145,7 @@ def run_new(request: PageRequest, project: Project) -> HttpResponse:
 
 @project_page(STAFF)
 def run_page(request: PageRequest, project: Project, pk: int) -> HttpResponse:
-    run = starting.run_numbered(project, pk)
+    run = run_numbered(project, pk)
     context = run_context(run, "results")
     if context["busy"]:
         return render(request, "runs/live.html", context | _so_far(run))
@@ -186,7 +183,7 @@ def _failures(run: Run) -> Any:
 
 @project_page(STAFF)
 def run_speed(request: PageRequest, project: Project, pk: int) -> HttpResponse:
-    run, form = starting.run_numbered(project, pk), SpeedForm(request.GET)
+    run, form = run_numbered(project, pk), SpeedForm(request.GET)
     if not form.is_valid():
         raise Refusal("A latency objective is a number of milliseconds above 0.")
     speed = speed_of(run, form.cleaned_data["objective"], form.cleaned_data["by"])
@@ -198,14 +195,14 @@ def run_speed(request: PageRequest, project: Project, pk: int) -> HttpResponse:
 
 @project_page(STAFF)
 def run_errors(request: PageRequest, project: Project, pk: int) -> HttpResponse:
-    run, text = starting.run_numbered(project, pk), request.GET.get("q", "")
+    run, text = run_numbered(project, pk), request.GET.get("q", "")
     page = page_of(request, _failures(run).filter(Q(error__icontains=text) | Q(case__key__icontains=text)))
     return render(request, "runs/errors.html", run_context(run, "errors") | {"page": page, "failures": page})
 
 
 @project_page(STAFF)
 def run_details(request: PageRequest, project: Project, pk: int) -> HttpResponse:
-    run = starting.run_numbered(project, pk)
+    run = run_numbered(project, pk)
     return render(request, "runs/details.html", run_context(run, "details") | {"status": status_of(run)})
 
 
@@ -216,21 +213,21 @@ def run_resume(request: PageRequest, project: Project, pk: int) -> HttpResponse:
         cap = forms.FloatField(required=False).clean(request.POST.get("cost_cap"))
     except forms.ValidationError as error:
         raise Refusal("The cost cap must be a number.") from error
-    starting.resume_run(starting.run_numbered(project, pk), cap, request.user)
+    starting.resume_run(run_numbered(project, pk), cap, request.user)
     return redirect("run", project, pk)
 
 
 @project_page(STAFF)
 @require_POST
 def run_cancel(request: PageRequest, project: Project, pk: int) -> HttpResponse:
-    starting.cancel_run(starting.run_numbered(project, pk))
+    starting.cancel_run(run_numbered(project, pk))
     return redirect("run", project, pk)
 
 
 @project_page(STAFF)
 @require_POST
 def run_regrade(request: PageRequest, project: Project, pk: int) -> HttpResponse:
-    starting.regrade_run(starting.run_numbered(project, pk), by=request.user)
+    starting.regrade_run(run_numbered(project, pk), by=request.user)
     messages.info(request, "Regrading with the suite's newest graders. The earlier grades are kept.")
     return redirect("run", project, pk)
 

@@ -9,6 +9,7 @@ from evalsite.forms import page_of
 from evalsite.models.projects import Project
 from grading.models.evaluations import Evaluation, GraderVersion
 from grading.tracing import describe_grader, describe_row, describe_run, evaluations_behind, trace
+from runner.finding import runs_of
 from runner.models.runs import Run
 
 
@@ -23,7 +24,7 @@ class GraderField(forms.ModelChoiceField):
 
 
 def figure_form(request: PageRequest, project: Project) -> forms.Form:
-    runs = Run.objects.published().filter(version__suite__project=project).select_related("version__suite")
+    runs = runs_of(project)
     form = forms.Form(request.GET)
     form.fields["run"] = RunField(runs.order_by("-pk"), required=False, empty_label="Every run")
     form.fields["grader"] = GraderField(

@@ -1,16 +1,14 @@
-"""Finding, starting, resuming, cancelling and regrading runs. The work itself is a job."""
+"""Starting, resuming, cancelling and regrading runs. The work itself is a job."""
 
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from evalsite import jobqueue
-from evalsite.errors import Conflict, NotFound, Refusal
+from evalsite.errors import Conflict, Refusal
 from evalsite.hashing import content_hash
 from evalsite.models.accounts import User
-from evalsite.models.projects import Project
 from evalsite.yamlfiles import validate
 from grading.pipeline.validity import wrong_models
 from grading.staircases.climbing import first_cases
@@ -25,20 +23,6 @@ from suites.redaction.endpoints import require_allowed
 
 MOST_CALLS = 5_000_000
 UNDER_WAY = (Run.State.QUEUED, Run.State.RUNNING)
-
-
-def runs_of(project: Project) -> QuerySet[Run]:
-    return (
-        Run.objects.published()
-        .filter(version__suite__project=project)
-        .select_related("version__suite", "job")
-    )
-
-
-def run_numbered(project: Project, number: int) -> Run:
-    if run := runs_of(project).filter(pk=number).first():
-        return run
-    raise NotFound(f"Project {project} has no run {number}.")
 
 
 def start_runs(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from evalsite.errors import NotFound, Refusal
 from evalsite.models.projects import Project
+from evalsite.names import is_id
 from grading.models.policies import PolicyVersion
 from grading.policy.bands import settled
 from grading.policy.outcomes import Outcome
@@ -86,7 +87,7 @@ def gate(project: Project, scope: Scope, policy: PolicyVersion, limits: Limits) 
 def _named_baseline(project: Project, scope: Scope, baseline: str) -> Run | None:
     if baseline in ("", PREVIOUS):
         return None
-    if not (baseline.isdecimal() and len(baseline) < 19):
+    if not is_id(baseline):
         raise Refusal(f"The baseline is a run's id or {PREVIOUS!r}, not {baseline!r}.")
     run = (
         Run.objects.usable()

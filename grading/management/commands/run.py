@@ -21,6 +21,7 @@ from grading.pipeline.results import results_of
 from grading.pipeline.speed import speed_of
 from grading.pipeline.status import Runs, status_of, summary_of
 from runner.candidates import candidate_named
+from runner.finding import run_numbered, runs_of
 from runner.models.runs import Run
 from runner.options import RunOptions
 from suites.finding import newest_frozen, suite_named, version_named
@@ -107,7 +108,7 @@ class Command(EvalsiteCommand):
         as_json: JsonOption = False,
     ) -> None:
         """Show a run's state, validity, coverage and scores."""
-        runs = [starting.run_numbered(project_named(project), number)]
+        runs = [run_numbered(project_named(project), number)]
         self.report(starting.wait_for(runs) if wait else runs, as_json, strict=wait)
 
     @command()
@@ -120,13 +121,13 @@ class Command(EvalsiteCommand):
         as_json: JsonOption = False,
     ) -> None:
         """Ask for the outputs and grades that a run lacks. Saved outputs are not asked for again."""
-        runs = [starting.resume_run(starting.run_numbered(project_named(project), number), cost_cap)]
+        runs = [starting.resume_run(run_numbered(project_named(project), number), cost_cap)]
         self.report(starting.wait_for(runs) if wait else runs, as_json, strict=True)
 
     @command()
     def cancel(self, number: Number, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
         """Stop a run. What it has is kept, and it can be resumed."""
-        run = starting.cancel_run(starting.run_numbered(project_named(project), number))
+        run = starting.cancel_run(run_numbered(project_named(project), number))
         self.report([run], as_json, strict=False)
 
     @command()
@@ -143,11 +144,9 @@ class Command(EvalsiteCommand):
     ) -> None:
         """Grade stored or imported outputs with the suite's code graders. No model is called."""
         owner = project_named(project)
-        runs = [starting.run_numbered(owner, number) for number in numbers or ()]
+        runs = [run_numbered(owner, number) for number in numbers or ()]
         if suite:
-            finished = starting.runs_of(owner).filter(
-                version__suite=suite_named(owner, suite), state=Run.State.DONE
-            )
+            finished = runs_of(owner).filter(version__suite=suite_named(owner, suite), state=Run.State.DONE)
             runs += finished.exclude(pk__in=numbers or ()).order_by("pk")
         if not runs:
             raise Refusal("Give the ids of runs, or a --suite that has finished runs.")
@@ -172,9 +171,7 @@ class Command(EvalsiteCommand):
     ) -> None:
         """List runs, newest first."""
         owner = project_named(project)
-        runs = starting.runs_of(owner).filter(
-            **{"version__suite": suite_named(owner, suite)} if suite else {}
-        )
+        runs = runs_of(owner).filter(**{"version__suite": suite_named(owner, suite)} if suite else {})
         found = [summary_of(run) for run in runs.order_by("-pk")[: min(max(limit, 0), 10**6)]]
         self.show({"runs": found if as_json else [*map(brief, found)]}, as_json)
 
@@ -183,7 +180,7 @@ class Command(EvalsiteCommand):
         self, number: Number, project: ProjectOption = "default", as_json: JsonOption = False
     ) -> None:
         """Show scores by grader and tag, latency, tokens, cost and token budgets."""
-        results = results_of(starting.run_numbered(project_named(project), number))
+        results = results_of(run_numbered(project_named(project), number))
         self.show(results if as_json else printed_results(results), as_json)
 
     @command()
@@ -196,7 +193,7 @@ class Command(EvalsiteCommand):
         as_json: JsonOption = False,
     ) -> None:
         """Show cold start, warm-up and steady-state speed for each workload."""
-        run = starting.run_numbered(project_named(project), number)
+        run = run_numbered(project_named(project), number)
         speed = speed_of(run, latency_objective_ms, by)
         self.show(speed if as_json else printed_speed(speed), as_json)
 
@@ -206,9 +203,7 @@ class Command(EvalsiteCommand):
     ) -> None:
         """Test the difference between two runs on the cases that they share."""
         owner = project_named(project)
-        found = Pairing(
-            starting.run_numbered(owner, first), starting.run_numbered(owner, second)
-        ).comparison()
+        found = Pairing(run_numbered(owner, first), run_numbered(owner, second)).comparison()
         self.show(
             found if as_json else vars(found) | {"first": found.first.model, "second": found.second.model},
             as_json,

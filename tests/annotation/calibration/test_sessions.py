@@ -175,3 +175,9 @@ def test_calibration_falls_due_after_two_weeks(session, project):
     remind_every(project, 14)
     finish(session)
     assert days_overdue(project) is None
+
+
+def test_an_id_too_large_for_the_database_reveals_nothing(session, lead, client_for):
+    reply = client_for(lead).post("/p/default/sessions/s/conduct/", {"reveal": "9" * 30})
+    assert reply.status_code < 500
+    assert not session.queue.items.filter(revealed_at__isnull=False)
