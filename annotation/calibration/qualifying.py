@@ -8,6 +8,7 @@ from annotation.models.queues import Participant, Queue
 from annotation.models.ratings import Assignment, Rating, Seat
 from annotation.rating.answers import choice_of
 from annotation.rating.consensus import Scores
+from evalsite.text.masking import mask_for
 from grading.models.evaluations import PREFERENCE
 
 
@@ -103,4 +104,5 @@ def feedback(queue: Queue, rating: Rating) -> Feedback | None:
     note_revealed(gold, [rating.participant.rater_id])
     choice = choice_of(gold.scores[PREFERENCE], False, rating.swapped) if queue.pairwise else None
     matched = all(matches(rating.scores, gold.scores, queue.tolerance))
-    return Feedback(matched, None if choice else gold.scores, choice, gold.reason)
+    reason = mask_for(*gold.item.queue.model_names).hide(gold.reason)
+    return Feedback(matched, None if choice else gold.scores, choice, reason)

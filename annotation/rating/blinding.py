@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from annotation.models.gold import Gold
 from annotation.models.queues import Item, Queue, Subject
 from annotation.models.ratings import Assignment, Rating, Seat
 from annotation.rating.answers import choice_of
@@ -131,8 +132,11 @@ def _message(message: Mapping[str, Any], numbers: _CallNumbers, hide: Hide) -> M
     )
 
 
-def hider(queue: Queue) -> Hide:
-    return mask_for(*queue.model_names).hide if queue.mask_names else str
+def hider(queue: Queue, gold: Gold | None = None) -> Hide:
+    """A gold item can come from models that the queue does not hold."""
+    if not queue.mask_names:
+        return str
+    return mask_for(*queue.model_names, *(gold.item.queue.model_names if gold else ())).hide
 
 
 def _output(output: Output, numbers: _CallNumbers, hide: Hide, media: tuple[Media, ...]) -> BlindOutput:
@@ -184,8 +188,10 @@ def case_and_outputs(subject: Subject, swapped: bool = False) -> tuple[Case, lis
 
 def blind_rating(queue: Queue, rating: Rating, swapped: bool) -> BlindRating:
     choice = choice_of(rating.scores[PREFERENCE], rating.both_bad, swapped) if queue.pairwise else None
+    # A lead writes with the model's name in view.
+    hide = mask_for(*queue.model_names).hide if rating.seat == Seat.LEAD else hider(queue)
     return BlindRating(
-        None if choice else rating.scores, choice, hider(queue)(rating.comment), rating.swapped != swapped
+        None if choice else rating.scores, choice, hide(rating.comment), rating.swapped != swapped
     )
 
 
@@ -205,7 +211,7 @@ def blind_item(queue: Queue, assignment: Assignment) -> BlindItem:
     if rubric := queue.rubric and queue.rubric.spec:
         criteria = [BlindCriterion(c.name, c.description, c.levels) for c in rubric.applicable(case.tags)]
     return BlindItem(
-        **vars(blind_text(case, outputs, hider(queue), assignment.token)),
+        **vars(blind_text(case, outputs, hider(queue, assignment.gold), assignment.token)),
         assignment=assignment.token,
         seat=Seat.ADJUDICATION if adjudicating else Seat.REVIEW,
         practice=assignment.seat == Seat.PRACTICE,

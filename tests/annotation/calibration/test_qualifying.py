@@ -8,6 +8,7 @@ from annotation.queues.configuring import configure
 from annotation.queues.progress import status_of
 from annotation.rating.claiming import claim
 from annotation.rating.participants import rater_of
+from runner.models.runs import Output
 from tests.rating import make_queue, rate
 
 CLAIM = "/api/v1/projects/default/queues/q/claim/"
@@ -131,3 +132,15 @@ def test_the_page_counts_practice_items_marks_a_miss_and_says_when_they_are_pass
         assert reply.text.count("missed ·") == (tone == 0)
     assert "You passed the practice" in client.get(here).text
     assert "Nearly right." in client.get(f"{here}?before=").text
+
+
+def test_practice_names_no_model_of_the_session_that_its_gold_came_from(queue, make_gold, cleo, client_for):
+    for gold in make_gold():
+        gold.reason = "Typical of okapi-9b."
+        gold.save()
+        Output.objects.filter(pk=gold.output_id).update(text="I am okapi-9b.")
+    configure(queue, practice_items=1, mask_names=True)
+    page = client_for(cleo).get(f"/p/default/queues/q/rate/?show={rate(cleo, queue).token}").text
+    assert "I am [name]" in page
+    assert "Typical of [name]" in page
+    assert "okapi" not in page

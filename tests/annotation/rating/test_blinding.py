@@ -6,9 +6,10 @@ from annotation.queues.configuring import configure
 from annotation.queues.creating import Plan, create_queue
 from annotation.queues.sight import give_up_rating
 from annotation.rating.claiming import claim
+from annotation.rating.intervening import resolve
 from evalsite.text.masking import Mask
 from tests.building import frozen_suite, imported_run, member
-from tests.rating import make_queue, rate
+from tests.rating import entry, make_queue, rate
 
 CLAIM = "/api/v1/projects/default/queues/{}/claim/"
 CALL = {"id": "toolu_MARKER", "type": "function", "function": {"name": "lookup", "arguments": "{}"}}
@@ -122,3 +123,13 @@ def test_an_output_that_names_its_model_is_flagged_and_can_be_masked(project, an
 def test_masking(text, masked):
     assert Mask([]).hide(text) == masked
     assert Mask([]).finds(text) == (text != masked)
+
+
+def test_a_leads_reason_reaches_the_overruled_rater_without_the_models_name(
+    queue, ana, ben, lead, client_for
+):
+    mine = rate(ana, queue, 0)
+    rate(ben, queue, 5)
+    resolve(queue.items.get(), entry(5, comment="zebra-7b has it right."), lead)
+    page = client_for(ana).get(f"/p/default/queues/q/rate/?show={mine.token}").text
+    assert "[name] has it right." in page
