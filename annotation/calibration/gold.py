@@ -33,7 +33,7 @@ def gold_under(project_id: int, rubric: RubricVersion | None) -> QuerySet[Gold]:
 def gold_of(project: Project, search: str = "") -> QuerySet[Gold]:
     """Newest first, each with its case's `key`."""
     found = project.gold.filter(Q(case__key__icontains=search) | Q(reason__icontains=search))
-    return found.annotate(key=F("case__key")).select_related("rubric", "item__queue").order_by("-pk")
+    return found.annotate(key=F("case__key")).select_related("rubric", "item__queue").order_by("-pk")  # type: ignore[no-redef]
 
 
 @dataclass(frozen=True)

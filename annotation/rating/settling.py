@@ -23,7 +23,7 @@ PROGRESS_FIELDS = (
 
 def locked_items() -> QuerySet[Item]:
     """Items held against other writers until the transaction ends, each with its case's `tags`."""
-    return Item.objects.select_for_update(of=["self"]).annotate(tags=F("case__tags")).order_by("pk")
+    return Item.objects.select_for_update(of=["self"]).annotate(tags=F("case__tags")).order_by("pk")  # type: ignore[no-redef]
 
 
 def counted_ratings(items: Iterable[Item]) -> dict[int, list[Rating]]:
