@@ -1,6 +1,5 @@
 """A queue's independent ratings and agreed scores as columns, for statistics."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from django.db.models.functions import Cast
 
 from annotation.models.queues import Item, Queue
 from annotation.models.ratings import Rating, RatingQuerySet
+from grading.merging.units import decode_scores
 from grading.stats.arrays import Floats, Ints
 
 
@@ -28,12 +28,7 @@ class Votes:
 
 
 def score_columns(criteria: Sequence[str], texts: Sequence[str | None]) -> dict[str, Floats]:
-    """Stored scores as one column per criterion. Few of them differ, so each is decoded just once."""
-    place = {text: index for index, text in enumerate(set(texts))}
-    decoded = json.loads(f"[{','.join(text or '{}' for text in place)}]")
-    table = np.array([[scores.get(name) for name in criteria] for scores in decoded], dtype=float)
-    rows = table.reshape(-1, len(criteria))[[place[text] for text in texts]]
-    return dict(zip(criteria, rows.T, strict=True))
+    return dict(zip(criteria, decode_scores(texts, criteria).scores.T, strict=True))
 
 
 def ratings_in(queue: Queue) -> RatingQuerySet:

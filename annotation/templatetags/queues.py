@@ -1,5 +1,3 @@
-from typing import Any
-
 from django import template
 from django.urls import reverse
 
@@ -23,14 +21,3 @@ def queue_tabs(request: PageRequest, queue: Queue) -> list[tuple[str, str, bool]
     tabs = [(label, reverse(name, args=[request.project, queue])) for label, name in mine]
     current = max((url for _, url in tabs if request.get_full_path().startswith(url)), key=len, default="")
     return [(label, url, url == current) for label, url in tabs]
-
-
-@register.filter
-def rank(model: Any) -> str:
-    if model.rank_best is None:
-        return "–"
-    return (
-        str(model.rank_best)
-        if model.rank_best == model.rank_worst
-        else f"{model.rank_best}–{model.rank_worst}"
-    )

@@ -68,6 +68,13 @@ def duration(seconds: float | None) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:,.0f} h"
 
 
+@register.simple_tag
+def rank_range(best: int | None, worst: int | None) -> str:
+    if not best:
+        return "–"
+    return str(best) if best == worst else f"{best}–{worst}"
+
+
 @register.filter
 def get(mapping: Any, key: Any) -> Any:
     return mapping.get(key) if mapping else None

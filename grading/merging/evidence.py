@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from grading.merging.choosing import default_panel, newest_judged_rubric
-from grading.merging.units import Criteria, Mask, Units, has_any, load_scores, load_units
+from grading.merging.units import Criteria, Units, has_any, load_scores, load_units
 from grading.models.judges import JudgeVersion
 from grading.models.samples import Sample
-from grading.stats.arrays import Floats, divide
+from grading.stats.arrays import Floats, Mask, divide
 from grading.stats.ppi import MIN_LABELLED
 from runner.models.runs import Run
 from suites.models.rubrics import RubricVersion

@@ -7,15 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
-from numpy.typing import NDArray
 
 from grading.models.evaluations import PREFERENCE, Evaluation, GraderVersion
-from grading.stats.arrays import Floats, Ints
+from grading.stats.arrays import Floats, Ints, Mask
 from runner.models.pairs import Pair
 from runner.models.runs import Output, Run
 from suites.models.rubrics import RubricVersion
-
-Mask = NDArray[np.bool_]
 
 
 def has_any(table: Mask) -> Mask:
@@ -98,13 +95,17 @@ class ScoreTable:
     """Where the grader was asked for a score, whether or not it gave one."""
 
 
-def load_scores(grader: GraderVersion, units: Units, criteria: Sequence[str]) -> ScoreTable:
-    evaluations = evaluations_on(units.runs, units.pairwise).filter(grader=grader)
-    found = dict(evaluations.values_list(units.field, Cast("scores", TextField())))
-    # Few evaluations' scores differ, so each text is decoded once.
-    place = {text: index for index, text in enumerate({"{}", *found.values()})}
-    decoded = json.loads(f"[{','.join(place)}]")
-    rows = np.array([place[found.get(unit, "{}")] for unit in units.ids.tolist()], dtype=np.intp)
+def decode_scores(texts: Sequence[str | None], criteria: Sequence[str]) -> ScoreTable:
+    """A row for each stored JSON text, or None. Few of them differ, so each is decoded just once."""
+    place = {text: index for index, text in enumerate({None, *texts})}
+    decoded = json.loads(f"[{','.join(text or '{}' for text in place)}]")
+    rows = np.array([place[text] for text in texts], dtype=np.intp)
     scores = np.array([[given.get(name) for name in criteria] for given in decoded], dtype=np.float64)
     asked = np.array([[name in given for name in criteria] for given in decoded], dtype=bool)
     return ScoreTable(scores[rows], asked[rows])
+
+
+def load_scores(grader: GraderVersion, units: Units, criteria: Sequence[str]) -> ScoreTable:
+    evaluations = evaluations_on(units.runs, units.pairwise).filter(grader=grader)
+    found = dict(evaluations.values_list(units.field, Cast("scores", TextField())))
+    return decode_scores([found.get(unit) for unit in units.ids.tolist()], criteria)

@@ -5,19 +5,17 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from evalsite.batching import batched
 from evalsite.names import natural_order
 from grading.models.evaluations import Evaluation, GraderVersion
 from grading.pipeline.code_grades import counterparts
-from grading.stats.arrays import Floats
+from grading.stats.arrays import Floats, Mask
 from runner.models.runs import Run
 from runner.selecting import scorable_outputs
 from suites.models.cases import Case
 from suites.spec import CaseSpec, GraderSpec
 
-Mask = NDArray[np.bool_]
 NUMBERS = (
     "latency_ms", "first_token_ms", "waited_ms", "prompt_tokens", "reasoning_tokens", "final_tokens", "cost",
 )  # fmt: skip

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grading.pipeline.measures import Mask, Measures
+from grading.pipeline.measures import Measures
 from grading.pipeline.scores import (
     GraderResult,
     Share,
@@ -19,7 +19,7 @@ from grading.pipeline.status import RunStatus, status_of
 from grading.policy.budgets import excess, multiplier
 from grading.policy.spec import Budget
 from grading.policy.versions import current_spec
-from grading.stats.arrays import Floats
+from grading.stats.arrays import Floats, Mask
 from grading.stats.estimate import Estimate
 from grading.stats.means import mean, unbounded_mean
 from grading.stats.percentiles import Distribution, distribution

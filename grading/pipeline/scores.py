@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grading.pipeline.measures import Grades, Mask, Measures
+from grading.pipeline.measures import Grades, Measures
 from grading.policy.spec import HardRequirements
-from grading.stats.arrays import Floats
+from grading.stats.arrays import Floats, Mask
 from grading.stats.estimate import Estimate
 from grading.stats.means import Mean, pass_rate
 from suites.spec import GraderSpec

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from evalsite.errors import Refusal
-from grading.pipeline.measures import Mask, Measures
+from grading.pipeline.measures import Measures
 from grading.pipeline.scores import MOST_TAG_VALUES
-from grading.stats.arrays import Floats
+from grading.stats.arrays import Floats, Mask
 from grading.stats.estimate import Estimate
 from grading.stats.means import pass_rate
 from grading.stats.percentiles import Distribution, distribution

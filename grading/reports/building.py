@@ -14,11 +14,11 @@ from grading.reports.cautions import cautions
 from grading.reports.comparing import breakdowns, paired_gaps, reported
 from grading.reports.costs import cost_of, with_frontier
 from grading.reports.estimating import Estimator, traffic_shares
-from grading.reports.facts import Facts, Mask, RunFacts
+from grading.reports.facts import Facts, RunFacts
 from grading.reports.recommending import listed, recommend
 from grading.reports.results import Figure, ModelReport, Quality, Reading, Report
 from grading.reports.scoring import ScoredRun, Scores, combined, criterion_weights, scale_step, score_run
-from grading.stats.arrays import Floats, divide
+from grading.stats.arrays import Floats, Mask, divide
 from grading.stats.estimate import Estimate
 from grading.stats.rank_ranges import rank_ranges
 

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from itertools import combinations
 
 from grading.reports.estimating import Estimator
-from grading.reports.facts import Facts, Mask
+from grading.reports.facts import Facts
 from grading.reports.results import Breakdown, Cell, Gap, Stratum
 from grading.reports.scoring import Scores
+from grading.stats.arrays import Mask
 from grading.stats.rank_ranges import ModelGap, model_gaps, rank_ranges
 
 MOST_STRATA = 50

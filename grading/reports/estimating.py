@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from grading.policy.spec import TOP_SCORE, TrafficMix
-from grading.reports.facts import Facts, Mask, RunFacts
+from grading.reports.facts import Facts, RunFacts
 from grading.reports.results import Figure
 from grading.reports.scoring import Scores
+from grading.stats.arrays import Mask
 from grading.stats.bounded import bounded_interval, padded_variance
 from grading.stats.differences import Difference, paired_difference
 from grading.stats.estimate import Estimate

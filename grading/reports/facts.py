@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from evalsite.names import natural_order
 from grading.policy.spec import TOP_SCORE, HardRequirements
-from grading.stats.arrays import Floats, Ints, group_means
+from grading.stats.arrays import Floats, Ints, Mask, group_means
 
-Mask = NDArray[np.bool_]
 UNTAGGED = "(none)"
 
 

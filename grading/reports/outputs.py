@@ -8,9 +8,9 @@ import numpy as np
 
 from evalsite.batching import batched
 from grading.reports.building import Scorer
-from grading.reports.facts import Mask
 from grading.reports.reporting import LiveReport
 from grading.reports.scoring import ScoredRun
+from grading.stats.arrays import Mask
 from runner.models.runs import Output
 
 SUBSETS = {

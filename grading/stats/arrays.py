@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 Numbers = Sequence[float | None] | NDArray[Any]
 """Numbers in a list or an array. None and NaN both mean missing."""
 Labels = Sequence[Any] | NDArray[Any]

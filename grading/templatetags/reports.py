@@ -43,11 +43,6 @@ def outcome(value: str) -> str:
 
 
 @register.filter
-def ranks(rank: tuple[int, int] | None) -> str:
-    return "–".join(map(str, dict.fromkeys(rank or ("–",))))
-
-
-@register.filter
 def figure(value: float | None) -> str:
     """A measure on any scale, to about three significant digits."""
     if value is None:
