@@ -105,6 +105,9 @@ def test_the_controls_stay_on_screen_beside_long_text(transactional_db, project,
     if size[0] > 1000:
         expect(page.locator(".scale").last).to_be_in_viewport(ratio=1)
     assert page.evaluate("document.documentElement.scrollWidth") == size[0]
+    page.wait_for_function(
+        "() => getComputedStyle(document.querySelector('.read'), '::after').visibility == 'visible'"
+    )
     assert serious_findings(page) == []
 
 
