@@ -85,3 +85,12 @@ def update(row: Model, fields: Sequence[str]) -> None:
     """As `row.save(update_fields=fields)`, for a row that holds no expressions."""
     if fields and not _write(row, tuple(fields)):
         raise DatabaseError(f"{type(row).__name__} {row.pk} is gone, and cannot be updated.")
+
+
+def add_to(model: type[Model], field: str, amount: int, ids: Sequence[int | None]) -> None:
+    """As `filter(pk__in=ids).update(field=F(field) + amount)`, for at least one id."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    table, column = map(connection.ops.quote_name, (model._meta.db_table, field))
+    places = ", ".join(["%s"] * len(ids))
+    with connection.cursor() as cursor:
+        cursor.execute(f"UPDATE {table} SET {column} = {column} + %s WHERE id IN ({places})", [amount, *ids])

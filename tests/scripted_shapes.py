@@ -37,6 +37,7 @@ class Chat(Shape):
         return {
             "prompt_tokens": self.prompt,
             "completion_tokens": self.completion,
+            "total_tokens": self.prompt + self.completion,
             "prompt_tokens_details": {"cached_tokens": self.say.cached_tokens},
             "completion_tokens_details": {"reasoning_tokens": self.reasoning},
         }

@@ -14,7 +14,7 @@ from annotation.models.queues import Item, Queue
 from annotation.rating.settling import count_unsettled, note_revision
 from evalsite.batching import batched
 from evalsite.errors import Refusal
-from evalsite.inserting import insert_rows
+from evalsite.inserting import insert_rows, row_maker
 from evalsite.jobqueue import NO_PROGRESS, Progress
 from evalsite.text.masking import mask_for
 from grading.models.samples import SampleCase
@@ -100,17 +100,19 @@ def _pair_items(
         for first, second in pairs
         for a, b in zip(outputs[each.case_id][first], outputs[each.case_id][second], strict=False)
     ]
+    make = row_maker(Item)
     for (each, a, b), pair in zip(wanted, pair_ids([(a.id, b.id) for _, a, b in wanted]), strict=True):
-        yield each, Item(pair_id=pair, names_a_model=a.names_a_model or b.names_a_model)
+        yield each, make({"pair_id": pair, "names_a_model": a.names_a_model or b.names_a_model})
 
 
 def _output_items(
     cases: Sequence[SampleCase], outputs: dict[int, _Outputs]
 ) -> Iterator[tuple[SampleCase, Item]]:
+    make = row_maker(Item)
     for each in cases:
         for _, repeats in sorted(outputs[each.case_id].items()):
             for output in repeats:
-                yield each, Item(output_id=output.id, names_a_model=output.names_a_model)
+                yield each, make({"output_id": output.id, "names_a_model": output.names_a_model})
 
 
 @transaction.atomic

@@ -10,7 +10,7 @@ from annotation.models.queues import Item, Participant, Queue
 from annotation.models.ratings import Rating
 from annotation.rating.consensus import Consensus, consensus
 from evalsite.inserting import insert_rows
-from evalsite.prepared import update
+from evalsite.prepared import add_to, update
 from grading.evaluations import retire
 from grading.models.evaluations import Evaluation
 from grading.models.samples import SampleCase
@@ -107,7 +107,7 @@ def count_unsettled(change: Mapping[int | None, int]) -> None:
         if amount:
             by_amount[amount].append(sample_case_id)
     for amount, ids in by_amount.items():
-        SampleCase.objects.filter(pk__in=ids).update(unsettled=F("unsettled") + amount)
+        add_to(SampleCase, "unsettled", amount, ids)
 
 
 def release_held(participant: Participant) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from django.db.models import F, QuerySet, TextField
+from django.db.models import QuerySet, TextField
 from django.utils import timezone
 
 from annotation.models.gold import Revelation
@@ -16,7 +16,7 @@ from evalsite import ledger
 from evalsite.access import RATERS
 from evalsite.errors import Conflict, NotFound
 from evalsite.models.accounts import User
-from evalsite.prepared import Slot, insert, prepared, update
+from evalsite.prepared import Slot, add_to, insert, prepared, update
 
 SKIPS_TO_PARK = 3
 SEAT_LOST = "This item moved on while you had it open. Your rating is kept, but does not count."
@@ -107,7 +107,7 @@ def submit(assignment: Assignment, entry: Entry) -> Receipt:
         assignment.state = Assignment.State.RATED
         update(assignment, ["state"])
         assignment.participant.rated += 1
-        Participant.objects.filter(pk=assignment.participant_id).update(rated=F("rated") + 1)
+        add_to(Participant, "rated", 1, [assignment.participant_id])
     ledger.record(
         queue.project_id,
         "rating.added",

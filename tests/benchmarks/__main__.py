@@ -23,7 +23,7 @@ ROWS = {
     "raters": "rating:eight_raters",
     "export": "importing:export",
     "import": "importing:import_outputs",
-    "pages": "pages:lead_pages",
+    "pages": "pages:staff_pages",
     "busy": "rating:while_busy",
     "calls": "graded_calls:graded_calls",
     "alpha": "alpha:resampled_alpha",

@@ -18,11 +18,11 @@ PASSWORD = "a benchmark's own password"
 
 
 class BenchSite(Site):
-    """A site with a lead, eight raters and a rubric. It is served only while measured."""
+    """A site with an engineer, eight raters and a rubric. It is served only while measured."""
 
     def __init__(self, folder):
         super().__init__(folder)
-        roles = {"lead": "lead"} | dict.fromkeys(RATERS, "evaluator")
+        roles = {"staff": "engineer"} | dict.fromkeys(RATERS, "evaluator")
         printed = self.run_all(
             *(["user", "add", name, "--role", role] for name, role in roles.items()),
             ["rubric", "add", self.write("rubric.yaml", data.RUBRIC)],
@@ -33,7 +33,7 @@ class BenchSite(Site):
     def serving(self):
         with self:
             self.server = self.serve()
-            self.api = self.enter_context(api_client(self.server.url, self.people["lead"]["token"]))
+            self.api = self.enter_context(api_client(self.server.url, self.people["staff"]["token"]))
             self.api.base_url = self.api.base_url.join("projects/default/")
             eventually(lambda: self.api.get(f"{self.server.url}/healthz").json()["workers"])
             yield self

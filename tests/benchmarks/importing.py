@@ -23,9 +23,9 @@ def import_outputs(bench):
 def export(bench):
     peer, items = bench.label_studio, bench.size(10_000)
     with bench.small.serving() as site:
-        lead, asked = site.browser("lead"), {"what": "all", "text": "on", "format": "jsonl"}
+        staff, asked = site.browser("staff"), {"what": "all", "text": "on", "format": "jsonl"}
         arrivals, lines, size, started = [], 0, 0, time.perf_counter()
-        with lead.stream("GET", "/p/default/queues/q/export/", params=asked) as reply:
+        with staff.stream("GET", "/p/default/queues/q/export/", params=asked) as reply:
             for chunk in reply.raise_for_status().iter_bytes():
                 arrivals.append(time.perf_counter() - started)
                 lines, size = lines + chunk.count(b"\n"), size + len(chunk)

@@ -1,4 +1,4 @@
-"""A lead's pages on a large rated queue."""
+"""The pages about a large rated queue."""
 
 from statistics import median
 
@@ -12,12 +12,12 @@ PAGES = {
 }
 
 
-def lead_pages(bench):
+def staff_pages(bench):
     for name, path in PAGES.items():
         # A server of its own, so that no page gains from another's work.
         with bench.rated.serving() as site:
-            lead = site.browser("lead")
-            first, *later = (seconds_of(load, lead, path) for _ in range(6))
+            staff = site.browser("staff")
+            first, *later = (seconds_of(load, staff, path) for _ in range(6))
         yield Figure(
             f"{name}, {bench.size(100_000):,} rated items",
             f"{duration(median(later))}; {duration(first)} at first",

@@ -61,7 +61,7 @@ def rate_together(raters, most, stop, pause=0):
 
 def stored_ratings(site, queue):
     asked = {"what": "history", "format": "jsonl"}
-    reply = site.browser("lead").get(f"/p/default/queues/{queue}/export/", params=asked).raise_for_status()
+    reply = site.browser("staff").get(f"/p/default/queues/{queue}/export/", params=asked).raise_for_status()
     return [json.loads(line) for line in reply.text.splitlines()]
 
 
@@ -96,16 +96,16 @@ def eight_raters(bench):
 
 
 def while_busy(bench):
-    """Every rating that settles an item outdates the report, so the lead's reloads compute it afresh."""
+    """Every rating that settles an item outdates the report, so reloads compute it afresh."""
     site, stop, reports = bench.rated, threading.Event(), []
     site.add_queue("busy", "big", bench.size(10_000), "--sample", bench.size(10_000) // data.MODELS)
     path = data.write_outputs(site.folder / "outputs.jsonl", bench.size(100_000))
     with graded_suite(site, bench.size(10_000)) as model, site.serving(), ThreadPoolExecutor(2) as pool:
-        lead, raters = site.browser("lead"), [Rater(site, name, "busy") for name in RATERS[-BUSY_RATERS:]]
+        staff, raters = site.browser("staff"), [Rater(site, name, "busy") for name in RATERS[-BUSY_RATERS:]]
 
         def reload_report():
             while not stop.is_set():
-                reports.append(seconds_of(load, lead, "/p/default/reports/big/?queue=q"))
+                reports.append(seconds_of(load, staff, "/p/default/reports/big/?queue=q"))
 
         site.api.post("runs/", json={"suite": "words", "models": ["m"]}).raise_for_status()
         eventually(lambda: model.calls)
