@@ -144,7 +144,7 @@ def import_judges(request: PageRequest, project: Project) -> HttpResponse:
     back = reverse("judge-list", args=[project])
     return render(
         request,
-        "form.html",
+        "judges/import.html",
         {"title": "Import judges' scores", "form": form, "submit": "Import", "back": back},
     )
 

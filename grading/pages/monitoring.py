@@ -103,7 +103,7 @@ def schedule_form(request: PageRequest, project: Project, number: int | None = N
                 schedules.add_schedule(project, form.cleaned_data, request.user)
             return redirect("schedule-list", project)
     context = {
-        "title": "Change the schedule" if schedule else "Schedule reruns",
+        "title": "Edit the schedule" if schedule else "Schedule reruns",
         "intro": "Each finished run is checked for drift and against the policy.",
         "form": form,
         "back": reverse("schedule-list", args=[project]),
