@@ -1,0 +1,68 @@
+"""Fill an empty site with the demo's project and the kinds of row that it lacks. Run by `record`."""
+
+import io
+import shlex
+
+from django.apps import apps
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
+
+from annotation.demo.replies import MEDIUM
+from annotation.demo.seeding import PROJECT, seed
+from annotation.demo.server import simulated_models
+from annotation.importing.uploads import receive, start_import
+from annotation.queues.finding import queue_named
+from evalsite.database import set_up
+from evalsite.discovery import PACKAGES
+from evalsite.jobqueue import run_job
+from grading.models.monitoring import Alert
+from grading.monitoring.alerts import raise_alert
+from grading.pipeline.starting import start_runs, wait_for
+from grading.vetting.admitting import Upload, upload_suite
+from runner.options import RunOptions
+from suites.finding import newest_frozen, suite_named
+from suites.spec import SuiteSpec
+from tests.scripted_server import Fail, ScriptedServer, in_turn
+
+# A worker's row lasts only while it runs.
+MAY_BE_EMPTY = {"evalsite.Worker"}
+
+
+def _run(*lines):
+    for line in lines:
+        call_command(*shlex.split(line), "--project", PROJECT, stdout=io.StringIO(), stderr=io.StringIO())
+
+
+def _add_rarer_rows(project):
+    outputs = SimpleUploadedFile(
+        "outputs.csv", b"case_id,prompt,model,output\nc1,Say hello.,simulated,Hello."
+    )
+    run_job(start_import(receive(project, {"file": outputs}, "uploaded"), "uploaded", {}, None).pk)
+    draft = {"name": "private", "version": "1", "cases": [{"case_id": "c1", "prompt": "Mail a@example.com."}]}
+    upload_suite(project, SuiteSpec.model_validate(draft), Upload(), None)
+    support = suite_named(project, "support")
+    with ScriptedServer(in_turn("Simulated.", Fail(400))) as server:
+        failing = server.candidate(project, "failing-simulated", concurrency=1)
+        [pilot] = wait_for(start_runs(newest_frozen(support), [failing], RunOptions(sample=2)))
+        raise_alert(Alert.Kind.DRIFT, "release", support, failing.name, "A simulated alert.", pilot)
+        _run(f"alert webhook --url {server.base_url()}")
+    settled = queue_named(project, "simulated-replies").items.filter(state="settled", gold=None).latest("pk")
+    _run(
+        "user add invited --role evaluator",
+        "privacy redact private --apply",
+        f"privacy endpoints private --allow {MEDIUM.name}",
+        "policy use standard",
+        f"schedule add --suite support --model {MEDIUM.name} --when monthly --on-change",
+        "schedule retire failing-simulated --reason Simulated.",
+        f"queue reopen simulated-replies {settled.pk} --reason Simulated.",
+        "calibration remind 30",
+    )
+
+
+def fill():
+    set_up()
+    with simulated_models(pace=0) as base_url:
+        _add_rarer_rows(seed(base_url))
+    ours = [model for package in PACKAGES for model in apps.get_app_config(package).get_models()]
+    empty = {model._meta.label for model in ours if not model._base_manager.exists()} - MAY_BE_EMPTY
+    assert not empty, f"Add a row of each of these in {__name__}: {sorted(empty)}"
