@@ -89,7 +89,7 @@ def with_interval(figure: Any, spell: Any) -> SafeString:
         '<span class="estimate"><b>{}</b> <span class="soft">{}{}{}</span></span>',
         spell(figure.value),
         spell(figure.low),
-        " to " if figure.low < 0 else "–",
+        " to " if figure.low < 0 or spell(figure.high).startswith((">", "<")) else "–",
         spell(figure.high),
     )
 
