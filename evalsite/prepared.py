@@ -29,7 +29,7 @@ def prepared(build: Callable[..., QuerySet[Any, Any]]) -> Callable[..., list[Any
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         sql, slots = compiler.as_sql()
         converters = compiler.get_converters([column for column, *_ in compiler.select[: compiler.col_count]])
-        compiler.get_converters = lambda expressions: converters  # type: ignore[method-assign]
+        compiler.get_converters = lambda expressions: converters
         return queryset, compiler, sql, slots
 
     def run(*shape: Hashable, **values: Any) -> list[Any]:

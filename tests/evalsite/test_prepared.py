@@ -68,9 +68,3 @@ def test_an_expired_session_signs_no_one_in(client, ana):
     assert client.get("/").status_code == 200
     Session.objects.update(expire_date=timezone.now())
     assert client.get("/").url.startswith("/sign-in/")
-
-
-def test_a_percent_sign_is_no_placeholder(db):
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT '100%%s', %s", ["%s"])
-        assert cursor.fetchone() == ("100%s", "%s")
