@@ -198,7 +198,7 @@ def _model(
 def _weighting(scorer: Scorer) -> str:
     weights, shares, mix = scorer.weights, scorer.estimator.shares, scorer.policy.traffic_mix
     if not weights:
-        return "Nothing scores these outputs yet."
+        return "Quality needs rubric scores or code graders, and these outputs have neither yet."
     if len(set(weights.values())) > 1:
         rule = "the weighted mean of " + ", ".join(f"{name} × {weight:g}" for name, weight in weights.items())
     else:
