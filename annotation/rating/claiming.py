@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import DateTimeField, IntegerField, QuerySet, Subquery, TextField
+from django.db.models import DateTimeField, F, IntegerField, QuerySet, Subquery, TextField
 from django.db.models.functions import StrIndex
 from django.utils import timezone
 
@@ -94,7 +94,10 @@ def _expired() -> QuerySet[Item, int]:
 
 def _reopen_expired(queue: Queue) -> None:
     if ids := _expired(queue=queue.pk, now=timezone.now()):
-        Item.objects.filter(pk__in=ids).update(state=Item.State.OPEN, lease=None, lease_until=None)
+        expired = Item.objects.filter(pk__in=ids)
+        # With the other layout for the next reviewer, the vote of a late one can still be the second.
+        expired.filter(stage=Item.Stage.FIRST).update(swapped=~F("swapped"))
+        expired.update(state=Item.State.OPEN, lease=None, lease_until=None)
 
 
 @prepared

@@ -128,13 +128,22 @@ def test_a_resolution_is_labelled_as_the_leads_and_needs_a_reason(queue, lead, a
     assert (item.resolution, item.evaluation.scores) == ("lead", {"accuracy": 2, "tone": 3.5})
 
 
-def test_a_late_vote_from_the_first_reviewers_layout_cannot_settle_a_pair(project, ana, ben):
-    pairs = make_queue(project, models=("x", "y"), pairwise=True)
-    late = claim(pairs, ana)
-    expire(pairs)
-    rate(ben, pairs, choice="left")
+def test_a_late_vote_is_the_second_from_the_opposite_layout(pair_queue, ana, ben):
+    late = claim(pair_queue, ana)
+    expire(pair_queue)
+    rate(ben, pair_queue, choice="left")
+    assert send(ana, late, choice="right").outcome == "counted"
+    assert pair_queue.items.get().resolution == "agreed"
+
+
+def test_a_late_vote_from_the_first_reviewers_layout_cannot_settle_a_pair(pair_queue, ana, ben, cleo):
+    late = claim(pair_queue, ana)
+    expire(pair_queue)
+    claim(pair_queue, cleo)
+    expire(pair_queue)
+    rate(ben, pair_queue, choice="left")
     assert send(ana, late, choice="left").outcome == "late"
-    assert claim(pairs, ana).swapped != late.swapped
+    assert claim(pair_queue, ana).swapped != late.swapped
 
 
 def test_who_read_the_reviews_is_not_given_the_seat_of_a_withdrawn_one(queue, ana, ben, cleo):
