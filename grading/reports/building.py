@@ -129,7 +129,7 @@ def _requirements(scorer: Scorer, run: RunFacts) -> tuple[Requirement, ...]:
             results = run.passed.get(name, np.array([]))
             found.append(Requirement(name, percent, measuring.percent_where(results, results == 1)))
     for name, lowest in hard.criteria.items():
-        if name in facts.criteria or name in graders:
+        if name in facts.criteria or name in facts.declared_criteria or name in graders:
             found.append(
                 Requirement(name, lowest, scorer.criterion(run, name).estimate.value, f" of {TOP_SCORE}")
             )

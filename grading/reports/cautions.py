@@ -39,6 +39,13 @@ def cautions(
             "These runs were scored by different versions of the code graders, so a gap may be the graders' "
             "doing. Regrade them before comparing.",
         )
+    ungraded = [model.model for model in scored if not model.run.grader_id]
+    if 0 < len(ungraded) < len(scored):
+        yield Caution(
+            "graders",
+            f"The code graders have not scored {listed(ungraded)}, so quality is not made up alike for "
+            "every model. Regrade before comparing.",
+        )
     if mixed_hardware(models):
         yield Caution("hardware", "Speed figures marked † come from different hardware, and may not compare.")
     if pilots := [model.model for model in models if model.run.pilot]:

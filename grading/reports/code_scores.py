@@ -23,10 +23,7 @@ class CodeScores:
     hard: dict[str, float | None]
     """The hard requirements, with the percentage that the suite asks for, if any."""
     graders: tuple[GraderVersion, ...]
-
-    @property
-    def grader_id(self) -> str:
-        return content_hash(sorted((g.name, g.fingerprint) for g in self.graders)) if self.graders else ""
+    grader_id: str
 
 
 def code_scores(
@@ -57,6 +54,8 @@ def code_scores(
         shares[grader.name][places] = values[kept]
         covered[label(grader.name)][places] = ~np.isnan(values[kept])
     rates = {label(name): spec.get("required_rate") for name, spec in specs.items() if spec.get("hard")}
+    # A grader that applied to none of a pilot's cases is still one of the run's graders.
+    named = {(grader.name, grader.fingerprint) for grader in used} | set(run.grader_ids.items())
     return CodeScores(
         scores={label(name): each * TOP_SCORE for name, each in shares.items()},
         passed={
@@ -66,4 +65,5 @@ def code_scores(
         covered=dict(covered),
         hard={name: None if rate is None else round(100 * rate, 9) for name, rate in rates.items()},
         graders=used,
+        grader_id=content_hash(sorted(named)) if named else "",
     )

@@ -125,6 +125,8 @@ class Facts:
     """Why these scores cannot settle a decision, if they cannot."""
     notes: tuple[str, ...] = ()
     """What the reader must know about where the scores came from."""
+    declared_criteria: frozenset[str] = frozenset()
+    """Those of the suite's rubric, whether or not anything has scored them."""
 
     def required_percents(self, hard: HardRequirements) -> dict[str, float]:
         """By each hard grader's label, since a policy names a grader as its suite does."""

@@ -11,9 +11,13 @@ from grading.reports.facts import Facts, Provenance, RunFacts, RunLabel, strata_
 from grading.reports.rubric_scores import rubric_scores
 from grading.reports.selection import Selection
 from runner.models.runs import Output, Run
+from suites.models.cases import SuiteVersion
+from suites.models.rubrics import RubricVersion
+from suites.rubrics.spec import standard_rubric
 
 NUMBERS = ("prompt_tokens", "reasoning_tokens", "final_tokens", "latency_ms", "cost")
 FAILED = (Output.Status.TIMED_OUT, Output.Status.ERROR)
+STAIRCASE_DOUBT = "Each run of a staircase stops at its own rung, so read the rung reached instead."
 
 
 def load_facts(selection: Selection, last_evaluation: int | None = None) -> Facts:
@@ -73,9 +77,22 @@ def load_facts(selection: Selection, last_evaluation: int | None = None) -> Fact
         hard_graders=hard,
         random_sample=rubric.random_sample,
         judges_alone=rubric.judges_alone,
-        doubt=rubric.doubt,
+        doubt=STAIRCASE_DOUBT if version.spec.get("staircase") else rubric.doubt,
+        declared_criteria=_declared_criteria(version, rubric.version),
         notes=(*rubric.notes, *selection.notes, *(() if graders else _other_tools(selection))),
     )
+
+
+def _declared_criteria(version: SuiteVersion, used: RubricVersion | None) -> frozenset[str]:
+    name = version.spec.get("rubric")
+    if name and not used:
+        used = (
+            RubricVersion.objects.filter(project=version.suite.project_id, name=name)
+            .order_by("version")
+            .last()
+        )
+    spec = used.spec if used else standard_rubric() if name == "standard" else None
+    return frozenset(criterion.name for criterion in spec.criteria) if spec else frozenset()
 
 
 def _other_tools(selection: Selection) -> tuple[str, ...]:
@@ -94,6 +111,8 @@ def _measurements(run: Run, position: Mapping[int, int]) -> RunFacts:
     status = np.array(column["status"], dtype=str)
     attempts = np.array(column["attempt_count"], dtype=float)
     failed = np.isin(status, FAILED)
+    # The time and tokens that a harness failure took say nothing about the model.
+    lost = status == Output.Status.ERROR.value
     return RunFacts(
         label=RunLabel(
             id=run.pk,
@@ -111,11 +130,11 @@ def _measurements(run: Run, position: Mapping[int, int]) -> RunFacts:
         began=np.array([row[-1] for row in rows], dtype=np.intp),
         status=status,
         answered=status == Output.Status.OK.value,
-        harness_failed=status == Output.Status.ERROR.value,
+        harness_failed=lost,
         tokens_estimated=np.array(column["tokens_estimated"], dtype=bool),
         errored=np.where(np.isnan(attempts), np.nan, (attempts > 1) | failed),
         recovered=~failed,
         cpu_percent=run.cpu_percent,
         memory_gb=run.peak_memory_gb,
-        **{name: np.array(column[name], dtype=float) for name in NUMBERS},  # type: ignore[arg-type]
+        **{name: np.where(lost, np.nan, np.array(column[name], dtype=float)) for name in NUMBERS},  # type: ignore[arg-type]
     )

@@ -25,6 +25,7 @@ def aggregate_only(report: Report) -> Report:
                 run=replace(
                     model.run,
                     hardware=model.run.hardware and f"Hardware {machines.index(model.run.hardware) + 1}",
+                    answered_by="",
                 ),
                 tokens=tuple(use for use in model.tokens if use.outputs >= SMALLEST_GROUP),
             )

@@ -1,0 +1,60 @@
+"""What a report must not hold against a model, and what it must not let pass."""
+
+from grading.policy.spec import HardRequirements
+from grading.policy.versions import add_policy, policy_named
+from grading.reports.reporting import live_report
+from grading.reports.selection import Scope
+from grading.reports.sharing import aggregate_only
+from runner.models.runs import Run
+from tests.building import imported_run
+from tests.reporting import grade, graded_run, rated_queue
+
+
+def report(project, **changes):
+    policy = policy_named(project)
+    if changes:
+        policy = add_policy(project, policy.spec.model_copy(update=changes))
+    return live_report(project, Scope("demo"), policy).report
+
+
+def model(found, name):
+    return next(each for each in found.models if each.model == name)
+
+
+def test_a_required_criterion_that_no_one_has_scored_holds_back_adoption(version, project):
+    version.spec = {"rubric": "standard"}
+    version.save()
+    found = report(project, hard_requirements=HardRequirements(criteria={"accuracy": 4.5}))
+    assert model(found, "big").decision == "review"
+
+
+def test_the_latency_of_a_harness_failure_is_not_the_models(version, project):
+    failed = {
+        "status": lambda i: "error" if i < 2 else "ok",
+        "latency_ms": lambda i: 30_000 if i < 2 else 150,
+    }
+    graded_run(version, "unlucky", lambda i: None if i < 2 else 1, cost=0.02, final_tokens=50, **failed)
+    assert model(report(project), "unlucky").decision == "adopt"
+
+
+def test_a_grader_that_met_none_of_a_runs_cases_does_not_set_it_apart(version, project):
+    grade(version.runs.get(model="big"), lambda i: 1, name="rare")
+    version.runs.update(grader_ids={"correct": "1", "rare": "1"})
+    assert len({each.run.grader_id for each in report(project).models}) == 1
+
+
+def test_a_run_that_the_code_graders_never_scored_is_not_compared_silently(version, project, tmp_path):
+    imported_run(version, "ungraded", latency_ms=100)
+    rated_queue(version, tmp_path, lambda i, name: 4)
+    assert any("have not scored ungraded" in warning.text for warning in report(project).warnings)
+
+
+def test_a_staircases_mean_adopts_no_one(version, project):
+    version.spec = {"staircase": {"grader": "correct"}, "graders": [{"name": "correct", "type": "exact"}]}
+    version.save()
+    assert model(report(project), "big").decision == "review"
+
+
+def test_the_aggregate_form_drops_the_name_that_a_server_answered_with(version, project):
+    Run.objects.update(model_answered="/home/someone/model.gguf")
+    assert "someone" not in repr(aggregate_only(report(project)))
