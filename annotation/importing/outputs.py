@@ -108,6 +108,12 @@ def _fill(stage: Stage, source: Source, records: Iterator[Record], progress: Pro
     source.problems.check()
     if not stage.runs:
         raise Refusal(" ".join([f"{source.name} holds no outputs.", *source.warnings]))
+    for model, runs in Counter(run.model for run in stage.runs).items():
+        if runs > 1:
+            source.warn(
+                f"The file has {runs} runs of {model}, and new queues use only the last. "
+                "If they are repeats, use --map repeat=HEADING --map run=."
+            )
     spellings = Counter(name.casefold() for name in {run.model for run in stage.runs})
     if alike := sorted({run.model for run in stage.runs if spellings[run.model.casefold()] > 1}):
         source.warn(f"These names differ only in letter case, and are separate models: {', '.join(alike)}.")

@@ -22,6 +22,8 @@ from evalsite.yamlfiles import validate
 from runner.formats.source import Source
 from runner.importing.runs import ImportedRun
 from runner.importing.staging import Stage, StagedVote
+from runner.selecting import newest_runs
+from suites.finding import suite_named
 from suites.rubrics.spec import Criterion, Rubric
 from suites.rubrics.versions import add_rubric, rubric_named
 
@@ -121,6 +123,9 @@ def save_votes(
     name = ballot.queue or _queue_name(project, suite, {run.id for run in runs})
     queue = queues_of(project).filter(name=name).first()
     if queue is None:
+        # A new queue takes each model's newest run, and these votes are on the file's own text.
+        if not {run.id for run in runs} <= {run.pk for run in newest_runs(suite_named(project, suite))}:
+            raise Refusal(f"Suite {suite} has newer runs than this file's. Import the file into a new suite.")
         if ballot.rubric and ballot.rubric_is_new:
             add_rubric(project, ballot.rubric, by)
         rubric = ballot.rubric.name if ballot.rubric else None

@@ -18,10 +18,10 @@ def read(source: Source) -> Iterator[Record]:
             raise Refusal("The messages hold no question followed by an assistant's reply.")
         source.count("Messages after the last reply, left out", len(messages) - at - 1)
         asked, tools = messages[:at], tools_of(entry.value)
-        case_id = name_at(entry.value, "case_id") or content_id(asked, tools or "")
+        case_id = name_at(entry.value, "case_id") or (content_id(asked, tools) if tools else "")
         model = name_at(entry.value, "model") or source.unnamed_model()
         reply = reply_fields({**given[at], **messages[at]})
-        output = OutputRecord(model, repeat=source.next_repeat(case_id, model), **reply)
+        output = OutputRecord(model, repeat=source.next_repeat(case_id or content_id(asked), model), **reply)
         return Record(entry.line, with_attachments(CaseRecord(case_id, asked, tools=tools)), [output])
 
     return source.parse_each(source.entries(), parse)

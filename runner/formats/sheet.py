@@ -114,7 +114,7 @@ def _model_columns(source: Source, table: Table) -> list[str]:
         return [name if name in table.header else by_fold[fold(name)] for name in chosen]
     rest = [heading for heading in table.unused if fold(heading) not in LIKE_A_TAG]
     if source.options.format == "wide":
-        return rest
+        return [*rest, *(table.headings[name] for name in ("output", "model") if name in table.headings)]
     if {"output", "model"} & set(table.headings) or source.options.model:
         return []
     if len(rest) < 2 or not all(map(LIKE_A_MODEL.search, rest)):

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef
 
-from evalsite.batching import batched
 from evalsite.jobqueue import Progress
 from evalsite.models.accounts import User
 from evalsite.models.projects import Project
 from runner.importing import writing
 from runner.importing.drafts import Draft, open_draft
 from runner.importing.matching import CaseChanges, match_cases, write_cases
-from runner.importing.staging import Stage, StagedRun
+from runner.importing.staging import Stage
 from runner.models.runs import Output, Run
 from runner.selecting import newest_runs, scorable_outputs
 from suites.exposure.recording import record_scoring
@@ -90,7 +89,7 @@ def store_runs(
             writing.write_outputs(stage, draft, new)
         for run in stage.runs:
             if run.n in new and run.model in earlier:
-                warnings.append(_follow(stage, draft, run, earlier[run.model], new[run.n], onto, additions))
+                warnings.append(_follow(draft, earlier[run.model], new[run.n], onto, additions))
         additions.staged(draft)
         stage.media.store(project.pk)
         version = draft.publish(onto, by)
@@ -118,26 +117,14 @@ def _case_warnings(changes: CaseChanges) -> list[str]:
     return warnings
 
 
-def _follow(
-    stage: Stage,
-    draft: Draft,
-    staged: StagedRun,
-    earlier: Run,
-    run: Run,
-    onto: SuiteVersion | None,
-    additions: Additions,
-) -> str:
-    """A model's second file continues its first, unless it answers the same cases again and so takes its place."""
-    cases = stage.db.execute(
-        "SELECT known.pk FROM outputs JOIN matched ON matched.n = case_n JOIN known USING (key) WHERE run = ?",
-        [staged.n],
-    )
-    answers = scorable_outputs([earlier])
-    shared = any(answers.filter(case__in=[pk for (pk,) in ids]).exists() for ids in batched(cases))
+def _follow(draft: Draft, earlier: Run, run: Run, onto: SuiteVersion | None, additions: Additions) -> str:
+    """A model's second file continues its first, unless it answers a case anew and so takes its place."""
+    retried = Output.objects.filter(run=run, case=OuterRef("case"), repeat=OuterRef("repeat"))
+    anew = retried.exclude(**{field: OuterRef(field) for field in ("text", "attachments", "tool_calls")})
+    shared = scorable_outputs([earlier]).filter(Exists(anew)).exists()
     if shared or earlier.origin != Run.Origin.IMPORTED:
         return f"{run.model} already had run {earlier.pk}. It is kept, and new queues use run {run.pk}."
     current = (onto or draft.version).entries.filter(case=OuterRef("case"))
-    retried = Output.objects.filter(run=run, case=OuterRef("case"))
     for outputs in map(list, writing.in_batches(earlier.outputs.filter(Exists(current), ~Exists(retried)))):
         draft.report(95, "Adding the model's earlier outputs")
         old_ids = [output.pk for output in outputs]
@@ -145,7 +132,7 @@ def _follow(
             output.run_id = run.pk
         writing.save_outputs(draft, outputs)
         additions.carried(draft, dict(zip(old_ids, (output.pk for output in outputs), strict=True)))
-    Run.objects.filter(pk=run.pk, repeats__lt=earlier.repeats).update(repeats=earlier.repeats)
+    Run.objects.filter(pk=run.pk).update(repeats=run.outputs.values("repeat").distinct().count())
     return (
         f"{run.model} had other cases in run {earlier.pk}. Run {run.pk} holds those outputs and the new ones."
     )

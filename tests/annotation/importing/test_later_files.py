@@ -1,0 +1,45 @@
+"""Nothing that an earlier file brought drops out, or is mixed up, because of a later one."""
+
+import pytest
+
+from evalsite.errors import Refusal
+from runner.models.runs import Run
+
+PAIR = "prompt,model_a,response_a,model_b,response_b,winner\nQ?,x,X,y,Y,a\n"
+
+
+def texts(result):
+    return sorted(Run.objects.get(pk=result.runs[0].id).outputs.values_list("text", flat=True))
+
+
+def test_a_repeated_row_does_not_displace_the_models_other_outputs(load):
+    load("case_id,prompt,output\n1,One?,a1\n2,Two?,a2\n", model="a")
+    assert texts(load("case_id,prompt,output\n2,Two?,a2\n3,Three?,a3\n", model="a")) == ["a1", "a2", "a3"]
+
+
+def test_a_retried_repeat_joins_the_other_repeats(load):
+    load("case_id,prompt,repeat,output,error\n1,One?,1,first,\n1,One?,2,,Expired\n", model="a")
+    assert texts(load("case_id,prompt,repeat,output\n1,One?,2,second\n", model="a")) == ["first", "second"]
+
+
+def test_votes_never_attach_to_newer_text(load):
+    load(PAIR)
+    load("prompt,output\nQ?,Newer\n", model="x")
+    with pytest.raises(Refusal, match="newer runs"):
+        load(PAIR, queue="other")
+
+
+def test_several_runs_of_one_model_are_pointed_out(load):
+    sheet = "case_id,prompt,model,run,output\n1,Q?,a,1,x\n1,Q?,a,2,y\n"
+    assert any("2 runs of a" in warning for warning in load(sheet).warnings)
+    assert texts(load(sheet, suite="repeats", mapping={"repeat": "run", "run": ""})) == ["x", "y"]
+
+
+def test_a_wide_column_may_be_headed_like_a_synonym(load):
+    assert load("prompt,baseline,candidate\nQ?,old,new\n", format="wide").models == ["baseline", "candidate"]
+
+
+def test_a_chat_file_pairs_with_a_sheet_of_the_same_prompts(load):
+    load("prompt,output\nOne?,a1\n", model="a")
+    chat = [{"messages": [{"role": "user", "content": "One?"}, {"role": "assistant", "content": "b1"}]}]
+    assert load(chat, model="b").unmatched == []
