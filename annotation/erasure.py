@@ -85,7 +85,7 @@ def anonymise(person: User, by: User | None = None) -> AnonymisedPerson:
             getattr(person, str(relation.get_accessor_name())).all().delete()
     forget_failed_sign_ins(username=person.username)
     person.username = name
-    person.first_name = person.last_name = person.email = ""
+    person.first_name = person.last_name = person.email = person.oidc_subject = ""
     person.is_active = person.is_superuser = person.is_staff = False
     person.last_login = None
     person.set_unusable_password()

@@ -17,6 +17,7 @@ from evalsite.errors import NotFound, Refusal
 from evalsite.jsonable import plain
 from evalsite.models.accounts import User
 from evalsite.models.projects import Project
+from grading.judges.material import load_material
 from grading.judges.spec import tidy
 from grading.judges.versions import judge_versions, looks_at_test
 from grading.merging.units import Criteria, load_scores
@@ -81,6 +82,12 @@ def calibrate(
         criteria[names[0]] if len(names) == 1 else measure(lineup, dev, None, queue.points, epsilon, share)
     )
     held_out = split != Split.DEV and not set(judge.tuned_on) & set(lineup.cases_among(lineup.rated))
+    if held_out and judge.spec.examples:
+        # The same question can stand under another case id, in this suite or another.
+        shown = load_material([example.unit for example in judge.spec.examples], queue.pairwise).values()
+        held_out = not {each.case.question_hash for each in shown} & {
+            case.question_hash for case in cases_of(queue, lineup)
+        }
     looks, all_looks = (count + (split != Split.DEV) for count in looks_at_test(judge))
     result = Calibration(
         judge=judge.name,

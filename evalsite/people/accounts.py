@@ -5,6 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.utils import timezone
 
 from evalsite import ledger
 from evalsite.errors import NotFound, Refusal
@@ -66,8 +67,10 @@ def create_administrator(name: str, password: str, link: Link) -> User:
 def set_administrator(user: User, is_administrator: bool) -> None:
     user.is_superuser = is_administrator
     user.save(update_fields=["is_superuser"])
-    # Whoever holds an earlier link was trusted with a lesser account.
+    # Whoever holds an earlier link or token was trusted with a lesser account.
     user.links.all().delete()
+    if is_administrator:
+        user.tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
     ledger.record(
         None, "administrator.made" if is_administrator else "administrator.unmade", actor_id=user.pk
     )

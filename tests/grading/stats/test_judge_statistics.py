@@ -101,3 +101,7 @@ def test_binary_rates():
 
 def test_the_split_is_even():
     assert 470 < sum(in_test_split(f"case-{n}") for n in range(1000)) < 530
+
+
+def test_the_turns_of_a_conversation_share_a_split():
+    assert all(in_test_split(f"{case}/turn2") == in_test_split(str(case)) for case in range(20))
