@@ -30,6 +30,8 @@
     const actions = { "+": () => zoom(1.5), "=": () => zoom(1.5), "-": () => zoom(1 / 1.5), Escape: () => dialog.close() };
     dialog.addEventListener("click", (event) => actions[event.target.closest("[data-key]")?.dataset.key]?.());
     dialog.addEventListener("keydown", (event) => {
+      // Focus can linger here for a moment after closing, and those keys are for the page.
+      if (!dialog.open) return;
       // A key pressed here must not score the item behind the dialog.
       event.stopPropagation();
       actions[event.key]?.();
