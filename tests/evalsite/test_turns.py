@@ -20,9 +20,8 @@ def is_held(path):
     return False
 
 
+@pytest.mark.sqlite
 def test_a_waiting_writer_goes_before_the_next_batch_of_a_long_one(transactional_db, monkeypatch):
-    if connection.vendor != "sqlite":
-        pytest.skip("only SQLite has one write lock")
     monkeypatch.setattr(turns, "PATIENCE_SECONDS", 120)
 
     def write(name):
