@@ -53,7 +53,7 @@ def _show_refusal(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     if request.method == "POST" and url_has_allowed_host_and_scheme(back, {request.get_host()}):
         messages.error(request, str(refusal))
         return redirect(back)
-    return render(request, "refused.html", {"reason": str(refusal)}, status=400)
+    return render(request, "error.html", {"title": "That cannot be done", "reason": str(refusal)}, status=400)
 
 
 def _guard(view: View, access: str | Roles, admit: Callable[[Any, dict[str, Any]], None]) -> View:

@@ -1,4 +1,4 @@
-"""What a suite's pages share: finding the version asked for, and the addresses of its tabs."""
+"""What a suite's pages share: finding the version asked for, and the addresses that keep it."""
 
 from typing import Any
 from urllib.parse import urlencode
@@ -10,16 +10,6 @@ from django.urls import reverse
 from evalsite.access import PageRequest
 from suites.finding import suite_named, version_named, versions_of
 from suites.models.cases import SuiteVersion
-
-TABS = {
-    "suite": "Overview",
-    "suite-cases": "Cases",
-    "suite-changes": "Changes",
-    "suite-check": "Check",
-    "suite-exposure": "Exposure",
-    "suite-settings": "Settings",
-    "suite-privacy": "Privacy",
-}
 
 
 def asked_version(request: PageRequest, name: str) -> SuiteVersion:
@@ -41,6 +31,5 @@ def show(
         "versions": versions_of(version.suite).values("version", "state"),
         "at": f"?{urlencode({'version': version.version})}",
         "tab": tab,
-        "suite_tabs": [(label, address(page, version), page == tab) for page, label in TABS.items()],
     }
     return render(request, f"suites/{template}.html", shared | context)

@@ -1,5 +1,5 @@
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import path
 
 from annotation.calibration.reminding import days_overdue
@@ -16,8 +16,12 @@ def home(request: PageRequest) -> HttpResponse:
     projects = projects_of(user)
     if not user.is_superuser:
         projects = projects.filter(pk__in=user.memberships.filter(role__in=STAFF).values("project"))
-    context = {"projects": projects, "workloads": workloads(user), "may_create": may_create_projects(user)}
-    return render(request, "home/home.html", context)
+    work, may_create = workloads(user), may_create_projects(user)
+    if len(projects) == 1 and not work and not may_create:
+        return redirect("project", projects[0])
+    return render(
+        request, "home/home.html", {"projects": projects, "workloads": work, "may_create": may_create}
+    )
 
 
 @project_page(STAFF)

@@ -1,39 +1,34 @@
-"""Figures, bars and text, drawn the same way on every page."""
+"""Tabs, figures, bars and text, drawn the same way on every page."""
 
 from typing import Any
+from urllib.parse import unquote
 
 from django import template
-from django.urls import reverse
+from django.urls import resolve, reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
-from evalsite.access import STAFF, PageRequest
 from evalsite.text.markdown import render_markdown
 
 register = template.Library()
 
-_STAFF_TABS = (
-    ("Suites", "suite-list"),
-    ("Runs", "run-list"),
-    ("Models", "model-list"),
-    ("Rubrics", "rubric-list"),
-    ("Queues", "queue-list"),
-    ("Calibration", "session-list"),
-    ("Judges", "judge-list"),
-    ("Reports", "report-list"),
-    ("Jobs", "job-list"),
-    ("Audit", "audit"),
-    ("People", "people"),
-)
 
+@register.simple_tag(takes_context=True)
+def tab(
+    context: template.Context, label: str, route: str, *names: Any, query: str = "", exact: bool = False
+) -> str:
+    """A link to one of the project's pages, for those who may open it.
 
-@register.simple_tag
-def project_tabs(request: PageRequest) -> list[tuple[str, str, bool]]:
-    """Label, address and whether it is the current one, for each tab that this person may open."""
-    if getattr(request, "role", None) not in STAFF:
-        return []
-    tabs = [(label, reverse(name, args=[request.project])) for label, name in _STAFF_TABS]
-    return [(label, url, request.get_full_path().startswith(url)) for label, url in tabs]
+    It is marked on that page and, unless `exact`, on the pages beneath it.
+    """
+    request = context["request"]
+    url = reverse(route, args=[request.project, *names])
+    path = unquote(url)
+    if request.role not in resolve(path).func.access:  # type: ignore[attr-defined]
+        return ""
+    current = request.path == path if exact else request.path.startswith(path)
+    mark = mark_safe(' aria-current="page"') if current else ""
+    return format_html('<a href="{}{}"{}>{}</a>', url, query, mark, label)
 
 
 @register.filter

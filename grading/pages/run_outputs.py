@@ -37,7 +37,7 @@ def output_list(request: PageRequest, project: Project, pk: int) -> HttpResponse
         "wanted": wanted,
         "statuses": Output.Status.choices,
     }
-    return render(request, "runs/outputs.html", run_context(run, "outputs") | context)
+    return render(request, "runs/outputs.html", run_context(run) | context)
 
 
 @project_page(STAFF)

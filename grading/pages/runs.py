@@ -85,12 +85,11 @@ class SpeedForm(forms.Form):
     by = forms.CharField(required=False)
 
 
-def run_context(run: Run, tab: str) -> dict[str, Any]:
+def run_context(run: Run) -> dict[str, Any]:
     """What the head of each of a run's pages needs."""
     others = runs_of(run.version.suite.project).filter(version__suite=run.version.suite_id).exclude(pk=run.pk)
     return {
         "run": run,
-        "tab": tab,
         "summary": summary_of(run),
         "busy": starting.is_busy(run),
         "others": others.exclude(state=Run.State.REFUSED)
@@ -146,7 +145,7 @@ def run_new(request: PageRequest, project: Project) -> HttpResponse:
 @project_page(STAFF)
 def run_page(request: PageRequest, project: Project, pk: int) -> HttpResponse:
     run = run_numbered(project, pk)
-    context = run_context(run, "results")
+    context = run_context(run)
     if context["busy"]:
         return render(request, "runs/live.html", context | _so_far(run))
     results = results_of(run)
@@ -190,20 +189,20 @@ def run_speed(request: PageRequest, project: Project, pk: int) -> HttpResponse:
     context = {"speed": speed, "rows": speed.rows}
     if boxes := tuple((row.name, row.latency_box_ms) for row in speed.rows if row.latency_box_ms):
         context["chart"] = data_url(Boxes(boxes, "Latency, ms", speed.latency_objective_ms, "Objective"))
-    return render(request, "runs/speed.html", run_context(run, "speed") | context)
+    return render(request, "runs/speed.html", run_context(run) | context)
 
 
 @project_page(STAFF)
 def run_errors(request: PageRequest, project: Project, pk: int) -> HttpResponse:
     run, text = run_numbered(project, pk), request.GET.get("q", "")
     page = page_of(request, _failures(run).filter(Q(error__icontains=text) | Q(case__key__icontains=text)))
-    return render(request, "runs/errors.html", run_context(run, "errors") | {"page": page, "failures": page})
+    return render(request, "runs/errors.html", run_context(run) | {"page": page, "failures": page})
 
 
 @project_page(STAFF)
 def run_details(request: PageRequest, project: Project, pk: int) -> HttpResponse:
     run = run_numbered(project, pk)
-    return render(request, "runs/details.html", run_context(run, "details") | {"status": status_of(run)})
+    return render(request, "runs/details.html", run_context(run) | {"status": status_of(run)})
 
 
 @project_page(STAFF)
