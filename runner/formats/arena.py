@@ -1,11 +1,14 @@
 """Chatbot Arena battles: two conversations that share their opening, and a vote."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from evalsite.errors import Refusal
-from evalsite.tables import Column, Row
-from evalsite.tables.cells import as_text
+from evalsite.tables import Column, Row, Table
+from evalsite.tables.cells import as_json, as_text
 from evalsite.tables.columns import CASE_ID, PROMPT, RATER, fold
 from evalsite.tables.problems import quoted
 from runner.formats.chat import conversation, last_reply, reply_fields, user_message
@@ -16,7 +19,7 @@ from runner.formats.values import short_tags
 COLUMNS = [
     replace(CASE_ID, synonyms=("question_id", "id")),
     PROMPT,
-    RATER,
+    replace(RATER, synonyms=(*RATER.synonyms, "judge_hash")),
     *(Column(f"model_{side}", required=True) for side in "ab"),
     *(Column(f"conversation_{side}") for side in "ab"),
     *(Column(f"response_{side}", (f"output_{side}", f"answer_{side}")) for side in "ab"),
@@ -28,6 +31,15 @@ WINNERS = {
     **dict.fromkeys(("bothbad", "tiebothbad"), "both_bad"),
     "tie": "tie",
 }
+
+
+def has_battles(source: Source) -> bool:
+    """Columns headed Model A and Model B with nothing more are two models' outputs."""
+    with suppress(Refusal):
+        found = set(Table(source.path, COLUMNS, source.options, source.name).headings)
+        signs = {"conversation_a", "response_a", "winner", "winner_model_a"}
+        return {"model_a", "model_b"} <= found and bool(signs & found)
+    return False
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -52,7 +64,9 @@ def _battle(source: Source, row: Row) -> Record | None:
     for model, messages in zip(models, sides, strict=True):
         end = last_reply(messages) or opening
         outputs.append(OutputRecord(model, turns=messages[opening:end], **reply_fields(messages[end])))
-    case_id, turn = row.name("case_id") or content_id(models, sides), row.whole("turn") or 1
+    # The same two conversations are the same battle, whichever is on the left.
+    battle = content_id(dict(zip(models, sides, strict=True)))
+    case_id, turn = row.name("case_id") or battle, row.whole("turn") or 1
     case = CaseRecord(
         case_id if turn == 1 else f"{case_id}/turn{turn}",
         sides[0][:opening],
@@ -62,8 +76,11 @@ def _battle(source: Source, row: Row) -> Record | None:
     if winner and row.text("anony").lower() == "false":
         source.count("Votes cast with the models' names in view, left out")
         winner = ""
-    votes = [Vote(row.name("rater") or f"voter on line {row.line}", winner)] if winner else []
-    return Record(row.line, case, outputs, votes)
+    if not winner:
+        return Record(row.line, case, outputs)
+    # Numbered within the battle and not by line, so that a file in another order adds no vote twice.
+    rater = row.name("rater") or f"unnamed voter {source.next_repeat(case.case_id, battle)}"
+    return Record(row.line, case, outputs, [Vote(rater, winner)])
 
 
 def _conversation(row: Row, side: str) -> list[Json]:
@@ -74,14 +91,27 @@ def _conversation(row: Row, side: str) -> list[Json]:
         turn = row.whole("turn", minimum=1) or len(asked)
         return messages[: asked[turn]] if turn < len(asked) else messages
     prompts, replies = [row.text("prompt")], [row.text(f"response_{side}")]
-    if row.has("winner_model_a"):
-        # The Kaggle release holds each turn's text in a JSON list.
-        prompts, replies = row.entries("prompt"), row.entries(f"response_{side}")
+    # The Kaggle release holds each turn's text in a JSON list. Copies of it often hold plain text.
+    if row.has("winner_model_a") and (turns := _turns(prompts[0])):
+        prompts, replies = turns, row.cell(f"response_{side}", _replies)
     return [
         message
         for prompt, reply in zip(prompts, replies, strict=False)
         for message in (*user_message(as_text(prompt)), {"role": "assistant", "content": as_text(reply)})
     ]
+
+
+def _turns(text: str) -> list[Any]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(turns := json.loads(text), list) and all(isinstance(t, str | None) for t in turns):
+            return turns
+    return []
+
+
+def _replies(cell: object) -> list[Any]:
+    if not isinstance(replies := as_json(cell), list):
+        raise Refusal("The prompt is a list of turns, so this must be one too.")
+    return replies
 
 
 def _winner(row: Row) -> str:

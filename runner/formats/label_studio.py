@@ -13,12 +13,14 @@ from runner.formats.source import Entry, Layout, Source
 from runner.formats.values import dig, list_at, name_at, object_at, objects_at, text_at
 
 STEMS = ("output", "response", "answer", "text", "completion")
+NAMES = {
+    side: tuple(f"{stem}{end}" for stem in STEMS for end in (side, number))
+    for side, number in (("a", 1), ("b", 2))
+}
+CHOICES = {**WINNERS, **{name: side for side, names in NAMES.items() for name in names}}
 COLUMNS = [
     *sheet.COLUMNS,
-    *(
-        Column(f"output_{side}", tuple(f"{stem}{end}" for stem in STEMS for end in (side, number)))
-        for side, number in ("a1", "b2")
-    ),
+    *(Column(f"output_{side}", names) for side, names in NAMES.items()),
     Column("model_a", ("model1",)),
     Column("model_b", ("model2",)),
 ]
@@ -47,7 +49,8 @@ def read(source: Source) -> Iterator[Record]:
             case = replace(case, case_id=name_at(task, "id"))
         source.count("Predictions, left out", len(list_at(task, "predictions")))
         annotations = objects_at(task, "annotations") or objects_at(task, "completions")
-        votes = [_vote(source, annotation, paired=len(outputs) == 2) for annotation in annotations]
+        sides = _sides(row) if len(outputs) == 2 else {}
+        votes = [_vote(source, annotation, sides) for annotation in annotations]
         return Record(entry.line, case, outputs, [vote for vote in votes if vote])
 
     return source.parse_each(source.entries(), parse)
@@ -67,7 +70,13 @@ def _headings(source: Source, line: int, data: Json) -> dict[str, str]:
     return match.headings
 
 
-def _vote(source: Source, annotation: Json, *, paired: bool) -> Vote | None:
+def _sides(row: Row) -> dict[str, str]:
+    """The labels by which a choice names one of a task's two outputs, or neither."""
+    return {**CHOICES, **{fold(row.headings[f"output_{side}"]): side for side in "ab"}}
+
+
+def _vote(source: Source, annotation: Json, sides: dict[str, str]) -> Vote | None:
+    """`sides` is empty for a task with one output."""
     if annotation.get("was_cancelled") or annotation.get("skipped"):
         source.count("Skipped annotations, left out")
         return None
@@ -82,9 +91,9 @@ def _vote(source: Source, annotation: Json, *, paired: bool) -> Vote | None:
         )
         if result.get("type") == "textarea":
             comments += map(text_at, list_at(value, "text"))
-        elif paired and fold(given) in WINNERS:
-            winners.append(WINNERS[fold(given)])
-        elif given and not paired:
+        elif fold(given) in sides:
+            winners.append(sides[fold(given)])
+        elif given and not sides:
             scores[name_at(result, "from_name")] = given
         else:
             source.count("Annotation results that are neither a rating nor a preference, left out")

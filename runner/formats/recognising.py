@@ -8,7 +8,6 @@ from itertools import islice
 import ijson
 
 from evalsite.errors import Refusal
-from evalsite.tables import ReadOptions, Table
 from evalsite.tables.columns import fold
 from evalsite.tables.problems import quoted
 from evalsite.tables.text_files import TextFile
@@ -62,7 +61,7 @@ FORMATS = {
             label_studio.read,
             (("data", "annotations"), ("data", "completions")),
         ),
-        Format("arena", "Chatbot Arena battles", arena.read, (("model_a", "model_b"),)),
+        Format("arena", "Chatbot Arena battles", arena.read),
         Format(
             "alpaca-eval", "AlpacaEval outputs", alpaca_eval.read, (("instruction", "output", "generator"),)
         ),
@@ -108,7 +107,7 @@ def recognise(source: Source) -> Format:
         found = "table"
     if found == "alpaca-eval" and (mapped or "case_id" in keys):
         found = "table"
-    if not keys and _has_two_sides(source):
+    if found == "table" and not source.options.model_columns and arena.has_battles(source):
         found = "arena"
     return FORMATS[found]
 
@@ -127,15 +126,6 @@ def _first_keys(source: Source) -> set[str]:
             if (not path and event == "end_map") or len(path) > 2000:
                 break
     return keys
-
-
-def _has_two_sides(source: Source) -> bool:
-    if is_workbook(source.path):
-        return False
-    options = ReadOptions(encoding=source.options.encoding)
-    with suppress(Refusal):
-        return {"model_a", "model_b"} <= set(Table(source.path, arena.COLUMNS, options, source.name).headings)
-    return False
 
 
 def read_records(source: Source, format: Format) -> Iterator[Record]:

@@ -13,6 +13,7 @@ from annotation.models.queues import Queue
 from annotation.models.ratings import Rating
 from evalsite.errors import Refusal
 from evalsite.ledger.verifying import verify
+from evalsite.tables.delivery import write_table
 from grading.models.evaluations import Evaluation
 from runner.formats.inspect_log import zipfile
 from runner.models.runs import Output
@@ -228,6 +229,53 @@ def test_a_sheet_of_pairs_side_by_side_is_read_as_battles(load):
         load("case_id,model_a,model_b,rater,winner\n1,x,y,r,a\n")
 
 
+SIDE_BY_SIDE = ["prompt", "model_a", "response_a", "model_b", "response_b"]
+
+
+def test_unnamed_votes_count_once_whatever_the_order_of_rows_and_sides(load):
+    header = ",".join([*SIDE_BY_SIDE, "winner"])
+    rows = ["One?,x,X,y,Y,a", "Two?,x,X,y,Y,tie", "One?,y,Y,x,X,b"]
+    first = load("\n".join([header, *rows]))
+    assert (first.cases, first.ratings, Evaluation.objects.get().scores) == (2, 3, {"preference": 1})
+    assert load("\n".join([header, *rows[1:], rows[0]])).ratings == 0
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reply", "asked", "text"),
+    [
+        ('["One; two?", "More?"]', '["No", "a;\\nb "]', "One; two?", "a;\nb "),
+        ("One; two?", "a;\nb ", "One; two?", "a;\nb "),
+        ("[1, 2] + [3]?", "[1, 2, 3]", "[1, 2] + [3]?", "[1, 2, 3]"),
+    ],
+)
+def test_three_winner_columns_come_with_lists_of_turns_or_with_plain_text(load, prompt, reply, asked, text):
+    row = dict(zip(SIDE_BY_SIDE, [prompt, "x", reply, "y", reply], strict=True))
+    load([{**row, "winner_model_a": 0, "winner_model_b": 1, "winner_tie": 0}])
+    output = Output.objects.get(run__model="x")
+    assert (output.case.messages, output.text) == (said(asked), text)
+    assert Rating.objects.get().scores == {"preference": 0}
+
+
+def test_newer_arena_releases_have_typed_parts_and_hashed_judges(load):
+    def parts(*texts):
+        return said(*([{"type": "text", "text": text, "image": None}] for text in texts))
+
+    sides = {"conversation_a": parts("Q?", "X"), "conversation_b": parts("Q?", "Y")}
+    load([{"id": "7f", "model_a": "x", "model_b": "y", "winner": "both_bad", "judge_hash": "9c", **sides}])
+    assert sorted(Output.objects.values_list("case__key", "text")) == [("7f", "X"), ("7f", "Y")]
+    assert Rating.objects.values_list("participant__rater__name", "both_bad").get() == ("9c", True)
+
+
+def test_a_workbook_of_pairs_is_read_as_its_csv_is(load, tmp_path):
+    row = dict(zip(SIDE_BY_SIDE, ["Q?", "x", "X", "y", "Y"], strict=True))
+    write_table(tmp_path / "pairs.xlsx", "xlsx", SIDE_BY_SIDE, [row])
+    assert load(tmp_path / "pairs.xlsx").models == ["x", "y"]
+
+
+def test_two_columns_of_outputs_headed_model_a_and_model_b_are_not_battles(load):
+    assert load("prompt,Model A,Model B\nQ?,X,Y\n").models == ["Model A", "Model B"]
+
+
 def task(data, *results, **rest):
     notes = [{"completed_by": person, "result": result} for person, result in enumerate(results, 1)]
     return {"id": 1, "data": data, "annotations": notes, **rest}
@@ -266,9 +314,11 @@ def test_label_studio_words_become_points_through_a_rubric(load, project):
     assert Rating.objects.get().scores == {"safe": 0}
 
 
-def test_label_studio_pairs(load):
-    right = [result_of("pick", "pairwise", selected="right")]
-    result = load([task({"prompt": "Q?", "answer1": "One", "answer2": "Two"}, right, right)])
+@pytest.mark.parametrize("choice", ["B", "Response B", "answer2", "Answer 2"])
+def test_label_studio_pairs(load, choice):
+    clicked = [result_of("pick", "pairwise", selected="right")]
+    chosen = [result_of("pick", "choices", choices=[choice])]
+    result = load([task({"prompt": "Q?", "answer1": "One", "answer2": "Two"}, clicked, chosen)])
     assert (result.models, Evaluation.objects.get().scores) == (["answer1", "answer2"], {"preference": 0})
 
 
