@@ -1,9 +1,9 @@
 """Writing a backup while the site is in use."""
 
+import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -19,6 +19,7 @@ from evalsite.errors import Refusal
 from evalsite.home import secret, secret_names
 from evalsite.schema import Migration, applied_migrations, models_after
 from evalsite.snapshot import snapshot
+from evalsite.storage import stored_names
 
 MANIFEST = "evalsite-backup.json"
 
@@ -39,16 +40,6 @@ class BackupSummary:
     files: int
 
 
-def stored_files(folder: str = "") -> Iterator[str]:
-    try:
-        folders, names = default_storage.listdir(folder)
-    except FileNotFoundError:
-        return
-    yield from (folder + name for name in names)
-    for inner in folders:
-        yield from stored_files(f"{folder}{inner}/")
-
-
 def _add_tables(archive: ZipFile) -> Manifest:
     rows = {}
     with snapshot():
@@ -63,7 +54,9 @@ def _add_tables(archive: ZipFile) -> Manifest:
 def _add_files(archive: ZipFile) -> int:
     """After the tables: a file is stored before the row that names it, so none of theirs is missed."""
     count = 0
-    for name in stored_files():
+    for name in stored_names():
+        if name.endswith("/"):
+            continue
         try:
             source = default_storage.open(name)
         except FileNotFoundError:  # Erased since it was listed.
@@ -79,8 +72,8 @@ def write_backup(path: Path, *, with_files: bool = True) -> BackupSummary:
     """The file appears only once it is whole, and only its owner can read it."""
     if path.is_dir() or not path.parent.is_dir():
         raise Refusal(f"Cannot write {path}: name a file in a folder that exists.")
-    if path.exists() and path.stat().st_size and not is_backup(path):
-        raise Refusal(f"{path} exists and is not a backup, so it was left alone. Name another file.")
+    if path.exists() and path.stat().st_size and not _is_own_backup(path):
+        raise Refusal(f"{path} is not a backup of this site, so it was left alone. Name another file.")
     try:
         workspace = tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-")
     except PermissionError as error:
@@ -104,6 +97,15 @@ def is_backup(path: Path) -> bool:
         return False
     with ZipFile(path) as archive:
         return MANIFEST in archive.namelist()
+
+
+def _is_own_backup(path: Path) -> bool:
+    """With EVALSITE_HOME unset or mistyped, an empty site would otherwise replace the real one's backup."""
+    if not is_backup(path):
+        return False
+    with ZipFile(path) as archive:
+        keys = json.loads(archive.read(MANIFEST))["secrets"]["ledger"].split()
+    return not set(keys).isdisjoint(secret("ledger").split())
 
 
 def write_safety_backup(occasion: str, *, with_files: bool) -> Path:

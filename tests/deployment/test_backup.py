@@ -83,7 +83,9 @@ def test_a_backup_under_load_moves_whole_to_postgresql_and_s3_and_back(site, tmp
 def test_restore_loses_nothing(site, tmp_path):
     backup, damaged, notes = tmp_path / "site.zip", tmp_path / "damaged.zip", site.write("notes.txt", "Mine")
     site.run_all(
-        ["user", "add", "dee", "--role", "lead"], ["backup", backup], ["user", "add", "eli", "--role", "lead"]
+        ["user", "add", "dee", "--role", "lead"],
+        *[["backup", backup]] * 2,
+        ["user", "add", "eli", "--role", "lead"],
     )
     with zipfile.ZipFile(damaged, "w") as archive:
         for name, content in entries(backup, "").items():
@@ -101,6 +103,9 @@ def test_restore_loses_nothing(site, tmp_path):
             True,
             False,
         ), refused
+
+    with Site(tmp_path / "mistyped") as other:
+        assert "not a backup of this site" in other.attempt("backup", backup).stderr
 
     kept, _, restored, audit = site.run_all(
         ["user", "list"], ["restore", backup, "--replace"], ["user", "list"], ["audit", "verify"]
