@@ -13,18 +13,30 @@ from django.utils import timezone
 from annotation.models.queues import Rater
 from annotation.rating.settling import note_revision
 from evalsite import ledger
+from evalsite.deleting import delete_dependents, delete_rows
 from evalsite.errors import Conflict, NotFound, Refusal
+from evalsite.jobqueue import Progress, enqueue, wait
 from evalsite.models.accounts import ApiToken, Link, User
 from evalsite.models.jobs import Job
 from evalsite.models.projects import Project
 from evalsite.people.roles import remove_member
+from evalsite.storage import names_of_project
+from grading.models.monitoring import Schedule
+from grading.monitoring.schedules import pause_schedule
+
+DELETION_JOB = "project.delete"
+EMPTIED = "project.emptied"
 
 
 @dataclass(frozen=True)
-class DeletedProject:
-    project: str
+class Deleted:
     rows: int
     files: int
+
+
+@dataclass(frozen=True)
+class DeletedProject(Deleted):
+    project: str
 
 
 @dataclass(frozen=True)
@@ -39,32 +51,42 @@ def existing_project(name: str) -> Project:
     raise NotFound(f"There is no project named {name!r}.")
 
 
-def delete_project(project: Project, by: User | None = None) -> DeletedProject:
-    """Delete all that the project holds. The ledger keeps its hashes and gains a tombstone."""
+@transaction.atomic
+def start_deletion(project: Project, by: User | None = None) -> Job:
+    """Shut the project at once and free its name. The job deletes what it holds."""
     if job := project.jobs.filter(state=Job.State.RUNNING, lease_until__gt=timezone.now()).first():
         raise Conflict(f"Project {project} has work under way ({job.title}). Cancel it or let it finish.")
-    # Files go first: if this is cut short, the project is still there to be deleted again.
-    files = sum(_delete_folder(f"{folder}/{project.pk}") for folder in _list("")[0])
+    project.jobs.filter(finished_at=None).delete()
+    for schedule in Schedule.objects.filter(suite__project=project):
+        pause_schedule(schedule)
+    delete_rows(project.memberships.all(), project.pk, EMPTIED)
+    Project.objects.filter(pk=project.pk).update(name=f"deleting-{secrets.token_hex(4)}")
+    return enqueue(DELETION_JOB, None, title="Delete a project", by=by, project_id=project.pk)
+
+
+def delete_project(project: Project) -> DeletedProject:
+    job = wait(start_deletion(project))
+    if job.state != Job.State.DONE:
+        project.refresh_from_db()
+        raise Refusal(f"{job.error} What is left is now project {project}: delete that to finish.")
+    return DeletedProject(project=project.name, **job.result)
+
+
+def empty_and_delete(project_id: int, progress: Progress, by: User | None) -> Deleted:
+    """The ledger keeps the project's hashes, and gains a tombstone."""
+    rows = files = 0
+    # Files go first, since on a full disk that makes the room in which to delete rows.
+    for name in names_of_project(project_id):
+        default_storage.delete(name)
+        files += not name.endswith("/")
+        progress(files, None, "Deleting files")
+    for deleted in delete_dependents(Project, [project_id], project_id, EMPTIED):
+        rows += deleted
+        progress(rows, None, "Deleting rows")
     with transaction.atomic():
-        ledger.record_tombstone(project.pk, actor_id=by.pk if by else None)
-        rows, _ = project.delete()
-    return DeletedProject(project.name, rows, files)
-
-
-def _list(folder: str) -> tuple[list[str], list[str]]:
-    try:
-        return default_storage.listdir(folder)
-    except FileNotFoundError:
-        return [], []
-
-
-def _delete_folder(folder: str) -> int:
-    folders, names = _list(folder)
-    deleted = len(names) + sum(_delete_folder(f"{folder}/{inner}") for inner in folders)
-    for name in names:
-        default_storage.delete(f"{folder}/{name}")
-    default_storage.delete(folder)
-    return deleted
+        ledger.record_tombstone(project_id, actor_id=by.pk if by else None)
+        rows += Project.objects.filter(pk=project_id).delete()[0]
+    return Deleted(rows, files)
 
 
 @transaction.atomic

@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
-from annotation.erasure import anonymise, delete_project, existing_project
+from annotation.erasure import anonymise, existing_project, start_deletion
 from evalsite.access import PageRequest, administrator_page
 from evalsite.forms import form_for, refusals_on
 from evalsite.models.accounts import User
@@ -32,8 +32,8 @@ def project_delete(request: PageRequest, project: str) -> HttpResponse:
     form = form_for(request, ConfirmForm, name=project)
     if form.is_valid():
         with refusals_on(form):
-            delete_project(doomed, request.user)
-            messages.success(request, f"Project {project} was deleted, with its files.")
+            start_deletion(doomed, request.user)
+            messages.success(request, f"Project {project} is shut, and is being deleted with its files.")
             return redirect("home")
     intro = (
         "This deletes its suites, outputs, ratings, reports and files for good. "

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from itertools import pairwise
 
 import pytest
 from django.apps import apps
@@ -7,11 +8,12 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError
 from django.utils import timezone
 
-from annotation.erasure import anonymise, delete_project
+from annotation.erasure import anonymise, delete_project, empty_and_delete, start_deletion
 from annotation.models.queues import Rater
 from annotation.models.ratings import Rating
+from evalsite import deleting
 from evalsite.errors import Conflict, Refusal
-from evalsite.jobqueue import enqueue
+from evalsite.jobqueue import Progress, due_jobs, enqueue
 from evalsite.ledger.verifying import verify
 from evalsite.models.projects import Project
 from evalsite.people.links import password_link
@@ -51,6 +53,28 @@ def test_a_deleted_project_leaves_no_text_or_file_and_the_ledger_verifies(
     assert verify().problems == []
 
 
+def test_a_project_is_shut_at_once_and_deleted_in_small_steps_that_each_verify(
+    project, settled, ana, client_for, monkeypatch
+):
+    class Watch(Progress):
+        def __call__(self, done, total=None, note=""):
+            assert verify().problems == []
+            if note == "Deleting rows":
+                reached.append(done)
+
+    monkeypatch.setattr(deleting, "BATCH", 1)
+    enqueue("any", project, title="Not yet begun")
+    reached = [0]
+    start_deletion(project)
+    assert client_for(ana).get("/p/default/").status_code == 404
+    assert [job.kind for job in due_jobs()] == ["project.delete"]
+    successor = Project.objects.create(name="default")
+
+    rows = empty_and_delete(project.pk, Watch(), None).rows
+    assert max(after - before for before, after in pairwise([*reached, rows])) == 1
+    assert (Project.objects.get(), Rating.objects.count(), verify().problems) == (successor, 0, [])
+
+
 def test_a_project_with_work_under_way_is_not_deleted(project):
     enqueue("any", project, title="Import")
     project.jobs.update(state="running", lease_until=timezone.now() + timedelta(minutes=1))
@@ -58,13 +82,16 @@ def test_a_project_with_work_under_way_is_not_deleted(project):
         delete_project(project)
 
 
-def test_only_the_administrator_erases_and_only_after_typing_the_name(client_for, administrator, lead, ana):
+def test_only_the_administrator_erases_and_only_after_typing_the_name(
+    client_for, administrator, lead, ana, work
+):
     for url, name in ((f"/people/{ana.pk}/anonymise/", "ana"), ("/p/default/delete/", "default")):
         assert client_for(lead).post(url, {"confirm": name}).status_code == 403
         assert "not the name" in client_for(administrator).post(url, {"confirm": "yes"}).text
         assert client_for(administrator).post(url, {"confirm": name}).status_code == 302
     ana.refresh_from_db()
     assert ana.username.startswith("anonymous-")
+    work()
     assert not Project.objects.exists()
 
 
