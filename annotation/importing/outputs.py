@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from annotation.importing.leftovers import leftovers_removed
 from annotation.importing.options import ImportOptions, records_of
-from annotation.importing.scores import carry_scores, forget_unused_graders, save_scores
-from annotation.importing.votes import plan_votes, save_votes
+from annotation.importing.scores import carry_scores, save_scores
+from annotation.importing.votes import Votes, plan_votes
 from evalsite.errors import Refusal
-from evalsite.jobqueue import NO_PROGRESS, Cancelled, Progress
+from evalsite.jobqueue import NO_PROGRESS, Progress
 from evalsite.models.accounts import User
 from evalsite.models.projects import Project
 from evalsite.names import checked_name
@@ -61,19 +62,10 @@ def import_outputs(
     format = recognise(source)
     with open_media(options.media, project.pk) as media, closing(Stage(media, source.name)) as stage:
         _fill(stage, source, records_of(source, format, options), progress)
-        ballot = plan_votes(project, suite, stage, source, options)
-        additions = Additions(partial(save_scores, stage, format.name), carry_scores)
-        try:
+        votes = Votes(project, suite, stage, plan_votes(project, suite, stage, source, options), by)
+        additions = Additions(partial(save_scores, stage, format.name), carry_scores, votes.saved_with)
+        with leftovers_removed(project, media):
             stored = store_runs(stage, project, suite, progress, additions, by)
-        except (Refusal, Cancelled, KeyboardInterrupt):
-            forget_unused_graders(project)
-            raise
-        try:
-            queue, ratings = (
-                save_votes(project, suite, stage, ballot, stored.runs, by) if ballot else (None, 0)
-            )
-        except Refusal as refusal:
-            raise Refusal(f"The outputs were imported, but their votes were not. {refusal}") from None
         return Imported(
             suite=suite,
             version=stored.version.version,
@@ -85,8 +77,8 @@ def import_outputs(
             new_cases=stored.changes.new,
             changed_cases=stored.changes.changed,
             scores=stage.count("scores"),
-            queue=queue.name if queue else None,
-            ratings=ratings,
+            queue=votes.queue,
+            ratings=votes.ratings,
             runs=stored.runs,
             unmatched=unmatched_cases(stored.version),
             warnings=[*source.warnings, *stored.warnings],

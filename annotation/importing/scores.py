@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from evalsite.batching import batched
 from evalsite.hashing import content_hash
-from evalsite.models.projects import Project
 from grading.evaluations import save_evaluations
 from grading.models.evaluations import Evaluation, GraderVersion
 from runner.formats.records import Score
@@ -51,7 +50,3 @@ def carry_scores(draft: Draft, copies: Mapping[int, int]) -> None:
             save_evaluations(
                 grader, [Evaluation(**{**old, "output_id": copies[old["output_id"]]}) for old in originals]
             )
-
-
-def forget_unused_graders(project: Project) -> None:
-    project.graders.filter(kind=GraderVersion.Kind.IMPORTED, evaluations=None).delete()

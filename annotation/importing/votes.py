@@ -1,8 +1,11 @@
 """The votes and annotations in another tool's file, as the ratings of a queue."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
+
+from django.db import transaction
 
 from annotation.importing.options import ImportOptions
 from annotation.models.queues import Queue
@@ -20,12 +23,16 @@ from evalsite.tables.columns import fold
 from evalsite.tables.problems import quoted
 from evalsite.yamlfiles import validate
 from runner.formats.source import Source
+from runner.importing.drafts import Draft
 from runner.importing.runs import ImportedRun
 from runner.importing.staging import Stage, StagedVote
 from runner.selecting import newest_runs
-from suites.finding import suite_named
+from suites.models.cases import Suite
 from suites.rubrics.spec import Criterion, Rubric
 from suites.rubrics.versions import add_rubric, rubric_named
+
+# Up to this many cases, outputs and votes are published in one transaction. More would keep raters waiting.
+ROWS_IN_ONE_STEP = 2_000
 
 
 @dataclass(frozen=True)
@@ -116,26 +123,59 @@ def _rows(stage: Stage, rubric: Rubric | None) -> Iterator[RatingRow]:
     return filter(None, Problems(stage.name, stage.unit).parse_each(stage.votes(), parse))
 
 
-def save_votes(
-    project: Project, suite: str, stage: Stage, ballot: Ballot, runs: Sequence[ImportedRun], by: User | None
-) -> tuple[Queue, int]:
-    """The queue and its number of new ratings."""
-    name = ballot.queue or _queue_name(project, suite, {run.id for run in runs})
-    queue = queues_of(project).filter(name=name).first()
-    if queue is None:
-        # A new queue takes each model's newest run, and these votes are on the file's own text.
-        if not {run.id for run in runs} <= {run.pk for run in newest_runs(suite_named(project, suite))}:
-            raise Refusal(f"Suite {suite} has newer runs than this file's. Import the file into a new suite.")
+@dataclass
+class Votes:
+    """Saves a file's votes, if it has a ballot. `queue` and `ratings` then say where, and how many were new."""
+
+    project: Project
+    suite: str
+    stage: Stage
+    ballot: Ballot | None
+    by: User | None
+    queue: str | None = None
+    ratings: int = 0
+
+    @contextmanager
+    def saved_with(self, draft: Draft, runs: Sequence[ImportedRun]) -> Iterator[None]:
+        """Around the step that publishes the runs."""
+        if self.ballot is None:
+            yield
+            return
+        self.queue = self.ballot.queue or _queue_name(self.project, self.suite, {run.id for run in runs})
+        queue = queues_of(self.project).filter(name=self.queue).first()
+        _check_runs(queue, draft.suite, runs)
+        rows = draft.suite.cases.count() + self.stage.count("outputs") + self.stage.count("votes")
+        if rows <= ROWS_IN_ONE_STEP:
+            with transaction.atomic():
+                yield
+                self._save(self.ballot, queue or self._new_queue(self.ballot, self.queue, runs))
+            return
+        yield
+        try:
+            self._save(self.ballot, queue or self._new_queue(self.ballot, self.queue, runs))
+        except Refusal as refusal:
+            raise Refusal(f"The outputs were imported, but their votes were not. {refusal}") from None
+
+    def _new_queue(self, ballot: Ballot, name: str, runs: Sequence[ImportedRun]) -> Queue:
         if ballot.rubric and ballot.rubric_is_new:
-            add_rubric(project, ballot.rubric, by)
-        rubric = ballot.rubric.name if ballot.rubric else None
-        queue = create_queue(
-            project, Plan(name, suite, rubric, not rubric, sorted({run.model for run in runs}))
-        )
-    elif not {run.id for run in runs} <= set(queue.drawn.runs.values_list("pk", flat=True)):
-        raise Refusal(f"Queue {name} rates other outputs than this file's. Name a new one with --queue.")
-    imported = import_rows(queue, _rows(stage, ballot.rubric), Problems(stage.name, stage.unit))
-    return queue, imported.ratings
+            add_rubric(self.project, ballot.rubric, self.by)
+        rubric, models = ballot.rubric.name if ballot.rubric else None, sorted(run.model for run in runs)
+        return create_queue(self.project, Plan(name, self.suite, rubric, not rubric, models))
+
+    def _save(self, ballot: Ballot, queue: Queue) -> None:
+        problems = Problems(self.stage.name, self.stage.unit)
+        self.ratings = import_rows(queue, _rows(self.stage, ballot.rubric), problems).ratings
+
+
+def _check_runs(queue: Queue | None, suite: Suite, runs: Sequence[ImportedRun]) -> None:
+    """The votes are on the file's own text, and a new queue takes each model's newest run."""
+    if queue:
+        if not {run.id for run in runs} <= set(queue.drawn.runs.values_list("pk", flat=True)):
+            raise Refusal(f"Queue {queue} rates other outputs than this file's. Name a new one with --queue.")
+    elif len({run.model for run in runs}) < len(runs):
+        raise Refusal("The file has votes on several runs of one model. Import each run into its own suite.")
+    elif not {run.id for run in runs if not run.new} <= {run.pk for run in newest_runs(suite)}:
+        raise Refusal(f"Suite {suite} has newer runs than this file's. Import the file into a new suite.")
 
 
 def _queue_name(project: Project, suite: str, run_ids: set[int]) -> str:

@@ -1,6 +1,7 @@
 """Turning a staged file into runs of a suite."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef
@@ -54,6 +55,8 @@ class Additions:
     staged: Callable[[Draft], None]
     carried: Callable[[Draft, Mapping[int, int]], None]
     """Called with the ids of outputs copied into a new run, old to new."""
+    publishing: Callable[[Draft, Sequence[ImportedRun]], AbstractContextManager[None]]
+    """Surrounds the step that publishes the file's runs."""
 
 
 def store_runs(
@@ -91,14 +94,15 @@ def store_runs(
             if run.n in new and run.model in earlier:
                 warnings.append(_follow(draft, earlier[run.model], new[run.n], onto, additions))
         additions.staged(draft)
-        stage.media.store(project.pk)
-        version = draft.publish(onto, by)
-    for made in new.values():
-        record_scoring(project, Case.objects.filter(outputs__run=made), f"run {made.pk}", by)
+        stage.media.store(project.pk, lambda: draft.report(97, "Saving attachments"))
+        runs = [ImportedRun((new | old)[run.n].pk, run.model, run.n in new) for run in stage.runs]
+        with additions.publishing(draft, runs):
+            version = draft.publish(onto, by)
+            for made in new.values():
+                record_scoring(project, Case.objects.filter(outputs__run=made), f"run {made.pk}", by)
     if not new:
         version = max(old.values(), key=lambda run: run.pk).version
         warnings.append("The suite already has these outputs.")
-    runs = [ImportedRun((new | old)[run.n].pk, run.model, run.n in new) for run in stage.runs]
     return Stored(version, runs, changes, warnings)
 
 

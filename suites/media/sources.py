@@ -8,8 +8,9 @@ import zipfile
 import zlib
 from base64 import b64decode
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
@@ -22,6 +23,8 @@ MAX_ATTACHMENT_BYTES = 100 * 2**20
 MAX_ATTACHMENTS_PER_CELL = 50
 MAX_UNPACKED_BYTES = 50 * 2**30
 MAX_ZIP_ENTRIES = 1_000_000
+# A name in a ZIP is matched by no more than this many of its last parts.
+MAX_DEPTH = 16
 
 
 @contextmanager
@@ -51,17 +54,21 @@ class MediaSource:
         self._project_id = project_id
         self._by_name: dict[str, Attachment] = {}
         self._staged: dict[str, Attachment] = {}
+        self.newly_stored: list[Attachment] = []
 
     def attach(self, cell: object) -> list[Attachment]:
         """The attachments that one cell names, in order."""
         return [self._attach(name) for name in _names(cell)]
 
-    def store(self, project_id: int) -> None:
+    def store(self, project_id: int, after_each: Callable[[], object] = lambda: None) -> None:
         """Keep everything attached so far."""
         for sha256, attachment in self._staged.items():
+            if not is_stored(project_id, attachment):
+                self.newly_stored.append(attachment)
             save_attachment(
                 project_id, attachment, self._staging / sha256, self._staging / f"{sha256}.cleaned"
             )
+            after_each()
 
     def _attach(self, name: str) -> Attachment:
         if name.startswith("data:"):
@@ -135,9 +142,17 @@ def _path(name: str) -> PurePosixPath:
     return PurePosixPath(name.replace("\\", "/"))
 
 
+def _by_spelling(folder: Path) -> defaultdict[str, list[str]]:
+    names = defaultdict(list)
+    for entry in folder.iterdir():
+        names[_spelling(entry.name)].append(entry.name)
+    return names
+
+
 class _Folder:
     def __init__(self, root: Path) -> None:
         self._root = root.resolve()
+        self._entries = cache(_by_spelling)
 
     def read(self, name: str) -> bytes:
         try:
@@ -155,7 +170,7 @@ class _Folder:
         path = self._root
         for part in _path(name).parts:
             if path.is_dir() and not (path / part).exists():
-                alike = [entry.name for entry in path.iterdir() if _spelling(entry.name) == _spelling(part)]
+                alike = self._entries(path)[_spelling(part)]
                 part = alike[0] if len(alike) == 1 else part
             path /= part
         return path
@@ -171,10 +186,12 @@ class _Archive:
         if sum(entry.file_size for entry in entries) > MAX_UNPACKED_BYTES:
             raise Refusal(f"The ZIP unpacks to more than {MAX_UNPACKED_BYTES // 2**30} GB.")
         self._archive = archive
-        self._by_last_part: defaultdict[str, list[zipfile.ZipInfo]] = defaultdict(list)
+        # Zipping a folder adds its name to every path, so any path that ends as a name does will do.
+        self._by_ending: defaultdict[tuple[str, ...], list[zipfile.ZipInfo]] = defaultdict(list)
         for entry in entries:
-            if not entry.is_dir():
-                self._by_last_part[_spelling(_path(entry.filename).name)].append(entry)
+            parts = () if entry.is_dir() else _path(_spelling(entry.filename)).parts[-MAX_DEPTH:]
+            for start in range(len(parts)):
+                self._by_ending[parts[start:]].append(entry)
 
     def read(self, name: str) -> bytes:
         entry = self._find(name)
@@ -188,13 +205,7 @@ class _Archive:
             ) from error
 
     def _find(self, name: str) -> zipfile.ZipInfo:
-        """Zipping a folder adds its name to every path, so any path that ends as `name` does will do."""
-        wanted = _path(_spelling(name)).parts
-        alike = [
-            entry
-            for entry in self._by_last_part.get(_spelling(_path(name).name), ())
-            if _path(_spelling(entry.filename)).parts[-len(wanted) :] == wanted
-        ]
+        alike = self._by_ending.get(_path(_spelling(name)).parts[-MAX_DEPTH:], [])
         found = [entry for entry in alike if _path(entry.filename) == _path(name)] or alike
         if not found:
             raise Refusal(f"The attachment {name!r} is not in the ZIP.")

@@ -61,6 +61,11 @@ def save_attachment(project_id: int, attachment: Attachment, original: Path, cle
             default_storage.delete(saved_as)
 
 
+def delete_attachment(project_id: int, attachment: Attachment) -> None:
+    for original in (False, True):
+        default_storage.delete(_key(project_id, attachment, original=original))
+
+
 def open_attachment(project_id: int, attachment: Attachment, *, original: bool = False) -> File:
     try:
         return default_storage.open(_key(project_id, attachment, original=original))
