@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
+from decimal import Decimal
 from typing import Any
 
 _PLAIN = frozenset({str, int, bool, type(None)})
@@ -16,11 +18,26 @@ def _canonical(value: Any) -> Any:
         return {
             str(key): inner if type(inner) in _PLAIN else _canonical(inner) for key, inner in value.items()
         }
-    # A database may return 4.0 for a stored 4, and the reverse.
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+    # A database may return 4.0 for a stored 4, and the reverse; and 1e23 as a 1 with 23 zeros.
+    return int(Decimal(str(value))) if isinstance(value, float) and value.is_integer() else value
 
 
 def content_hash(content: Any) -> str:
     """The SHA-256 of anything shaped like JSON. Stored ids depend on it, so it must never change."""
     text = _encode(_canonical(content))
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def values_hash(values: Iterable[Any]) -> str:
+    """A row's hash in the ledger, which must never change either.
+
+    Empty values are left out, so a column that is added at the end changes no earlier row's hash.
+    """
+    parts = [
+        f"{place}:{len(value)}:{value}"
+        if isinstance(value, str)
+        else f"{place}={str(value).lower() if type(value) in _PLAIN else _encode(_canonical(value))}"
+        for place, value in enumerate(values)
+        if value or value == 0
+    ]
+    return hashlib.sha256(";".join(parts).encode()).hexdigest()[:32]

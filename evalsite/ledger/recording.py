@@ -1,19 +1,15 @@
 """Writing events. A model is covered when it lists the columns to hash in `ledger_fields`."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
-from evalsite.hashing import content_hash
+from evalsite.hashing import values_hash
 from evalsite.ledger.signing import Keyring, event_digest
 from evalsite.models.ledger import Event
 from evalsite.prepared import insert
 
 TOMBSTONE = "project.deleted"
-
-
-def values_hash(values: Sequence[Any]) -> str:
-    return content_hash(values)[:32]
 
 
 def row_hash(row: Any) -> str:

@@ -2,10 +2,13 @@
 
 import pickle
 import sqlite3
+import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
+
+from django.conf import settings
 
 from evalsite.errors import Refusal
 from evalsite.tables.problems import quoted
@@ -27,9 +30,9 @@ PRAGMA journal_mode = OFF;
 PRAGMA cache_size = -32000;
 CREATE TABLE cases (n INTEGER PRIMARY KEY, key TEXT UNIQUE, named INT, line INT, body BLOB);
 CREATE TABLE outputs (
-    n INTEGER PRIMARY KEY, run INT, case_n INT, repeat INT, line INT, digest BLOB, UNIQUE (run, case_n, repeat)
+    n INTEGER PRIMARY KEY, run INT, case_n INT, repeat INT, line INT, digest BLOB, size INT,
+    UNIQUE (run, case_n, repeat)
 );
-CREATE TABLE bodies (n INTEGER PRIMARY KEY, body BLOB);
 CREATE TABLE scores (name TEXT, output_n INT, value REAL, explanation TEXT, PRIMARY KEY (name, output_n));
 CREATE TABLE votes (rater TEXT, outputs TEXT, case_n INT, line INT, body BLOB, UNIQUE (rater, outputs));
 
@@ -61,6 +64,8 @@ class Stage:
         # A database with no name lives in a temporary file that not even a crash leaves behind.
         self.db = sqlite3.connect("")
         self.db.executescript(SCHEMA)
+        # The outputs' fields, end to end in their order, which is the only way in which they are read.
+        self._bodies = tempfile.TemporaryFile(dir=settings.HOME, buffering=1 << 20)  # noqa: SIM115
         self.media = media
         self.name = name
         self.unit = "line"
@@ -72,6 +77,7 @@ class Stage:
 
     def close(self) -> None:
         self.db.close()
+        self._bodies.close()
 
     @property
     def runs(self) -> list[StagedRun]:
@@ -125,9 +131,9 @@ class Stage:
             1 if output.repeat is None else output.repeat,
         )
         known = output_fields(output, self.media)
-        digest = output_digest(known)
-        if n := self._insert("outputs", None, *place, record.line, digest):
-            self._insert("bodies", n, pickle.dumps(known))
+        digest, body = output_digest(known), pickle.dumps(known)
+        if n := self._insert("outputs", None, *place, record.line, digest, len(body)):
+            self._bodies.write(body)
             self.statuses[known["status"]] += 1
         else:
             n, line, earlier = self.db.execute(
@@ -142,6 +148,17 @@ class Stage:
         for score in output.scores:
             self._insert("scores", score.name, n, score.value, score.explanation)
         return int(n)
+
+    def outputs(self) -> Iterator[tuple[int, int, int, Json]]:
+        """Once the cases are stored: each output's number, its run's, its size in bytes, and its fields."""
+        self._bodies.seek(0)
+        for n, run, case_id, repeat, size in self.db.execute(
+            "SELECT outputs.n, run, pk, repeat, size FROM outputs LEFT JOIN matched ON matched.n = case_n "
+            "ORDER BY outputs.n"
+        ):
+            known = pickle.loads(self._bodies.read(size))
+            known.update(case_id=case_id, repeat=repeat, length=len(known.get("text", "")))
+            yield n, run, size, known
 
     def score_names(self) -> list[str]:
         return [name for (name,) in self.db.execute("SELECT DISTINCT name FROM scores")]

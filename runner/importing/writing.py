@@ -1,7 +1,6 @@
 """Writing staged outputs into a draft's runs."""
 
 import hashlib
-import pickle
 from collections.abc import Iterator, Mapping, Sequence
 
 from django.db.models import QuerySet
@@ -64,17 +63,11 @@ def save_outputs(draft: Draft, outputs: Sequence[Output]) -> None:
 def _batches(stage: Stage, runs: Mapping[int, Run]) -> Iterator[list[tuple[int, Output]]]:
     make = row_maker(Output)
     batch, size = [], 0
-    for n, run, case_id, repeat, body in stage.db.execute(
-        "SELECT outputs.n, run, pk, repeat, body FROM outputs JOIN bodies USING (n) "
-        "JOIN matched ON matched.n = case_n ORDER BY outputs.n"
-    ):
+    for n, run, own_size, known in stage.outputs():
         if run in runs:
-            known = pickle.loads(body)
-            known.update(
-                run_id=runs[run].pk, case_id=case_id, repeat=repeat, length=len(known.get("text", ""))
-            )
+            known["run_id"] = runs[run].pk
             batch.append((n, make(known)))
-            size += len(body)
+            size += own_size
             if len(batch) == BATCH_ROWS or size > BATCH_BYTES:
                 yield batch
                 batch, size = [], 0

@@ -27,7 +27,7 @@ def environment(name):
         uv = shutil.which("uv", path=os.pathsep.join([str(ROOT / ".tools/bin"), os.environ["PATH"]])) or "uv"
         CACHE.mkdir(parents=True, exist_ok=True)
         for step in (
-            ["venv", "--clear", "--no-project", "--python", "3.12", folder],
+            ["venv", "--clear", "--no-project", "--python", sys.executable, folder],
             ["pip", "install", "--compile-bytecode", "--python", folder, *REQUIREMENTS[name]],
         ):
             subprocess.run([uv, "--quiet", *step], cwd=CACHE, check=True)
