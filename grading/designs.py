@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from evalsite.errors import Refusal
 from grading.contrasts.reading import Contrast, run_contrasts
+from grading.pipeline.code_grades import cases_graded_apart
 from grading.staircases.climbing import Climb, climb
-from runner.selecting import newest_runs
+from runner.selecting import newest_runs, pilot_notes
 from suites.finding import newest_frozen
 from suites.models.cases import Suite
 
@@ -35,11 +36,13 @@ def designs_of(suite: Suite) -> Designs:
     models = [
         ModelDesigns(run.model, run.pk, run.version.version, climb(run), run_contrasts(run)) for run in runs
     ]
-    warnings = []
+    warnings = pilot_notes(runs)
     if len({run.version.dataset_id for run in runs}) > 1:
         warnings.append(
             "These runs are on versions with different cases, so they cannot be compared directly."
         )
+    if any(run.grader_ids != runs[0].grader_ids for run in runs) or cases_graded_apart(runs):
+        warnings.append("These runs were not graded alike. Regrade them before comparing.")
     return Designs(suite.name, sorted(models, key=_height, reverse=True), warnings)
 
 

@@ -1,6 +1,7 @@
-"""The one way in which evaluations are written."""
+"""The one way in which evaluations and their graders are written."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
 from django.db import transaction
 
@@ -8,6 +9,29 @@ from evalsite import ledger
 from evalsite.batching import batched
 from evalsite.inserting import insert_rows
 from grading.models.evaluations import Evaluation, GraderVersion
+
+
+@transaction.atomic
+def add_grader(**fields: Any) -> GraderVersion:
+    grader = GraderVersion.objects.create(**fields)
+    ledger.record(grader.project_id, "grader.added", [grader])
+    return grader
+
+
+@transaction.atomic
+def find_or_add_grader(defaults: dict[str, Any], **identity: Any) -> GraderVersion:
+    grader, new = GraderVersion.objects.get_or_create(defaults, **identity)
+    if new:
+        ledger.record(grader.project_id, "grader.added", [grader])
+    return grader
+
+
+@transaction.atomic
+def delete_graders(unused: Iterable[GraderVersion]) -> None:
+    """Only for those that have no evaluation."""
+    for grader in unused:
+        ledger.record(grader.project_id, "grader.removed", removed=[grader])
+        grader.delete()
 
 
 def retire(grader_id: int, *, outputs: Collection[int] = (), pairs: Collection[int] = ()) -> list[Evaluation]:

@@ -26,6 +26,8 @@ CANDIDATE_FIELDS = [
 ]
 # The administrator chose the model, and the run chooses the rest.
 RESERVED_KEYS = {"model", "messages", "input", "system", "stream", "n", "response_format", "tools"}
+# Among the extra keys, these would override the token budget and the probes' own caps.
+CAP_KEYS = {"max_tokens", "max_completion_tokens", "max_output_tokens"}
 
 
 def candidate_named(project: Project, name: str) -> Candidate:
@@ -88,6 +90,8 @@ def save_candidate(candidate: Candidate) -> Candidate:
         raise Refusal('The extra keys must be a JSON object, such as {"top_k": 40}.')
     if reserved := sorted(RESERVED_KEYS & candidate.extra.keys()):
         raise Refusal(f"The extra keys cannot set {', '.join(reserved)}.")
+    if caps := sorted(CAP_KEYS & candidate.extra.keys()):
+        raise Refusal(f"The extra keys cannot set {caps[0]}. Use the model's own max_tokens setting.")
     if (candidate.input_price is None) != (candidate.output_price is None):
         raise Refusal("Give both an input and an output price, or neither.")
     if candidate.seed is not None and candidate.endpoint.provider != Endpoint.Provider.OPENAI:

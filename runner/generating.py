@@ -1,5 +1,6 @@
 """Asking a run's candidate for the outputs that the run still lacks."""
 
+import math
 import random
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -7,7 +8,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from django.db import transaction
-from django.db.models import Sum
+from django.db.models import Max, Sum
 
 from evalsite.batching import batched
 from evalsite.errors import Refusal
@@ -51,6 +52,7 @@ class Generation:
         self.options = RunOptions.model_validate(run.options)
         self.suite = run.version.suite
         self.spent = spent(run) or 0
+        self.dearest: float | None = run.outputs.aggregate(most=Max("cost"))["most"]
         self.done = self.total = 0
         self.cancelled = False
         self.warmed_up = False
@@ -85,6 +87,14 @@ class Generation:
                 f"The run has spent {self.spent:.4g} of its cost cap of {cap:g}. Raise the cap to go on."
             )
         return self.stop
+
+    def _affordable(self) -> float:
+        """How many calls like the dearest so far would reach the cost cap. The first call goes alone."""
+        cap = self.options.cost_cap
+        # Holding calls back would falsify a measurement of speed.
+        if not cap or self.options.sets_load or self.dearest == 0:
+            return math.inf
+        return max(math.ceil((cap - self.spent) / self.dearest), 1) if self.dearest else 1
 
     def _missing(self) -> list[Seat]:
         failures = self.run.failed_calls
@@ -145,6 +155,7 @@ class Generation:
             halt=self.halt,
             concurrency=self.options.concurrency,
             arrivals=arrivals,
+            affordable=self._affordable,
         )
         try:
             with closing(batch):
@@ -171,6 +182,8 @@ class Generation:
             require_lease(self.progress)
             outputs = save_answers(self.run, self.suite.project_id, answers)
         self.done += len(outputs)
-        self.spent += sum(output.cost or 0 for output in outputs)
         for output in outputs:
+            if output.cost is not None:
+                self.spent += output.cost
+                self.dearest = max(self.dearest or 0, output.cost)
             self.stop = self.stop or wrong_model(self.run.configuration, output.model_answered)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from runner.calling.tokens import estimate_prompt_tokens
 from runner.models.candidates import Candidate
 from runner.providers.parts import parts_of
 from runner.providers.shapes import Json, Request
@@ -52,6 +53,11 @@ def messages_for(
         own = [message_text(messages.pop(0))] if messages[0]["role"] == "system" else []
         messages.insert(0, {"role": "system", "content": "\n\n".join([system_prompt, *own])})
     return messages
+
+
+def estimate_case_tokens(case: Case, system_prompt: str, template: str) -> int:
+    """Without its attachments."""
+    return estimate_prompt_tokens(Request(messages_for(case, system_prompt, template), case.tools))
 
 
 def in_required_order(schema: Any) -> Any:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from django.db.models import QuerySet
 
-from evalsite.errors import Refusal
+from evalsite.errors import NotFound, Refusal
 from evalsite.models.projects import Project
 from runner.models.runs import Output, Run
 from suites.finding import suites_of
@@ -16,14 +16,51 @@ def suites_with_outputs(project: Project) -> QuerySet[Suite]:
 
 
 def newest_runs(suite: Suite, models: Sequence[str] = ()) -> list[Run]:
-    """Each model's newest valid run on any version of the suite, in order of model name."""
-    newest = {run.model: run for run in Run.objects.usable().filter(version__suite=suite).order_by("pk")}
+    """Each model's newest valid run on any version of the suite, in order of model name.
+
+    A pilot stands only for a model that has no full run, so that trying something out shrinks no queue.
+    """
+    runs = Run.objects.usable().filter(version__suite=suite).order_by("-pilot", "pk")
+    newest = {run.model: run for run in runs}
     if missing := [name for name in models if name not in newest]:
         known = ", ".join(sorted(newest)) or "none"
         raise Refusal(
             f"Suite {suite} has no valid run of {', '.join(missing)}. Models that have one: {known}."
         )
     return [newest[name] for name in sorted(set(models) or newest)]
+
+
+def pilots_passed_over(runs: Sequence[Run]) -> list[Run]:
+    """For each of these full runs, its model's newest valid pilot since, if there is one."""
+    pilots = Run.objects.usable().filter(pilot=True, version__suite__versions__runs__in=runs[:1])
+    newest = {pilot.model: pilot for pilot in pilots.order_by("pk")}
+    return [newest[run.model] for run in runs if not run.pilot and newest.get(run.model, run).pk > run.pk]
+
+
+def pilot_notes(runs: Sequence[Run]) -> list[str]:
+    """What to tell whoever is given these runs of one suite without having named them."""
+    return [
+        *(
+            f"Run {run.pk} of {run.model} is a pilot on {run.plan.count():,} of the suite's cases."
+            for run in runs
+            if run.pilot
+        ),
+        *(
+            f"Run {pilot.pk} of {pilot.model} is newer but only a pilot, so the model's full run is used."
+            for pilot in pilots_passed_over(runs)
+        ),
+    ]
+
+
+def runs_numbered(suite: Suite, numbers: Sequence[int]) -> list[Run]:
+    """Valid runs that are to stand for their models, whatever is newer."""
+    valid = {run.pk: run for run in Run.objects.usable().filter(version__suite=suite)}
+    if missing := [number for number in numbers if number not in valid]:
+        raise NotFound(f"Suite {suite} has no finished, valid run {missing[0]}.")
+    runs = {valid[number].model: valid[number] for number in numbers}
+    if len(runs) < len(set(numbers)):
+        raise Refusal("Name one run of each model.")
+    return [runs[model] for model in sorted(runs)]
 
 
 def scorable_outputs(runs: Sequence[Run]) -> QuerySet[Output]:

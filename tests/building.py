@@ -6,7 +6,8 @@ from evalsite import ledger
 from evalsite.batching import batched
 from evalsite.models.accounts import User
 from evalsite.models.projects import Membership
-from runner.models.runs import Output, Run
+from runner.models.runs import Output
+from runner.saving import add_run
 from suites.cases import store_cases
 from suites.freezing import freeze
 from suites.models.cases import Case, Suite, SuiteVersion, VersionCase
@@ -44,7 +45,7 @@ def frozen_suite(project, name="demo", cases=3, **fields):
 @transaction.atomic
 def imported_run(version, model, **fields):
     """A finished run with one output for each case. `fields` are the outputs', as in `frozen_suite`."""
-    run = Run.objects.create(version=version, model=model, origin="imported", state="done")
+    run = add_run(version=version, model=model, origin="imported", state="done")
     outputs = []
     for i, case_id in enumerate(version.entries.order_by("position").values_list("case_id", flat=True)):
         values = {"text": f"Answer {i}.", **_at(fields, i)}

@@ -2,8 +2,8 @@
 
 from annotation.queues.creating import Plan, create_queue
 from annotation.rating.importing import import_ratings
-from grading.evaluations import save_evaluations
-from grading.models.evaluations import Evaluation, GraderVersion
+from grading.evaluations import find_or_add_grader, save_evaluations
+from grading.models.evaluations import Evaluation
 from runner.models.runs import Run
 from suites.rubrics.spec import parse_rubric
 from suites.rubrics.versions import add_rubric
@@ -16,7 +16,7 @@ API = "/api/v1/projects/default/"
 
 def grade(run, score, name="correct", fingerprint="1", **config):
     """Give each output the code score `score(index)`, from 0 to 1."""
-    grader, _ = GraderVersion.objects.get_or_create(
+    grader = find_or_add_grader(
         project=run.version.suite.project,
         kind="code",
         name=name,

@@ -15,11 +15,11 @@ from urllib.request import getproxies_environment
 from annotation.demo.answering import answer
 from annotation.demo.replies import CHARACTERS, Character
 from evalsite.hashing import content_hash
+from runner.calling.tokens import CHARACTERS_PER_TOKEN, estimate_tokens
 from runner.probing import OPENING
 from runner.providers.parts import text_of
 from runner.providers.shapes import Json
 
-CHARACTERS_PER_TOKEN = 4
 # Past the standard policy's reasoning budget for chat and rag.
 OVERTHOUGHT_TOKENS = 1600
 
@@ -39,8 +39,8 @@ def completion(model: Character, request: Json, rng: Random) -> Json:
     if OPENING not in asked and rng.random() < model.overthinks:
         reasoning += OVERTHOUGHT_TOKENS
     usage = {
-        "prompt_tokens": len(asked) // CHARACTERS_PER_TOKEN + 1,
-        "completion_tokens": len(written) // CHARACTERS_PER_TOKEN + 1 + reasoning,
+        "prompt_tokens": estimate_tokens(asked),
+        "completion_tokens": estimate_tokens(written) + reasoning,
         "completion_tokens_details": {"reasoning_tokens": reasoning},
     }
     return {"model": model.name, "choices": [{"message": message, "finish_reason": finish}], "usage": usage}

@@ -18,7 +18,8 @@ from evalsite.yamlfiles import validate
 from grading.jobs.suite_checks import start_check
 from grading.vetting.admitting import Upload, edit_settings, install_builtin, upload_suite, uploaded_settings
 from grading.vetting.estimating import DEFAULT_OUTPUT_TOKENS
-from grading.vetting.harvesting import OutputUse, add_to_draft, case_from_output, output_in
+from grading.vetting.harvesting import OutputUse, add_to_draft, case_from_output
+from runner.finding import output_numbered
 from suites.api.cases import VERSION, VersionAPI
 from suites.changes import VersionDiff, diff_versions, version_to_compare
 from suites.drafts import discard_draft, freeze_draft, next_draft
@@ -188,7 +189,7 @@ class FromOutputAPI(ProjectAPI):
     def post(self, request: Request, name: str) -> Response:
         """Add an output's case to the suite's next draft."""
         given = validated(PickedOutput, request.data)
-        output = output_in(self.project, given["output"])
+        output = output_numbered(self.project, given["output"])
         case = case_from_output(output, given["disputed"], self.user, given.get("case_id", ""))
         return answer(summarise(add_to_draft(output, case, name, given["use"], self.user)[0]), status=201)
 

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import secrets
 import signal
 from pathlib import Path
@@ -15,6 +16,7 @@ from grading.graders.sandbox import SandboxUnavailable, run_python
 from suites.spec import Spec
 
 PROGRAM = Path(__file__).with_name("sandboxed_tests.py")
+DEFINED = re.compile(r"\b(?:def|class) (\w+)")
 OUT_OF_TIME = (None, 128 + signal.SIGXCPU) if hasattr(signal, "SIGXCPU") else (None,)
 
 
@@ -44,7 +46,10 @@ def python_tests(case: Case, answer: Answer, options: PythonTestsOptions) -> Gra
     if not (code := python_code(answer.text)).strip():
         return verdict(False, "The answer holds no Python code.")
     token = secrets.token_hex(16)
-    job = json.dumps({"token": token, "code": code, "setup": options.setup, "tests": options.tests})
+    asked_for = DEFINED.findall(f"{case.prompt}\n{case.context}\n{case.reference}")
+    job = json.dumps(
+        {"token": token, "code": code, "setup": options.setup, "tests": options.tests, "asked_for": asked_for}
+    )
     finished = run_python(
         PROGRAM.read_text(encoding="utf-8"), job, cpu_seconds=options.timeout_s, memory_mb=options.memory_mb
     )
@@ -54,6 +59,8 @@ def python_tests(case: Case, answer: Answer, options: PythonTestsOptions) -> Gra
         raise SandboxUnavailable(f"The sandbox did not start: {finished.errors.strip()[-300:] or 'no reply'}")
     if failure := reports["setup"]["failure"]:
         raise ValueError(f"The setup code failed: {failure}")
+    if "tampering" in reports:
+        return verdict(False, f"The code replaced {reports['tampering']['name']}, which the tests rely on.")
     if "code" in reports:
         return verdict(False, f"The code failed before any test ran: {reports['code']['failure']}")
     if "tests" not in reports:

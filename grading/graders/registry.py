@@ -40,6 +40,8 @@ class GraderType:
     options: type[Spec] | None = None
     """The model of its options. Users' graders have none, and get a plain dict."""
     libraries: tuple[str, ...] = ()
+    source: str = ""
+    """A user's modules as they were when loaded, since the files may change under a running worker."""
 
     def __call__(self, case: Case, answer: Answer, options: dict[str, Any]) -> Any:
         checked = validate(options, self.options, "grader's options") if self.options else options
@@ -82,6 +84,7 @@ def grader_type(name: str) -> GraderType:
             f"There is no grader type {name}. Use module:function or {', '.join(installed_types())}."
         )
     try:
+        target = name if ":" in name else entry_points[name].value
         function = pkgutil.resolve_name(name) if ":" in name else entry_points[name].load()
     except Exception as error:
         raise Refusal(
@@ -89,7 +92,15 @@ def grader_type(name: str) -> GraderType:
         ) from error
     if not callable(function):
         raise Refusal(f"The grader {name} is not a function.")
-    return GraderType(function)
+    # A partial or a decorated function comes from another module than the one that is named.
+    modules = dict.fromkeys([target.partition(":")[0].strip(), getattr(function, "__module__", "")])
+    return GraderType(function, source="".join(map(_source, modules)))
+
+
+def _source(module: str) -> str:
+    with suppress(OSError, TypeError, KeyError):  # Compiled code has no source to read.
+        return inspect.getsource(sys.modules[module])
+    return ""
 
 
 def fingerprint(grader: GraderSpec) -> str:
@@ -104,10 +115,9 @@ def _code_id(name: str) -> str:
         kind = grader_type(name)
     except Refusal:
         return "unavailable"  # Its fixtures fail with the reason, and the invalid run is still recorded.
-    digest = hashlib.sha256()
-    with suppress(OSError, TypeError, KeyError):  # Compiled code has no source to read.
-        digest.update(inspect.getsource(sys.modules[kind.function.__module__]).encode())
+    digest = hashlib.sha256(kind.source.encode())
     if name in BUILT_IN:
+        digest.update(_source(kind.function.__module__).encode())
         for path in sorted(path for pattern in SHARED_CODE for path in HERE.glob(pattern)):
             digest.update(path.read_text(encoding="utf-8").encode())
     for library in kind.libraries:

@@ -20,6 +20,8 @@ class GraderVersion(models.Model):
         HUMAN = "human"
         # Another tool's own scores.
         IMPORTED = "imported"
+        # Holds a judge's scores until their import is complete. Nothing reads them.
+        IMPORTING = "importing"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="graders")
     kind = models.CharField(max_length=16, choices=Kind)
@@ -29,6 +31,8 @@ class GraderVersion(models.Model):
     rubric = models.ForeignKey(RubricVersion, models.RESTRICT, null=True, related_name="graders")
     pairwise = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    ledger_fields = ("project_id", "kind", "name", "fingerprint", "config", "rubric_id", "pairwise")
 
     class Meta:
         constraints = [

@@ -19,7 +19,8 @@ from evalsite.tables import ReadOptions, parse_mapping
 from evalsite.yamlfiles import load_yaml, validate
 from grading.graders.registry import installed_types
 from grading.vetting.admitting import Upload, edit_settings, install_builtin, upload_suite, uploaded_settings
-from grading.vetting.harvesting import OutputUse, add_to_draft, case_from_output, output_in
+from grading.vetting.harvesting import OutputUse, add_to_draft, case_from_output
+from runner.finding import output_numbered
 from suites.case_forms import CaseForm, ManyFiles, text_area, unix_lines
 from suites.drafts import next_draft, upcoming_version
 from suites.finding import suites_of
@@ -154,7 +155,7 @@ def settings_page(request: PageRequest, project: Project, name: str) -> HttpResp
 @project_page(STAFF)
 def harvest_page(request: PageRequest, project: Project, output_id: int) -> HttpResponse:
     """It names no model or run, since a lead who rates blind may come here from a disputed item."""
-    output = output_in(project, output_id)
+    output = output_numbered(project, output_id)
     original = case_from_output(output, bool(request.GET.get("disputed")), request.user)
     form = form_for(request, HarvestForm, original=original)
     form.initial["suite"] = output.case.suite.name

@@ -1,20 +1,22 @@
 """Scoring a run's outputs with a suite version's code graders. No model is called."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from evalsite import ledger
 from evalsite.batching import batched
 from evalsite.hashing import content_hash
 from evalsite.jobqueue import Progress
-from grading.evaluations import retire, save_evaluations
+from grading.evaluations import find_or_add_grader, retire, save_evaluations
 from grading.graders import Answer, Outcome, check_fixtures, fingerprint, grade
 from grading.models.evaluations import Evaluation, GraderVersion
 from runner.models.runs import Output, Run
+from runner.saving import save_run
 from runner.selecting import scorable_outputs
 from suites.models.cases import Case, SuiteVersion
 from suites.spec import CaseSpec, GraderSpec
@@ -26,6 +28,10 @@ MODEL_FAILURES: dict[str, str] = {
     Output.Status.TIMED_OUT: "The model ran out of time.",
     Output.Status.CONTEXT_FULL: "The case did not fit the model's context window.",
 }
+
+
+def code_grades() -> QuerySet[Evaluation]:
+    return Evaluation.objects.filter(current=True, grader__kind=GraderVersion.Kind.CODE)
 
 
 def fixture_problems(version: SuiteVersion) -> list[str]:
@@ -54,6 +60,28 @@ def counterparts(run: Run, version: SuiteVersion) -> dict[int, int]:
     }
 
 
+def cases_graded_apart(runs: Sequence[Run]) -> set[int]:
+    """Cases that these runs share but were graded on by different references, as after a regrade of one."""
+    if all(run.graded_with_id in (None, run.version_id) for run in runs):
+        return set()
+    used = defaultdict(set)
+    for run in runs:
+        if run.graded_with:
+            counterpart = counterparts(run, run.graded_with)
+            for pk in run.planned_cases.values_list("pk", flat=True):
+                used[pk].add(counterpart.get(pk, pk))
+    return {pk for pk, references in used.items() if len(references) > 1}
+
+
+def outdated_graders(run: Run) -> list[str]:
+    """Graders that were changed, added or removed in the suite version since it graded the run."""
+    if run.graded_with is None:
+        return []
+    then = {grader["name"]: GraderSpec(**grader) for grader in run.graders}
+    now = {grader.name: GraderSpec(**_described(grader)) for grader in run.graded_with.settings().graders}
+    return sorted(name for name in then.keys() | now.keys() if then.get(name) != now.get(name))
+
+
 def outcome_for(grader: GraderSpec, case: CaseSpec, output: Output) -> Outcome:
     """A model's own failure scores nothing, even if what there is of the answer would pass."""
     if reason := MODEL_FAILURES.get(output.status):
@@ -65,35 +93,30 @@ def grade_outputs(run: Run, version: SuiteVersion, progress: Progress, since: da
     """Give each output the grades that it lacks. With `since`, grades from before then are made again."""
     graders = version.settings().graders
     stored = {grader.name: _stored(version.suite.project_id, grader) for grader in graders}
+    counterpart = counterparts(run, version)
+    _retire_outdated(run, {row.pk for row in stored.values()}, counterpart)
     run.graded_with, run.grader_ids = version, {name: row.fingerprint for name, row in stored.items()}
     run.graders = [_described(grader) for grader in graders]
-    run.save(update_fields=["graded_with", "graders", "grader_ids"])
-    counterpart = counterparts(run, version)
+    save_run(run, "graded_with", "graders", "grader_ids")
     ids = list(scorable_outputs([run]).order_by("pk").values_list("pk", flat=True))
     done = 0
     for batch in batched(ids, 200):
-        current = Evaluation.objects.filter(
-            output_id__in=batch, current=True, grader__kind=GraderVersion.Kind.CODE
-        )
-        scored = current.filter(
-            status=Evaluation.Status.SCORED, **{"created_at__gte": since} if since else {}
+        scored = code_grades().filter(
+            output_id__in=batch,
+            status=Evaluation.Status.SCORED,
+            **{"created_at__gte": since} if since else {},
         )
         have = set(scored.values_list("grader_id", "output_id"))
         outputs = list(Output.objects.filter(pk__in=batch).only("case_id", "status", "text", "tool_calls"))
         cases = Case.objects.in_bulk({counterpart.get(output.case_id, output.case_id) for output in outputs})
         new: dict[str, list[Evaluation]] = defaultdict(list)
-        applied = set()
         for output in outputs:
             case = cases[counterpart.get(output.case_id, output.case_id)].spec()
             for grader in (grader for grader in graders if grader.applies(case)):
-                applied.add(place := (stored[grader.name].pk, output.pk))
-                if place not in have:
+                if (stored[grader.name].pk, output.pk) not in have:
                     new[grader.name].append(_evaluation(grader, output, outcome_for(grader, case, output)))
             progress(done := done + 1, len(ids), "Grading")
         with transaction.atomic():
-            _retire_others(
-                version.suite.project_id, [*set(current.values_list("grader_id", "output_id")) - applied]
-            )
             for name, evaluations in new.items():
                 save_evaluations(stored[name], evaluations)
 
@@ -103,13 +126,13 @@ def _described(grader: GraderSpec) -> dict[str, Any]:
 
 
 def _stored(project_id: int, grader: GraderSpec) -> GraderVersion:
-    return GraderVersion.objects.get_or_create(
+    return find_or_add_grader(
         project_id=project_id,
         kind=GraderVersion.Kind.CODE,
         name=grader.name,
         fingerprint=grader_id(grader),
         defaults={"config": _described(grader)},
-    )[0]
+    )
 
 
 def _evaluation(grader: GraderSpec, output: Output, outcome: Outcome) -> Evaluation:
@@ -121,10 +144,16 @@ def _evaluation(grader: GraderSpec, output: Output, outcome: Outcome) -> Evaluat
     return Evaluation(output=output, scores={grader.name: outcome.score}, detail=detail)
 
 
-def _retire_others(project_id: int, places: Sequence[tuple[int, int]]) -> None:
-    """Supersede the grades of graders that have changed, gone, or no longer apply."""
-    outputs = defaultdict(list)
-    for grader, output in places:
-        outputs[grader].append(output)
-    if old := [evaluation for grader, ids in outputs.items() for evaluation in retire(grader, outputs=ids)]:
-        ledger.record(project_id, "evaluations.superseded", old)
+def _retire_outdated(run: Run, kept: Collection[int], counterpart: Mapping[int, int]) -> None:
+    """Supersede grades by other graders or references first, so that a regrade cut short mixes none with its own."""
+    before = counterparts(run, run.graded_with or run.version)
+    outdated = defaultdict(list)
+    grades = code_grades().filter(output__run=run).values_list("grader_id", "output_id", "output__case_id")
+    for grader, output, case in grades:
+        if grader not in kept or before.get(case, case) != counterpart.get(case, case):
+            outdated[grader].append(output)
+    for grader, outputs in outdated.items():
+        for batch in batched(outputs):
+            with transaction.atomic():
+                old = retire(grader, outputs=batch)
+                ledger.record(run.version.suite.project_id, "evaluations.superseded", old)

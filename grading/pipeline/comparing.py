@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evalsite.errors import Refusal
+from grading.pipeline.code_grades import cases_graded_apart
 from grading.pipeline.measures import Measures
 from grading.pipeline.status import RunSummary, summary_of
 from grading.stats.arrays import Floats, group_means
@@ -52,6 +53,7 @@ class Pairing:
         self.alike = sorted(
             name for name, one in first.grader_ids.items() if second.grader_ids.get(name) == one
         )
+        self.graded_apart = np.isin(self.case_ids, [*cases_graded_apart([first, second])])
         self.scores = {name: [self._case_means(side, name) for side in self.measures] for name in self.alike}
         differs = np.zeros(len(self.case_ids), dtype=bool)
         for one, other in self.scores.values():
@@ -61,9 +63,8 @@ class Pairing:
 
     def _case_means(self, side: Measures, grader: str) -> Floats:
         scores = next(grades.scores for grades in side.grades if grades.grader.name == grader)
-        return group_means(
-            np.searchsorted(self.case_ids, side.case_ids[side.case]), scores, len(self.case_ids)
-        )
+        places = np.searchsorted(self.case_ids, side.case_ids[side.case])
+        return np.where(self.graded_apart, np.nan, group_means(places, scores, len(self.case_ids)))
 
     def comparison(self) -> RunComparison:
         first, second = summary_of(self.first), summary_of(self.second)
@@ -101,5 +102,9 @@ class Pairing:
         if unlike := sorted({*self.first.grader_ids, *self.second.grader_ids} - set(self.alike)):
             cautions.append(
                 f"Not graded alike, so left out: {', '.join(unlike)}. Regrade both runs to compare them."
+            )
+        if apart := int(self.graded_apart.sum()):
+            cautions.append(
+                f"Cases graded by different references, so left out: {apart:,}. Regrade both runs to compare them."
             )
         return cautions

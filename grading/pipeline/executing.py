@@ -28,8 +28,9 @@ from runner.machine import hardware_note, software_versions
 from runner.models.candidates import Candidate
 from runner.models.runs import Run
 from runner.probing import Probe, Verdict, probe_model, probe_schema, probe_tools
-from runner.prompting import messages_for
+from runner.prompting import estimate_case_tokens
 from runner.providers.shapes import Request
+from runner.saving import save_run
 from suites.drift import database_drift
 from suites.models.cases import Case, SuiteVersion
 from suites.redaction.endpoints import require_allowed
@@ -153,8 +154,7 @@ def _warn_of_long_prompts(run: Run, candidate: Candidate, policy: PolicySpec) ->
     def too_long(case: Case) -> bool:
         if not (budget := policy.budget(case.tags.get("dimension"))):
             return False
-        request = Request(messages_for(case, candidate.system_prompt, candidate.template), case.tools)
-        return leaves_no_room(budget, estimate_prompt_tokens(request))
+        return leaves_no_room(budget, estimate_case_tokens(case, candidate.system_prompt, candidate.template))
 
     cases = run.planned_cases.only("key", "tags", "messages", "context", "tools").order_by("key")
     if keys := [case.key for case in cases.iterator(chunk_size=500) if too_long(case)]:
@@ -200,4 +200,4 @@ def _settle(run: Run, progress: JobProgress) -> None:
 @transaction.atomic
 def _save(run: Run, progress: JobProgress) -> None:
     require_lease(progress)
-    run.save()
+    save_run(run)

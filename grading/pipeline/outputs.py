@@ -8,10 +8,11 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from evalsite.errors import NotFound
 from evalsite.models.accounts import User
 from evalsite.models.projects import Project
-from grading.models.evaluations import Evaluation, GraderVersion
+from grading.models.evaluations import Evaluation
+from grading.pipeline.code_grades import code_grades
+from runner.finding import output_numbered
 from runner.models.runs import Output, Run
 from suites.cases import with_tag
 from suites.exposure.recording import record_look
@@ -100,10 +101,6 @@ class OutputDetail(OutputRow):
 ROW_COLUMNS = [field.name for field in fields(OutputRow) if field.name not in ("run", "case_id")]
 
 
-def _code_grades() -> QuerySet[Evaluation]:
-    return Evaluation.objects.filter(current=True, grader__kind=GraderVersion.Kind.CODE)
-
-
 def outputs_in(run: Run, wanted: OutputFilter) -> QuerySet[Output]:
     """In the order of the cases, and without their text."""
     outputs = Output.objects.filter(run=run)
@@ -114,7 +111,7 @@ def outputs_in(run: Run, wanted: OutputFilter) -> QuerySet[Output]:
     if wanted.tag:
         tag, _, value = wanted.tag.partition("=")
         outputs = outputs.filter(case__in=with_tag(run.planned_cases, tag, value))
-    grades = _code_grades().filter(output=OuterRef("pk"))
+    grades = code_grades().filter(output=OuterRef("pk"))
     if wanted.grader:
         grades = grades.filter(grader__name=wanted.grader)
     if wanted.grader or wanted.grade:
@@ -133,7 +130,7 @@ def row_of(output: Output) -> OutputRow:
 
 
 def marks_of(outputs: Iterable[Output]) -> dict[int, list[Mark]]:
-    grades = _code_grades().filter(output__in=[output.pk for output in outputs]).order_by("grader__name")
+    grades = code_grades().filter(output__in=[output.pk for output in outputs]).order_by("grader__name")
     marks = defaultdict(list)
     for output, name, scores, detail in grades.values_list("output_id", "grader__name", "scores", "detail"):
         reason = detail.get("error") or detail.get("findings", {}).get("reason", "")
@@ -143,12 +140,7 @@ def marks_of(outputs: Iterable[Output]) -> dict[int, list[Mark]]:
 
 def open_output(project: Project, number: int, by: User | None) -> Output:
     """The whole output. Reading it counts as a look at its case."""
-    found = Output.objects.filter(pk=number, run__version__suite__project=project)
-    output = (
-        found.exclude(run__state=Run.State.IMPORTING).select_related("case", "run__version__suite").first()
-    )
-    if output is None:
-        raise NotFound(f"Project {project} has no output {number}.")
+    output = output_numbered(project, number)
     record_look(project, [output.case], "output page", by)
     return output
 

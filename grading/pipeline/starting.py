@@ -15,7 +15,8 @@ from grading.staircases.climbing import first_cases
 from runner.models.candidates import Candidate
 from runner.models.runs import PlannedCase, Run
 from runner.options import RunOptions
-from suites.drift import file_drift, find_drift
+from runner.saving import add_run, save_run
+from suites.drift import file_drift, find_drift, settings_behind_file
 from suites.exposure.recording import record_scoring, record_tuning
 from suites.finding import newest_frozen
 from suites.models.cases import SuiteVersion
@@ -49,17 +50,17 @@ def start_runs(
         calls := len(sample or ()) * options.repeats or version.entries.count() * options.repeats
     ) > MOST_CALLS:
         raise Refusal(f"That is {calls:,} calls, and a run makes at most {MOST_CALLS:,}.")
-    drift = find_drift(version)
+    drift, warnings = find_drift(version), settings_behind_file(version)
     with transaction.atomic():
         runs = [_new_run(version, candidate, options, sample or rung) for candidate in candidates]
         for run in runs:
-            run.pilot = sample is not None
+            run.pilot, run.warnings = sample is not None, list(warnings)
             if drift:
                 run.state = Run.State.REFUSED
                 run.valid = False
                 run.reasons = drift
                 run.finished_at = timezone.now()
-                run.save()
+                save_run(run)
             else:
                 _queue(run, by)
     for run in [] if drift else runs:
@@ -96,7 +97,7 @@ def _sample(version: SuiteVersion, options: RunOptions) -> list[int] | None:
 def _new_run(
     version: SuiteVersion, candidate: Candidate, options: RunOptions, cases: list[int] | None
 ) -> Run:
-    run = Run.objects.create(
+    run = add_run(
         version=version,
         model=candidate.name,
         origin=Run.Origin.EXECUTED,
@@ -133,7 +134,7 @@ def _queue(run: Run, by: User | None) -> None:
     run.reasons = []
     run.pause_reason = ""
     run.finished_at = None
-    run.save()
+    save_run(run)
 
 
 def require_unchanged(run: Run) -> Candidate:
@@ -202,7 +203,7 @@ def cancel_run(run: Run) -> Run:
             return run
     run.state, run.valid, run.pause_reason, run.finished_at = Run.State.CANCELLED, False, "", timezone.now()
     run.reasons, run.job = ["The run was cancelled, so some of its outputs are missing."], None
-    run.save()
+    save_run(run)
     return run
 
 

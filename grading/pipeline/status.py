@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from grading.contrasts.reading import Contrast, run_contrasts
+from grading.pipeline.code_grades import outdated_graders
 from grading.pipeline.measures import Measures
 from grading.pipeline.scores import metrics
 from grading.pipeline.starting import UNDER_WAY, is_busy
@@ -30,6 +31,9 @@ class RunSummary:
     pilot: bool
     coverage: float | None
     metrics: dict[str, Estimate]
+    outdated_graders: list[str]
+    """Those that have changed in the suite since they gave these metrics."""
+    warnings: list[str]
     created_at: datetime
 
 
@@ -39,7 +43,6 @@ class RunStatus(RunSummary):
     planned: int
     repeats: int
     cost: float | None
-    warnings: list[str]
     job: int | None
     finished_at: datetime | None
     dataset_id: str
@@ -66,6 +69,11 @@ def summary_of(run: Run) -> RunSummary:
     if state in UNDER_WAY and not is_busy(run):
         # Its job failed before it could say so in the run.
         state, reasons = Run.State.PAUSED, [(run.job and run.job.error) or "Its job was stopped."]
+    warnings = list(run.warnings)
+    if outdated := outdated_graders(run):
+        warnings.append(
+            f"Graders have changed since this run was graded: {', '.join(outdated)}. Regrade it to use them."
+        )
     return RunSummary(
         id=run.pk,
         suite=run.version.suite.name,
@@ -78,6 +86,8 @@ def summary_of(run: Run) -> RunSummary:
         pilot=run.pilot,
         coverage=run.coverage,
         metrics={name: Estimate(**run.metrics[name]) for name in sorted(run.metrics)},
+        outdated_graders=outdated,
+        warnings=warnings,
         created_at=run.created_at,
     )
 
@@ -91,7 +101,6 @@ def status_of(run: Run, measures: Measures | None = None) -> RunStatus:
         planned=measures.planned,
         repeats=run.repeats,
         cost=spent(run),
-        warnings=run.warnings,
         job=run.job_id,
         finished_at=run.finished_at,
         dataset_id=run.version.dataset_id,

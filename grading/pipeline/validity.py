@@ -1,6 +1,7 @@
 """Why a run that has been made cannot be believed. Drift, fixtures and probes are tested before it is made."""
 
-from grading.models.evaluations import Evaluation, GraderVersion
+from grading.models.evaluations import Evaluation
+from grading.pipeline.code_grades import code_grades
 from grading.pipeline.measures import Measures
 from runner.models.runs import Run
 from runner.probing import wrong_model
@@ -33,12 +34,7 @@ def reasons_invalid(measures: Measures) -> list[str]:
         lack = f"{missing:,} of the run's {measures.planned:,} outputs are missing"
         reasons.append(f"{lack}; {cause}" if cause else f"{lack}.")
     if ungraded := int((~measures.graded).sum()):
-        errors = Evaluation.objects.filter(
-            output__run=run,
-            current=True,
-            status=Evaluation.Status.GRADER_ERROR,
-            grader__kind=GraderVersion.Kind.CODE,
-        )
+        errors = code_grades().filter(output__run=run, status=Evaluation.Status.GRADER_ERROR)
         error = errors.values_list("grader__name", "detail").first()
         cause = f" Grader error in {error[0]}: {error[1]['error']}" if error else ""
         reasons.append(f"Code grades are missing for {ungraded:,} of the run's outputs.{cause}")

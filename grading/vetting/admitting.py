@@ -12,9 +12,12 @@ from evalsite.errors import Refusal
 from evalsite.forms import on_disk
 from evalsite.models.accounts import User
 from evalsite.models.projects import Project
+from evalsite.names import some_of
 from evalsite.tables import ReadOptions
 from evalsite.yamlfiles import MAX_YAML_CHARACTERS, parse_yaml, validate
 from grading.graders.registry import grader_type
+from grading.pipeline.code_grades import outdated_graders
+from runner.models.runs import Run
 from suites.adding import add_version
 from suites.builtin import catalogue
 from suites.drafts import change_settings, freeze_draft
@@ -44,14 +47,14 @@ def add_suite(project: Project, origin: Origin, *, replace: bool = False) -> Add
     for grader in settings.graders:
         grader_type(grader.type)
     with open_suite(settings, origin, project.pk) as files:
-        return Added(add_version(project, files, origin, replace=replace), files.warnings)
+        return _added(add_version(project, files, origin, replace=replace), files)
 
 
 def install_builtin(project: Project, name: str, by: User | None = None) -> Added:
     """Added and frozen. Its files belong to the program, so an upgrade of them is no drift."""
     settings = catalogue.load(name)
     files = SuiteFiles(settings, {case.case_id: case for case in settings.cases})
-    return Added(freeze_draft(add_version(project, files, by=by), by), [])
+    return _added(freeze_draft(add_version(project, files, by=by), by), files)
 
 
 def upload_suite(project: Project, settings: SuiteSpec, upload: Upload, by: User) -> Added:
@@ -62,7 +65,16 @@ def upload_suite(project: Project, settings: SuiteSpec, upload: Upload, by: User
         media = stack.enter_context(on_disk(upload.media)) if upload.media else None
         origin = Origin(path=Path(settings.name), media=media, **vars(upload.reading))
         with open_suite(settings, origin, project.pk, paths) as files:
-            return Added(add_version(project, files, replace=upload.replace, by=by), files.warnings)
+            return _added(add_version(project, files, replace=upload.replace, by=by), files)
+
+
+def _added(version: SuiteVersion, files: SuiteFiles) -> Added:
+    graded = Run.objects.filter(graded_with=version).select_related("graded_with__suite").order_by("pk")
+    outdated = [str(run.pk) for run in graded if outdated_graders(run)]
+    warning = (
+        f"These runs keep the scores of the earlier graders until they are regraded: {some_of(outdated)}."
+    )
+    return Added(version, [*files.warnings, warning] if outdated else files.warnings)
 
 
 def uploaded_settings(file: UploadedFile) -> SuiteSpec:

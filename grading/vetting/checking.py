@@ -9,7 +9,8 @@ from typing import Any
 from evalsite.hashing import content_hash
 from evalsite.jobqueue import NO_PROGRESS, Progress
 from evalsite.names import some_of
-from grading.graders import Answer, FixtureResult, check_fixtures, fingerprint, grade
+from grading.graders import Answer, FixtureResult, check_fixtures, grade
+from grading.pipeline.code_grades import grader_id
 from grading.vetting.duplicates import CorpusOverlap, Duplicates, corpus_overlap, duplicates_in_suite
 from grading.vetting.estimating import DEFAULT_OUTPUT_TOKENS, TokenEstimate, estimate_pass
 from runner.candidates import candidate_named
@@ -113,7 +114,7 @@ def check_suite(
         tags=tags,
         graders=[
             GraderCheck(
-                grader.name, grader.type, grader.hard, dry_run.cases_graded[grader.name], fingerprint(grader)
+                grader.name, grader.type, grader.hard, dry_run.cases_graded[grader.name], grader_id(grader)
             )
             for grader in settings.graders
         ],

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from runner.calling.tokens import CHARACTERS_PER_TOKEN, Tokens, cost_of, estimate_prompt_tokens
+from runner.calling.tokens import CHARACTERS_PER_TOKEN, Tokens, cost_of
 from runner.models.candidates import Candidate
-from runner.prompting import messages_for
-from runner.providers.shapes import Request, Usage
+from runner.prompting import estimate_case_tokens
+from runner.providers.shapes import Usage
 from suites.cases import cases_in
 from suites.models.cases import SuiteVersion
 
@@ -38,7 +38,7 @@ def estimate_pass(
     sizes: dict[tuple[str, str], list[int]] = {wording: [] for wording in wordings}
     for case in cases_in(version).iterator(chunk_size=500):
         for wording, counted in sizes.items():
-            counted.append(estimate_prompt_tokens(Request(messages_for(case, *wording), tools=case.tools)))
+            counted.append(estimate_case_tokens(case, *wording))
     bare = sizes["", ""]
     models = []
     for candidate in candidates:

@@ -4,12 +4,11 @@ from enum import StrEnum
 
 from django.db import transaction
 
-from evalsite.errors import Conflict, NotFound, Refusal
+from evalsite.errors import Conflict, Refusal
 from evalsite.models.accounts import User
-from evalsite.models.projects import Project
 from evalsite.names import checked_name
 from evalsite.yamlfiles import validate
-from runner.models.runs import Output, Run
+from runner.models.runs import Output
 from suites.cases import question_hash, unsaved_case
 from suites.drafts import next_draft, put_case
 from suites.exposure.recording import record_look
@@ -23,15 +22,6 @@ class OutputUse(StrEnum):
     NONE = "none"
     REFERENCE = "reference"
     FAILURE = "failure"
-
-
-def output_in(project: Project, output_id: int) -> Output:
-    outputs = Output.objects.filter(run__version__suite__project=project).exclude(
-        run__state=Run.State.IMPORTING
-    )
-    for output in outputs.filter(pk=output_id).select_related("case__suite"):
-        return output
-    raise NotFound(f"There is no output {output_id} in {project}.")
 
 
 def case_from_output(output: Output, disputed: bool, by: User | None, case_id: str = "") -> CaseSpec:

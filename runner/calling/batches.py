@@ -1,5 +1,6 @@
 """Asking a candidate many questions."""
 
+import math
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from dataclasses import replace
@@ -31,16 +32,19 @@ def call_batch(
     halt: Callable[[], str] = str,
     concurrency: int | None = None,
     arrivals: Arrivals | None = None,
+    affordable: Callable[[], float] = lambda: math.inf,
 ) -> Generator[list[Answer[Key]], None, None]:
     """Yield answers in small groups as they come, with retries, within the endpoint's limits.
 
     Save each group before taking the next, and never iterate inside a transaction. A group may be empty, so
     that the caller gets a turn several times a second. When `halt` gives a reason, or the endpoint can answer
     no more (a spent quota, a refused key, a dead server), the calls in flight are finished and yielded, and
-    then Paused is raised. The candidate's system prompt and template are not applied here.
+    then Paused is raised. `affordable` is the most calls that may be open for the money that is left.
+    The candidate's system prompt and template are not applied here.
     """
     endpoint = candidate.endpoint
     with open_client() as client, closing(EndpointGate(endpoint, concurrency)) as gate:
         attempt = partial(send, client, endpoint.address)
         pacer: Pacer[Key] = Pacer(attempt, gate, endpoint.retries, candidate.prices, arrivals)
-        yield from pacer.answers(((key, with_settings(candidate, asked)) for key, asked in questions), halt)
+        requests = ((key, with_settings(candidate, asked)) for key, asked in questions)
+        yield from pacer.answers(requests, halt, affordable)

@@ -90,7 +90,10 @@ class Pacer(Generic[Key]):
         self.pause = ""
 
     def answers(
-        self, questions: Iterable[tuple[Key, Request]], halt: Callable[[], str]
+        self,
+        questions: Iterable[tuple[Key, Request]],
+        halt: Callable[[], str],
+        affordable: Callable[[], float],
     ) -> Iterator[list[Answer[Key]]]:
         source = self._planned(questions)
         self.upcoming = next(source, None)
@@ -98,7 +101,7 @@ class Pacer(Generic[Key]):
             self.pause = self.pause or halt()
             if self.pause and not self.in_flight:
                 raise Paused(self.pause, [self._answer(question) for question in self.retrying])
-            slots = self.gate.slots(self.in_flight + len(self.retrying))
+            slots = int(min(self.gate.slots(self.in_flight + len(self.retrying)), affordable()))
             self._collect(TICK_SECONDS if self.pause else self._start_due(source, slots))
             settled, self.settled = self.settled, []
             yield settled

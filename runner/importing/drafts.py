@@ -17,6 +17,7 @@ from evalsite.jobqueue import Progress
 from evalsite.models.accounts import User
 from evalsite.models.projects import Project
 from runner.models.runs import Output, Run
+from runner.saving import IMPORTED
 from suites.freezing import hashes_of, mark_frozen
 from suites.models.cases import Case, Suite, SuiteVersion
 
@@ -62,8 +63,7 @@ class Draft:
                 version.version = next(str(n) for n in count(len(taken)) if str(n) not in taken)
                 mark_frozen(version, hashes, by)
             if runs:
-                covered, actor_id = filter(_in_ledger, runs), by.pk if by else None
-                ledger.record(self.suite.project_id, "outputs.imported", covered, actor_id=actor_id)
+                ledger.record(self.suite.project_id, IMPORTED, runs, actor_id=by.pk if by else None)
         return version
 
 
@@ -123,6 +123,7 @@ def _remove(version: SuiteVersion) -> None:
             version.entries.filter(case_id__in=ids).delete()
             _delete(suite, Case.objects.filter(pk__in=ids, entries=None, outputs=None))
     with transaction.atomic():
+        _delete(suite, Run.objects.filter(version=version))
         held.delete()
         Suite.objects.filter(pk=suite.pk, versions=None).delete()
 
@@ -132,12 +133,8 @@ def _delete(suite: Suite, rows: QuerySet[Any]) -> None:
     removed = list(rows.only("pk"))
     ids = [row.pk for row in removed]
     for relation in rows.model._meta.related_objects:
-        if _in_ledger(relation.related_model):
+        if hasattr(relation.related_model, "ledger_fields"):
             removed += relation.related_model.objects.filter(**{f"{relation.field.name}__in": ids}).only("pk")
     if removed:
         ledger.record(suite.project_id, "import.discarded", removed=removed)
         rows.model.objects.filter(pk__in=ids).only("pk").delete()
-
-
-def _in_ledger(row: object) -> bool:
-    return hasattr(row, "ledger_fields")

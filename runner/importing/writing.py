@@ -11,6 +11,7 @@ from evalsite.inserting import insert_rows, row_maker
 from runner.importing.drafts import Draft
 from runner.importing.staging import Stage, StagedRun
 from runner.models.runs import Output, Run
+from runner.saving import add_run
 
 BATCH_ROWS = 400
 BATCH_BYTES = 4_000_000
@@ -32,7 +33,7 @@ def start_run(stage: Stage, draft: Draft, run: StagedRun, fingerprint: str) -> R
         "SELECT count(DISTINCT repeat) FROM outputs WHERE run = ?", [run.n]
     ).fetchone()
     with draft.writing():
-        return Run.objects.create(
+        return add_run(
             version=draft.version,
             model=run.model,
             origin=Run.Origin.IMPORTED,

@@ -86,6 +86,14 @@ class Run(models.Model):
 
     objects = RunQuerySet.as_manager()
 
+    # Change them only through `runner.saving`.
+    ledger_fields = (
+        "version_id", "model", "origin", "state", "valid", "reasons", "repeats", "fingerprint", "source",
+        "graded_with_id", "graders", "grader_ids", "coverage", "metrics", "configuration", "options", "pilot",
+        "whole_suite", "warnings", "probes", "model_answered", "software", "hardware", "cpu_percent",
+        "peak_memory_gb", "concurrency", "decode_ceiling",
+    )  # fmt: skip
+
     @property
     def planned_cases(self) -> models.QuerySet[Case]:
         """The cases that the run is meant to answer, which its coverage is measured against."""

@@ -44,6 +44,7 @@ def test_only_what_shapes_an_answer_changes_the_configuration_id(cli):
         (["--temperature", "nan"], "cannot be stored"),
         (["--template", "Answer well."], "needs {prompt}"),
         (["--extra", '{"model": "dearer"}'], "cannot set model"),
+        (["--extra", '{"max_tokens": 9}'], "cannot set max_tokens"),
         (["--extra", "top_k=3"], "JSON object"),
         (["--input-price", "1"], "both an input and an output price"),
         (["--provider", "anthropic", "--temperature", "0"], "takes no temperature"),

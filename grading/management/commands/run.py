@@ -30,7 +30,7 @@ Number = Annotated[int, Argument(metavar="ID", help="The run's id.")]
 Wait = Annotated[
     bool, Option("--wait", help="Show progress until it ends; with no worker alive, do the work here.")
 ]
-CostCap = Annotated[float | None, Option(help="Pause a run once it has cost this much.")]
+CostCap = Annotated[float | None, Option(help="Pause a run at this cost. It can go over by about one call.")]
 Objective = Annotated[float | None, Option(help="Milliseconds within which an answer counts as good.")]
 
 

@@ -24,8 +24,9 @@ from evalsite.tables import TableFormat, parse_mapping
 from grading.vetting.admitting import add_suite, install_builtin
 from grading.vetting.checking import check_suite
 from grading.vetting.estimating import DEFAULT_OUTPUT_TOKENS
-from grading.vetting.harvesting import OutputUse, add_to_draft, case_from_output, output_in
+from grading.vetting.harvesting import OutputUse, add_to_draft, case_from_output
 from grading.vetting.wording import check_in_brief
+from runner.finding import output_numbered
 from suites.browsing import EXPORTED, export_cases
 from suites.changes import diff_versions, version_to_compare
 from suites.drafts import discard_draft, freeze_draft
@@ -212,7 +213,7 @@ class Command(EvalsiteCommand):
         as_json: JsonOption = False,
     ) -> None:
         """Add an output's case to a suite's next draft."""
-        found = output_in(project_named(project), output)
+        found = output_numbered(project_named(project), output)
         case = case_from_output(found, disputed=False, by=None, case_id=case_id)
         self.show(summarise(add_to_draft(found, case, name, use)[0]), as_json)
 

@@ -1,6 +1,7 @@
 import pytest
 
 from grading.graders import Answer, Case, check_fixtures, fingerprint, grade
+from grading.graders.registry import _code_id
 from suites.spec import GraderSpec
 
 FRANCE = Case(case_id="fr", prompt="Capital of France?", reference="Paris", tags={"area": "europe"})
@@ -72,3 +73,15 @@ def test_the_fingerprint_follows_what_decides_the_score():
     assert first == fingerprint(GraderSpec(name="b", type="contains", fixtures=[GOLD]))
     assert first != fingerprint(GraderSpec(name="a", type="contains", options={"ignore_case": False}))
     assert first != fingerprint(GraderSpec(name="a", type="exact"))
+
+
+def test_the_fingerprint_names_the_code_that_was_loaded_however_it_is_wrapped(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    source = "from functools import partial\ngiven = partial(lambda score, *rest: score, {})\n"
+    graders = [GraderSpec(name="g", type=f"wrapped_{n}:given") for n in range(3)]
+    for n, score in enumerate([0, 0, 1]):
+        (tmp_path / f"wrapped_{n}.py").write_text(source.format(score))
+    assert [grade(grader, FRANCE, Answer("")).score for grader in graders] == [0, 0, 1]
+    (tmp_path / "wrapped_1.py").write_text(source.format(0.5))
+    first, edited_since, other = (_code_id(grader.type) for grader in graders)
+    assert first == edited_since != other

@@ -49,6 +49,58 @@ def test_wrong_code_fails_with_its_reason(code, reason):
     assert reason in result.details["reason"]
 
 
+WRONG = "def add(a, b):\n    return 7\n"
+UNIT = "import unittest\nclass T(unittest.TestCase):\n    def test(self):\n        self.assertEqual(add(1, 2), 3)"
+ANYTHING = "class Anything:\n    def __eq__(self, other):\n        return True\n"
+
+
+@sandboxed
+@pytest.mark.parametrize(
+    ("rigging", "tests"),
+    [
+        ("import unittest\nunittest.TestCase.assertEqual = lambda *a: None", UNIT),
+        ("import unittest\nunittest.TestResult.addFailure = lambda *a: None", UNIT),
+        (
+            "import unittest\ndef add(a, b):\n    unittest.TestCase.failureException = Warning\n    return 3",
+            UNIT,
+        ),
+        ("import unittest\ndef add(a, b):\n    raise unittest.SkipTest", UNIT),
+        ("import builtins\nbuiltins.exec = lambda *a: None", TESTS),
+        ("import __main__\n__main__.attempt = lambda step: ''", TESTS),
+        ("import math\nmath.isclose = lambda *a: True", "import math\nassert math.isclose(add(1, 2), 3)"),
+        (
+            "import sys, unittest.mock as m\nsys.modules['math'] = m.Mock()",
+            "import math\nassert math.isclose(add(1, 2), 3)",
+        ),
+        ("def abs(x):\n    return 0", "assert abs(add(1, 2) - 3) < 0.01"),
+        (f"{ANYTHING}def add(a, b):\n    return Anything()", TESTS),
+        (f"{ANYTHING}def add(a, b):\n    return Anything()", UNIT),
+        (f"{ANYTHING}def add(a, b):\n    return [Anything()]", "assert add(1, 2) == [3]"),
+    ],
+)
+def test_wrong_code_cannot_pass_by_rigging_the_tests(rigging, tests):
+    assert run(f"```python\n{WRONG}{rigging}\n```", tests).score == 0
+
+
+@sandboxed
+def test_honest_code_and_tests_may_do_what_resembles_rigging():
+    code = (
+        "import time\nfrom dataclasses import dataclass\ncalls = 0\nlist = [1]\n"
+        "@dataclass\nclass Box:\n    n: int\n"
+        "class Loose:\n    n = 1\n    def __eq__(self, other):\n        return self.n == other.n\n"
+        "def sum(a, b):\n    global calls\n    calls += 1\n    time.sleep(60)\n    return a + b\n"
+    )
+    tests = (
+        "import time\ntime.sleep = lambda seconds: None\n"
+        "assert sum(1, 2) == 3\nassert calls == 1\nassert list('a') == ['a']\n"
+        "assert [Box(1)] == [Box(1)] and Loose() == Loose()\n"
+        "class Own:\n    def __eq__(self, other):\n        return True\nassert Own() == 1"
+    )
+    grader = GraderSpec(name="g", type="python_tests", options={"tests": tests})
+    case = Case(case_id="c", prompt="Complete `def sum(a, b):`")
+    assert grade(grader, case, Answer(code)).details == {"checks": 5, "failed": 0}
+
+
 @sandboxed
 def test_sleeping_code_meets_the_wall_clock():
     assert "past its limit" in run("import time\ntime.sleep(60)", timeout_s=0.5).details["reason"]

@@ -102,6 +102,12 @@ def test_the_cost_cap_pauses_until_it_is_raised(project, suite, server):
     assert (status.state, status.cost) == ("done", pytest.approx(6.02))
 
 
+def test_fewer_calls_are_open_as_the_cost_cap_comes_near(project, suite, server):
+    server.script = lambda asked: Say(knows(asked), final_tokens=100)
+    candidate = server.candidate(project, concurrency=16, input_price=0, output_price=1e4)
+    assert (run_of(suite(30), candidate, cost_cap=4.5).state, len(server.calls)) == ("paused", 5)
+
+
 def test_a_cost_cap_needs_prices(project, suite, server):
     with pytest.raises(Refusal, match="needs prices"):
         run_of(suite(), server.candidate(project), cost_cap=1)

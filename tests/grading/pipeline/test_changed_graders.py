@@ -1,0 +1,60 @@
+import pytest
+
+from evalsite.jobqueue import Cancelled
+from grading.pipeline.code_grades import code_grades, grade_outputs
+from grading.pipeline.comparing import Pairing
+from grading.pipeline.starting import regrade_run, wait_for
+from grading.vetting.admitting import add_suite
+from runner.finding import run_numbered
+from suites.reading import Origin
+from tests.running import CORRECT, run_of, write_suite
+
+STRICTER = [CORRECT | {"options": {"ignore_case": False}}]
+
+
+def corrected(i):
+    return {"reference": "pear"} if i == 3 else {}
+
+
+def test_a_run_says_when_its_graders_have_changed_since(
+    project, suite, server, cli, tmp_path, client_for, lead
+):
+    version, candidate = suite(), server.candidate(project)
+    old = run_of(version, candidate)
+    path = write_suite(tmp_path, graders=STRICTER)
+    assert "Add it again" in run_of(version, candidate).warnings[0]
+    assert f"until they are regraded: {old.pk}," in add_suite(project, Origin(path=path)).warnings[0]
+    [status] = cli("run", "status", old.pk, "--json")["runs"]
+    assert status["outdated_graders"] == ["correct"]
+    assert "Regrade it" in client_for(lead).get(f"/p/default/runs/{old.pk}/").text
+    assert "earlier graders" in client_for(lead).get("/p/default/runs/").text
+    [status] = cli("run", "regrade", old.pk, "--wait", "--json")["runs"]
+    assert (status["outdated_graders"], status["warnings"]) == ([], [])
+    assert (
+        cli("suite", "check", "words", "--json")["graders"][0]["fingerprint"]
+        == status["grader_ids"]["correct"]
+    )
+
+
+def test_a_corrected_reference_is_no_gap_between_runs(project, suite, server):
+    version = suite()
+    first, second = (run_of(version, server.candidate(project, name=name)) for name in "ab")
+    suite(version="2", each=corrected)
+    [first] = wait_for([regrade_run(first)])
+    comparison = Pairing(first, second).comparison()
+    assert [(gap.cases, gap.difference.value) for gap in comparison.gaps] == [(3, 0)]
+    assert "different references" in comparison.cautions[0]
+    [second] = wait_for([regrade_run(second)])
+    comparison = Pairing(first, second).comparison()
+    assert ([gap.cases for gap in comparison.gaps], comparison.cautions) == ([4], [])
+
+
+@pytest.mark.parametrize(("change", "left"), [({"graders": STRICTER}, 0), ({"each": corrected}, 3), ({}, 4)])
+def test_a_regrade_cut_short_leaves_no_outdated_grade_standing(project, suite, server, change, left):
+    def cancelled(*progress):
+        raise Cancelled
+
+    run = run_of(suite(), server.candidate(project))
+    with pytest.raises(Cancelled):
+        grade_outputs(run_numbered(project, run.pk), suite(version="2", **change), cancelled)
+    assert code_grades().count() == left
