@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from django.db import DatabaseError
 
 from evalsite.models.projects import Project
+from grading.evaluations import delete_graders
 from grading.models.evaluations import GraderVersion
 from runner.models.runs import Output
 from suites.media.sources import MediaSource
@@ -20,7 +21,7 @@ def leftovers_removed(project: Project, media: MediaSource) -> Iterator[None]:
     except BaseException:
         with suppress(DatabaseError):
             _delete_unused_attachments(project, media)
-            project.graders.filter(kind=GraderVersion.Kind.IMPORTED, evaluations=None).delete()
+            delete_graders(project.graders.filter(kind=GraderVersion.Kind.IMPORTED, evaluations=None))
         raise
 
 

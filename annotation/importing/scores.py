@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from evalsite.batching import batched
 from evalsite.hashing import content_hash
-from grading.evaluations import save_evaluations
+from grading.evaluations import find_or_add_grader, save_evaluations
 from grading.models.evaluations import Evaluation, GraderVersion
 from runner.formats.records import Score
 from runner.importing.drafts import Draft
@@ -17,7 +17,7 @@ def save_scores(stage: Stage, tool: str, draft: Draft) -> None:
         for batch in batched(stage.scores(name)):
             draft.report(96, "Saving scores")
             with draft.writing():
-                grader, _ = GraderVersion.objects.get_or_create(
+                grader = find_or_add_grader(
                     project_id=draft.suite.project_id,
                     kind=GraderVersion.Kind.IMPORTED,
                     name=f"{tool}/{name}",

@@ -14,6 +14,7 @@ from runner.importing.drafts import Draft, open_draft
 from runner.importing.matching import CaseChanges, match_cases, write_cases
 from runner.importing.staging import Stage
 from runner.models.runs import Output, Run
+from runner.saving import save_run
 from runner.selecting import newest_runs, scorable_outputs
 from suites.exposure.recording import record_scoring
 from suites.finding import newest_frozen
@@ -136,7 +137,8 @@ def _follow(draft: Draft, earlier: Run, run: Run, onto: SuiteVersion | None, add
             output.run_id = run.pk
         writing.save_outputs(draft, outputs)
         additions.carried(draft, dict(zip(old_ids, (output.pk for output in outputs), strict=True)))
-    Run.objects.filter(pk=run.pk).update(repeats=run.outputs.values("repeat").distinct().count())
+    run.repeats = run.outputs.values("repeat").distinct().count()
+    save_run(run, "repeats")
     return (
         f"{run.model} had other cases in run {earlier.pk}. Run {run.pk} holds those outputs and the new ones."
     )
