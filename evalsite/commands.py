@@ -24,6 +24,8 @@ from evalsite.tables.delivery import write_table
 from evalsite.tables.writing import Rows
 
 ProjectOption = Annotated[str, Option("--project", help="The project, made on first use.")]
+SuiteOption = Annotated[str, Option("--suite", help="The suite's name.")]
+QueueOption = Annotated[str, Option("--queue", help="The queue's name.")]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 

@@ -9,7 +9,8 @@ from django.db import transaction
 from django.db.models import ProtectedError, RestrictedError
 from django.utils.text import capfirst
 
-from evalsite.errors import NotFound, Refusal
+from evalsite.errors import Refusal
+from evalsite.finding import named
 from evalsite.models.projects import Project
 from evalsite.text.characters import UNSTORABLE
 from runner.calling.batches import with_settings
@@ -31,18 +32,11 @@ CAP_KEYS = {"max_tokens", "max_completion_tokens", "max_output_tokens"}
 
 
 def candidate_named(project: Project, name: str) -> Candidate:
-    if name.isprintable() and (
-        candidate := project.candidates.select_related("endpoint").filter(name=name).first()
-    ):
-        return candidate
-    known = ", ".join(project.candidates.order_by("name").values_list("name", flat=True)[:20]) or "none"
-    raise NotFound(f"Project {project} has no model named {name!r}. Its models: {known}.")
+    return named(project.candidates.select_related("endpoint"), name, f"Project {project}", "model")
 
 
 def endpoint_named(project: Project, name: str) -> Endpoint:
-    if name.isprintable() and (endpoint := project.endpoints.filter(name=name).first()):
-        return endpoint
-    raise NotFound(f"Project {project} has no endpoint named {name!r}.")
+    return named(project.endpoints.all(), name, f"Project {project}", "endpoint")
 
 
 @transaction.atomic

@@ -2,7 +2,7 @@
 
 from django.db.models import QuerySet
 
-from evalsite.errors import NotFound
+from evalsite.finding import numbered
 from evalsite.models.projects import Project
 from runner.models.runs import Output, Run
 
@@ -16,15 +16,11 @@ def runs_of(project: Project) -> QuerySet[Run]:
 
 
 def run_numbered(project: Project, number: int) -> Run:
-    if run := runs_of(project).filter(pk=number).first():
-        return run
-    raise NotFound(f"Project {project} has no run {number}.")
+    return numbered(runs_of(project), number, project, "run")
 
 
 def output_numbered(project: Project, number: int) -> Output:
     outputs = Output.objects.filter(run__version__suite__project=project).select_related(
         "case", "run__version__suite"
     )
-    if output := outputs.exclude(run__state=Run.State.IMPORTING).filter(pk=number).first():
-        return output
-    raise NotFound(f"Project {project} has no output {number}.")
+    return numbered(outputs.exclude(run__state=Run.State.IMPORTING), number, project, "output")

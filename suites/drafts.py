@@ -11,7 +11,8 @@ from django.db.models import Max
 
 from evalsite import ledger
 from evalsite.batching import batched
-from evalsite.errors import Conflict, NotFound, Refusal
+from evalsite.errors import Conflict, Refusal
+from evalsite.finding import named
 from evalsite.models.accounts import User
 from evalsite.models.projects import Project
 from evalsite.names import MAX_NAME, checked_name
@@ -81,9 +82,8 @@ def upcoming_version(project: Project, name: str) -> dict[str, Any]:
 
 
 def case_named(version: SuiteVersion, case_id: str) -> Case:
-    if case := version.cases.filter(key=case_id).first():
-        return case
-    raise NotFound(f"Version {version.version} of {version.suite} has no case {case_id!r}.")
+    owner = f"Version {version.version} of {version.suite}"
+    return named(version.cases.all(), case_id, owner, "case", field="key")
 
 
 def put_case(draft: SuiteVersion, case: CaseSpec, replacing: Case | None = None) -> Case:

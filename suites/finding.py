@@ -2,7 +2,8 @@
 
 from django.db.models import QuerySet
 
-from evalsite.errors import NotFound, Refusal
+from evalsite.errors import Refusal
+from evalsite.finding import named
 from evalsite.models.projects import Project
 from suites.models.cases import Suite, SuiteVersion
 
@@ -14,9 +15,7 @@ def suites_of(project: Project) -> QuerySet[Suite]:
 
 
 def suite_named(project: Project, name: str) -> Suite:
-    if name.isprintable() and (suite := suites_of(project).filter(name=name).first()):
-        return suite
-    raise NotFound(f"Project {project} has no suite named {name!r}.")
+    return named(suites_of(project), name, f"Project {project}", "suite")
 
 
 def newest_frozen(suite: Suite) -> SuiteVersion:
@@ -38,10 +37,7 @@ def version_named(suite: Suite, name: str | None = None) -> SuiteVersion:
     """The version of that name or, with no name, the one being worked on: a draft, else the newest frozen."""
     if not name:
         return newest_draft(suite) or newest_frozen(suite)
-    if version := versions_of(suite).filter(version=name).first():
-        return version
-    known = ", ".join(versions_of(suite).values_list("version", flat=True))
-    raise NotFound(f"Suite {suite} has no version {name!r}. It has: {known}.")
+    return named(versions_of(suite), name, f"Suite {suite}", "version", field="version")
 
 
 def version_before(version: SuiteVersion) -> SuiteVersion | None:

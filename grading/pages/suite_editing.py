@@ -130,6 +130,8 @@ def upload_page(request: PageRequest, project: Project) -> HttpResponse:
 def install_page(request: PageRequest, project: Project) -> HttpResponse:
     added = install_builtin(project, request.POST.get("name", ""), request.user)
     messages.success(request, f"{added.version.suite} is installed and frozen, and can be run.")
+    for warning in added.warnings:
+        messages.warning(request, warning)
     return redirect(address("suite", added.version))
 
 

@@ -66,7 +66,10 @@ def climb(run: Run) -> Climb | None:
     tallies, rungs = [tally for tally, _ in read], [rung for _, rung in read]
     end, summary = ending(tallies, staircase), ending_in_words(tallies, staircase)
     if cut := sum(rung.cut for rung in rungs if rung.state == "failed" and rung.rung <= end.rung):
-        summary += f" The token limit cut off {cut} of the answers on failed rungs; a higher limit may help."
+        summary += (
+            f" The token limit cut off {cut} of the answers on failed rungs; a higher limit may help, "
+            "or a larger context window, since some servers report a full one in the same way."
+        )
     stopped_at = end.rung if end.stop else None
     return Climb(
         end.reached,

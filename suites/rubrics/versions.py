@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from evalsite import ledger
 from evalsite.errors import NotFound
+from evalsite.finding import named
 from evalsite.hashing import content_hash
 from evalsite.models.accounts import User
 from evalsite.models.projects import Project
@@ -57,9 +58,7 @@ def rubric_named(project: Project, name: str, version: int | None = None) -> Rub
     if name == STANDARD:
         _add_standard(project)
     versions = project.rubrics.filter(name=name).order_by("version")
-    newest = versions.last()
-    if newest is None:
-        raise NotFound(f"Project {project} has no rubric named {name!r}.")
+    newest = named(project.rubrics.order_by("-version"), name, f"Project {project}", "rubric")
     if version is not None and not 1 <= version <= newest.version:
         raise NotFound(f"Rubric {name} has no version {version}. Its newest is {newest.version}.")
     return newest if version is None else versions.get(version=version)

@@ -22,6 +22,7 @@ from evalsite.commands import (
     ModelsOption,
     OutputOption,
     ProjectOption,
+    SuiteOption,
     TableFormatOption,
     WorksheetOption,
     project_named,
@@ -31,9 +32,8 @@ from evalsite.jobqueue import Progress
 from evalsite.tables import TableFormat, parse_mapping
 from runner.formats.recognising import FORMATS
 from runner.importing.exporting import COLUMNS, export_rows, runs_to_export
+from runner.selecting import pilot_notes
 from suites.finding import suite_named
-
-SuiteOption = Annotated[str, Option("--suite", help="The suite's name.")]
 
 
 class _Bar(Progress):
@@ -132,6 +132,8 @@ class Command(EvalsiteCommand):
     ) -> None:
         """Export the outputs of each model's newest valid run."""
         chosen = runs_to_export(suite_named(project_named(project), suite), models or (), runs or ())
+        for note in () if runs else pilot_notes(chosen):
+            self.warn(note)
         self.deliver(
             COLUMNS,
             export_rows(chosen),
