@@ -29,7 +29,7 @@ def alpha_value(table: ValueCounts, level: Level = "ordinal") -> float | None:
         return None
     return float(
         krippendorff.alpha(
-            value_counts=table.counts.astype(np.int64),
+            value_counts=table.counts.astype(np.int32),
             value_domain=table.categories,
             level_of_measurement=level,
         )

@@ -21,7 +21,13 @@ def floats(numbers: Numbers) -> Floats:
 
 def codes(labels: Labels) -> tuple[Ints, int]:
     """Each label's position among the sorted distinct labels, and how many of those there are."""
-    distinct, positions = np.unique(np.asarray(labels), return_inverse=True)
+    labels = np.asarray(labels)
+    if labels.dtype.kind == "i" and len(labels) and int(labels.max()) - int(labels.min()) < 4 * len(labels):
+        # Row ids lie close together, and counting them is several times quicker than sorting them.
+        offsets = labels.astype(np.intp) - labels.min()
+        ranks = (np.bincount(offsets) > 0).cumsum()
+        return ranks[offsets] - 1, int(ranks[-1])
+    distinct, positions = np.unique(labels, return_inverse=True)
     return positions, len(distinct)
 
 

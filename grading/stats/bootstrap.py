@@ -12,8 +12,8 @@ from grading.stats.estimate import Estimate
 RESAMPLES = 1000
 CHUNK_CELLS = 500_000
 MOST_KEPT_CELLS = 100_000_000
-# One multinomial cell costs about as much as drawing this many cases one by one.
-MULTINOMIAL_COST = 8
+# One multinomial cell costs about as much as adding up this many cases under draws that are kept.
+MULTINOMIAL_COST = 40
 
 
 def case_counts(cases: int, resamples: int = RESAMPLES, seed: int = 0) -> Iterator[Floats]:
