@@ -10,7 +10,7 @@ import os
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -18,7 +18,8 @@ POLL_SECONDS = 0.001
 # After this long a writer goes ahead out of turn, so that a suspended process cannot stop the others.
 PATIENCE_SECONDS = 2
 
-_threads = threading.Lock()
+next_thread = threading.Lock()
+_writing_thread = threading.Lock()
 
 
 @cache
@@ -26,29 +27,43 @@ def _descriptor(path: Path) -> int:
     return os.open(path, os.O_RDONLY | os.O_CREAT, 0o600)
 
 
-def _wait_for(descriptor: int, deadline: float) -> None:
-    while time.monotonic() < deadline:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return
-        except BlockingIOError:
-            time.sleep(POLL_SECONDS)
+@contextmanager
+def _holding(lock: threading.Lock) -> Iterator[bool]:
+    held = lock.acquire(timeout=PATIENCE_SECONDS)
+    try:
+        yield held
+    finally:
+        if held:
+            lock.release()
 
 
 @contextmanager
-def turn(path: Path) -> Iterator[None]:
-    """Wait until no other thread, and no other process that names this file, is inside."""
+def _next_process(path: Path) -> Iterator[None]:
     descriptor, deadline = _descriptor(path), time.monotonic() + PATIENCE_SECONDS
-    first_in_line = _threads.acquire(blocking=False)
-    if not first_in_line and not _threads.acquire(timeout=PATIENCE_SECONDS):
-        yield
-        return
+    while time.monotonic() < deadline:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            break
+        except BlockingIOError:
+            time.sleep(POLL_SECONDS)
     try:
-        if not first_in_line:
-            # This process has just had a turn, and another may be polling for one.
-            time.sleep(2 * POLL_SECONDS)
-        _wait_for(descriptor, deadline)
         yield
     finally:
         fcntl.flock(descriptor, fcntl.LOCK_UN)
-        _threads.release()
+
+
+@contextmanager
+def turn(path: Path, transaction: ExitStack) -> Iterator[None]:
+    """Begin a transaction inside this, and close `transaction` when that ends, which wakes the next thread.
+
+    Processes that name the same file take turns too.
+    """
+    with ExitStack() as waiting:
+        if waiting.enter_context(_holding(next_thread)):
+            transaction.enter_context(_holding(_writing_thread))
+            waiting.enter_context(_next_process(path))
+        try:
+            yield
+        except BaseException:
+            transaction.close()
+            raise
