@@ -17,6 +17,7 @@ from evalsite.models.accounts import User
 from evalsite.models.projects import Project
 from evalsite.names import checked_name
 from evalsite.tables import TableRefusal
+from evalsite.tables.columns import fold
 from runner.formats.recognising import recognise
 from runner.formats.records import Record
 from runner.formats.source import Source
@@ -106,9 +107,9 @@ def _fill(stage: Stage, source: Source, records: Iterator[Record], progress: Pro
                 f"The file has {runs} runs of {model}, and new queues use only the last. "
                 "If they are repeats, use --map repeat=HEADING --map run=."
             )
-    spellings = Counter(name.casefold() for name in {run.model for run in stage.runs})
-    if alike := sorted({run.model for run in stage.runs if spellings[run.model.casefold()] > 1}):
-        source.warn(f"These names differ only in letter case, and are separate models: {', '.join(alike)}.")
+    spellings = Counter(fold(name) for name in {run.model for run in stage.runs})
+    if alike := sorted({run.model for run in stage.runs if spellings[fold(run.model)] > 1}):
+        source.warn(f"These names look alike, and are separate models: {', '.join(alike)}.")
     source.count("Rows that repeat another exactly, read once", stage.repeated_rows)
     source.count("Further votes by a rater on the same outputs, left out", stage.repeated_votes)
     source.count("Empty outputs, kept as real outputs", stage.statuses["empty"])

@@ -1,5 +1,6 @@
 """The votes and annotations in another tool's file, as the ratings of a queue."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -71,7 +72,8 @@ def plan_votes(
 
 
 def _whole(label: str) -> int | None:
-    return int(label) if label.removeprefix("-").isdecimal() and len(label) < 6 else None
+    found = re.fullmatch(r"\s*(-?\d{1,4})(\.0+)?\s*", label)
+    return int(found[1]) if found else None
 
 
 def _rubric_of(stage: Stage, source: Source, name: str) -> Rubric | None:
@@ -83,8 +85,8 @@ def _rubric_of(stage: Stage, source: Source, name: str) -> Rubric | None:
     numeric = [criterion for criterion, labels in seen.items() if None not in labels]
     if len(numeric) < len(seen):
         source.warn(
-            "Labels that are words have no place on a scale, and were left out. To keep them, import again "
-            "with --rubric, naming a rubric whose levels are those words."
+            "Labels that are not whole numbers have no place on a scale, and were left out. To keep them, import again "
+            "with --rubric, naming a rubric whose levels are those labels."
         )
     if not numeric:
         return None

@@ -288,7 +288,7 @@ def result_of(name, kind, **value):
 def test_label_studio_ratings_make_a_rubric_and_a_queue(load):
     stars = [
         [result_of("tone", "rating", rating=n), result_of("why", "textarea", text=["Fine"])]
-        for n in (4, 5, 1)
+        for n in (4.0, 5, 1)
     ]
     rated = task({"question": "Q?", "reply": "A", "model": "m"}, *stars)
     rated["annotations"][1]["completed_by"] = {"id": 2, "email": "second@example.com"}

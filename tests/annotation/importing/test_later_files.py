@@ -35,6 +35,11 @@ def test_several_runs_of_one_model_are_pointed_out(load):
     assert texts(load(sheet, suite="repeats", mapping={"repeat": "run", "run": ""})) == ["x", "y"]
 
 
+@pytest.mark.parametrize("twin", ["GPT-4", "gpt 4", "ｇｐｔ-4"])
+def test_models_whose_names_look_alike_are_pointed_out(load, twin):
+    assert "look alike" in load(f"prompt,model,output\nOne?,gpt-4,x\nTwo?,{twin},y\n").warnings[0]
+
+
 def test_a_wide_column_may_be_headed_like_a_synonym(load):
     assert load("prompt,baseline,candidate\nQ?,old,new\n", format="wide").models == ["baseline", "candidate"]
 
