@@ -13,6 +13,13 @@ from grading.stats.estimate import Estimate
 from grading.stats.means import unit_mean
 
 RELIABLE, TENTATIVE = 0.8, 0.667
+# As many decimals as a command prints.
+MOST_DIGITS = 4
+
+
+def band_of(alpha: float) -> str:
+    alpha = round(alpha, MOST_DIGITS)
+    return "Reliable" if alpha >= RELIABLE else "Tentative" if alpha >= TENTATIVE else "Too low"
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,12 @@ class CriterionAgreement:
     cases: int
     provisional: bool
     reading: str
+
+    @property
+    def digits(self) -> int:
+        """The fewest decimals, from two, at which alpha does not round into another band."""
+        alpha = self.alpha.value or 0
+        return next(n for n in range(2, MOST_DIGITS + 1) if band_of(round(alpha, n)) == band_of(alpha))
 
 
 @dataclass(frozen=True)
@@ -44,13 +57,7 @@ def _reading(found: Agreement) -> str:
             if found.exact.value == 1
             else "No item rated twice"
         )
-    band = (
-        "Reliable"
-        if found.alpha.value >= RELIABLE
-        else "Tentative"
-        if found.alpha.value >= TENTATIVE
-        else "Too low"
-    )
+    band = band_of(found.alpha.value)
     return f"{band}, but nearly all ratings are the same" if found.skewed else band
 
 

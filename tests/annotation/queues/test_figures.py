@@ -1,5 +1,12 @@
+from dataclasses import replace
+
+import pytest
+from django.template.loader import render_to_string
+
+from annotation.queues.agreement import QueueAgreement, agreement_of, band_of
 from annotation.queues.standings import ranking_of, scores_of
 from annotation.rating.claiming import claim
+from grading.stats.estimate import Estimate
 from tests.rating import make_queue, rate, send
 
 
@@ -55,3 +62,23 @@ def test_figures_follow_a_correction(queue, ana, ben):
     assert scores_of(queue).models[0].overall.value == 4
     send(ana, slip, 5, 5)
     assert scores_of(queue).models[0].overall.value == 4.5
+
+
+@pytest.mark.parametrize(
+    ("alpha", "shown", "band"),
+    [
+        (0.75, "0.75", "Tentative"),
+        (0.796, "0.796", "Tentative"),
+        (0.7996, "0.7996", "Tentative"),
+        (0.8 - 1e-12, "0.80", "Reliable"),
+        (0.666, "0.666", "Too low"),
+        (0.668, "0.67", "Tentative"),
+    ],
+)
+def test_alpha_as_shown_lies_in_the_band_beside_it(queue, alpha, shown, band):
+    found = replace(
+        agreement_of(queue).criteria["tone"], alpha=Estimate(alpha, 0.5, 0.9), reading=band_of(alpha)
+    )
+    page = render_to_string("queues/agreement.html", {"agreement": QueueAgreement({"tone": found}, None, 2)})
+    assert f"<b>{shown}</b>" in page
+    assert f"<td>{band}" in page
