@@ -16,6 +16,7 @@ from evalsite import ledger
 from evalsite.deleting import delete_dependents, delete_rows
 from evalsite.errors import Conflict, NotFound, Refusal
 from evalsite.jobqueue import Progress, enqueue, wait
+from evalsite.ledger.recording import EMPTIED
 from evalsite.models.accounts import ApiToken, Link, User
 from evalsite.models.jobs import Job
 from evalsite.models.projects import Project
@@ -25,7 +26,6 @@ from grading.models.monitoring import Schedule
 from grading.monitoring.schedules import pause_schedule
 
 DELETION_JOB = "project.delete"
-EMPTIED = "project.emptied"
 
 
 @dataclass(frozen=True)

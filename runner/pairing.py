@@ -2,16 +2,36 @@
 
 from collections.abc import Sequence
 
+from django.db import transaction
+
+from evalsite import ledger
 from evalsite.batching import batched
 from runner.models.pairs import Pair
+from runner.models.runs import Output
+
+Outputs = tuple[int, int]
 
 
-def pair_ids(outputs: Sequence[tuple[int, int]]) -> list[int]:
-    """The Pair id for each (a, b) of output ids, where a's model has the name that sorts first."""
+def _stored(outputs: Sequence[Outputs]) -> dict[Outputs, int]:
+    rows = Pair.objects.filter(a_id__in={a for a, _ in outputs}).values_list("a_id", "b_id", "pk")
+    return {(a, b): pk for a, b, pk in rows}
+
+
+@transaction.atomic
+def _add(outputs: Sequence[Outputs]) -> dict[Outputs, int]:
+    Pair.objects.bulk_create([Pair(a_id=a, b_id=b) for a, b in outputs], ignore_conflicts=True)
+    stored = _stored(outputs)
+    project_id = Output.objects.values_list("case__suite__project", flat=True).get(pk=outputs[0][0])
+    ledger.record(project_id, "pairs.added", [Pair(pk=stored[a, b], a_id=a, b_id=b) for a, b in outputs])
+    return stored
+
+
+def pair_ids(outputs: Sequence[Outputs]) -> list[int]:
+    """The Pair id for each (a, b) of one project's output ids, where a's model has the name that sorts first."""
     ids: list[int] = []
     for batch in batched(outputs):
-        Pair.objects.bulk_create([Pair(a_id=a, b_id=b) for a, b in batch], ignore_conflicts=True)
-        stored = Pair.objects.filter(a_id__in={a for a, _ in batch}).values_list("a_id", "b_id", "pk")
-        by_outputs = {(a, b): pk for a, b, pk in stored}
-        ids += [by_outputs[outputs] for outputs in batch]
+        stored = _stored(batch)
+        if missing := [pair for pair in batch if pair not in stored]:
+            stored |= _add(missing)
+        ids += [stored[pair] for pair in batch]
     return ids

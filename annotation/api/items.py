@@ -10,17 +10,12 @@ from rest_framework.response import Response
 from annotation.api.rating import EntrySerializer, ReasonSerializer, entry_from
 from annotation.calibration.adopting import adopt_references
 from annotation.models.queues import Item
-from annotation.queues.browsing import VIEWS, ItemEvent, ItemSummary, history_of, items_of, summarise
+from annotation.queues.browsing import VIEWS, ItemDetail, ItemSummary, describe_item, items_of, summarise
 from annotation.queues.finding import item_in, queue_named
 from annotation.queues.sight import look, require_sight
 from annotation.rating.intervening import reopen, resolve, return_to_queue
 from evalsite.access import LEADS
 from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, listing, shape, validated
-
-
-@dataclass(frozen=True)
-class ItemDetail(ItemSummary):
-    history: list[ItemEvent]
 
 
 class Items(ProjectAPI):
@@ -61,8 +56,7 @@ class OneItem(ItemAPI):
         """An item with every rating, skip and intervention."""
         item = self.item(name, item_id)
         require_sight(item, self.user)
-        summary = summarise(item.queue, items_of(item.queue).get(pk=item.pk))
-        return answer(ItemDetail(**vars(summary), history=history_of(item)))
+        return answer(describe_item(item))
 
 
 class Reopen(ItemAPI):

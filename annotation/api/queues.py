@@ -23,7 +23,7 @@ from annotation.queues.finding import queue_named, queues_of
 from annotation.queues.progress import Status, status_of
 from annotation.queues.sight import give_up_rating, look, sees_only_settled_votes
 from annotation.queues.standings import QueueRanking, QueueScores, ranking_of, scores_of
-from annotation.rating.importing import Imported, import_upload
+from annotation.rating.importing import start_import
 from evalsite.access import LEADS
 from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, listing, shape, validated
 from evalsite.jobstatus import JobStatus, describe_job
@@ -81,9 +81,12 @@ class RatingsFileSerializer(serializers.Serializer):
     skip_unmatched = serializers.BooleanField(default=False)
 
 
-class QueueExportSerializer(serializers.Serializer):
+class TableSerializer(serializers.Serializer):
     format = serializers.ChoiceField([each.value for each in TableFormat], default="csv")
     exact = serializers.BooleanField(default=False)
+
+
+class QueueExportSerializer(TableSerializer):
     ratings = serializers.BooleanField(default=False)
     history = serializers.BooleanField(default=False)
     all = serializers.BooleanField(default=False)
@@ -146,12 +149,13 @@ class Extend(QueueAPI):
 class ImportRatings(ProjectAPI):
     parser_classes = [MultiPartParser]
 
-    @extend_schema(request=RatingsFileSerializer, responses={201: shape(Imported)})
+    @extend_schema(request=RatingsFileSerializer, responses={202: shape(JobStatus)})
     def post(self, request: Request, name: str) -> Response:
-        """Import a table of ratings made elsewhere."""
+        """Import a table of ratings made elsewhere. The job's result is that of `queue import`."""
         queue, sent = queue_named(self.project, name), validated(RatingsFileSerializer, request.data)
         options = ReadOptions(parse_mapping(sent.get("map")), sent["encoding"], sent["worksheet"])
-        return answer(import_upload(queue, sent["file"], options, skip_unmatched=sent["skip_unmatched"]), 201)
+        job = start_import(queue, sent["file"], options, sent["skip_unmatched"], self.user)
+        return answer(describe_job(job), 202)
 
 
 class Export(ProjectAPI):

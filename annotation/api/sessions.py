@@ -1,7 +1,5 @@
 """Calibration sessions and gold items."""
 
-from dataclasses import dataclass
-
 from django.http import HttpResponseBase
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
@@ -10,6 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.api.queues import TableSerializer
 from annotation.api.rating import EntrySerializer, entry_from
 from annotation.calibration import revealing
 from annotation.calibration.gold import GoldItem, describe_gold, gold_of, record_reference
@@ -22,7 +21,6 @@ from annotation.queues.finding import item_of_project, queues_of
 from annotation.rating.blinding import BlindItem, blind_item
 from evalsite.access import LEADS, MEMBERS, RATERS
 from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, listing, shape, validated
-from evalsite.tables import TableFormat
 from evalsite.tables.delivery import download_table
 
 
@@ -70,14 +68,6 @@ class ReminderSerializer(serializers.Serializer):
     days = serializers.IntegerField(help_text="0 for no reminder.")
 
 
-@dataclass(frozen=True)
-class SessionItems:
-    showing: int | None
-    revealed: list[int]
-    """Most disputed first."""
-    hidden: list[int]
-
-
 class SessionAPI(ProjectAPI):
     write_access = LEADS
 
@@ -120,17 +110,12 @@ class OneSession(SessionAPI):
 class Reveals(SessionAPI):
     access = MEMBERS
 
-    @extend_schema(responses=shape(SessionItems))
+    @extend_schema(responses=shape(revealing.SessionItems))
     def get(self, request: Request, name: str) -> Response:
         """The ids of the session's items."""
-        session = self.session(name)
-        hidden = (
-            session.queue.items.filter(revealed_at=None).order_by("position").values_list("pk", flat=True)
-        )
-        revealed = [item.pk for item, _ in revealing.most_disputed_first(session)]
-        return answer(SessionItems(session.showing_id, revealed, list(hidden)))
+        return answer(revealing.session_items(self.session(name)))
 
-    @extend_schema(request=RevealSerializer, responses=shape(SessionItems))
+    @extend_schema(request=RevealSerializer, responses=shape(revealing.SessionItems))
     def post(self, request: Request, name: str) -> Response:
         """Reveal items, and show the most disputed of them to everyone."""
         revealing.reveal(self.session(name), validated(RevealSerializer, request.data).get("items"))
@@ -173,18 +158,13 @@ class VoteAgain(SessionAPI):
 
 
 class ExportVotes(SessionAPI):
-    @extend_schema(
-        parameters=[OpenApiParameter("format", enum=[each.value for each in TableFormat])],
-        responses={(200, "*/*"): OpenApiTypes.BINARY},
-    )
+    @extend_schema(parameters=[TableSerializer], responses={(200, "*/*"): OpenApiTypes.BINARY})
     def get(self, request: Request, name: str) -> HttpResponseBase:
         """The votes and reference scores of revealed items."""
-        session = self.session(name)
+        session, sent = self.session(name), validated(TableSerializer, request.query_params)
         revealing.witness(session, self.user)
         found = session_export(session)
-        return download_table(
-            found.stem, request.query_params.get("format", "csv"), found.columns, found.rows
-        )
+        return download_table(found.stem, sent["format"], found.columns, found.rows, exact=sent["exact"])
 
 
 class GoldItems(ProjectAPI):
@@ -205,9 +185,8 @@ class Reference(ProjectAPI):
     def put(self, request: Request, item_id: int) -> Response:
         """Record the reference score of a revealed or settled item. The comment is its reason."""
         item = item_of_project(self.project, item_id)
-        gold = record_reference(
-            item, entry_from(request.data), example=validated(ReferenceSerializer, request.data)["example"]
-        )
+        example = validated(ReferenceSerializer, request.data)["example"]
+        gold = record_reference(item, entry_from(request.data), example=example, by=self.user)
         return answer(describe_gold(gold_of(self.project).get(pk=gold.pk)))
 
 

@@ -11,8 +11,7 @@ from annotation.models.gold import Gold
 from annotation.models.queues import Item
 from annotation.queues.finding import queues_of
 from annotation.queues.forms import VerdictForm
-from annotation.rating.answers import choice_of
-from annotation.rating.layout import CANNOT_JUDGE
+from annotation.rating.answers import CANNOT_JUDGE, choice_of
 from annotation.rating.participants import people_who_rate
 from evalsite.forms import offer, set_choices
 from evalsite.models.projects import Project, Role

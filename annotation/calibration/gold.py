@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from annotation.models.gold import Gold, Revelation
@@ -12,7 +13,9 @@ from annotation.models.ratings import Assignment, Rating
 from annotation.rating.answers import Entry, checked_answer, checked_text
 from annotation.rating.consensus import Scores, differ
 from annotation.rating.settling import locked_items, note_revision
+from evalsite import ledger
 from evalsite.errors import Refusal
+from evalsite.models.accounts import User
 from evalsite.models.projects import Project
 from suites.models.rubrics import RubricVersion
 
@@ -58,9 +61,11 @@ def shown_swapped(item: Item) -> bool:
     return item.swapped and item.queue.kind == Queue.Kind.SESSION
 
 
-def record_reference(item: Item, entry: Entry, *, example: bool = False) -> Gold:
+@transaction.atomic
+def record_reference(item: Item, entry: Entry, *, example: bool = False, by: User | None = None) -> Gold:
     """Record the reference score of a revealed or settled item, with the entry's comment as its reason."""
     queue = item.queue
+    item = locked_items().get(pk=item.pk)
     if not (item.revealed_at or item.settled_at):
         raise Refusal("A reference score is for an item that has been revealed or settled.")
     reason = checked_text(entry.comment, "reason for the reference score", required=True)
@@ -71,6 +76,7 @@ def record_reference(item: Item, entry: Entry, *, example: bool = False) -> Gold
     gold.scores, gold.reason, gold.example = scores, reason, example
     gold.was_example |= example
     gold.save()
+    ledger.record(queue.project_id, "reference.recorded", [gold], actor_id=by.pk if by else None)
     note_revision(queue)
     return gold
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import numpy as np
-from django.db.models import Count
+from django.db.models import Count, Q
 
 from annotation.calibration.summary import matched_share
 from annotation.models.queues import Queue
@@ -110,7 +110,7 @@ def rater_report(queue: Queue) -> RaterReport:
     skipped = Assignment.objects.filter(participant__queue=queue, state=Assignment.State.SKIPPED)
     skips = Counter(dict(skipped.values_list("participant").annotate(Count("pk"))))
     rows = []
-    for person in queue.participants.filter(rated__gt=0).select_related("rater"):
+    for person in queue.participants.filter(Q(rated__gt=0) | Q(pk__in=list(skips))).select_related("rater"):
         own, peers = votes.raters == person.rater_id, quality.get(person.rater_id)
         cases, timed = votes.cases[own], votes.seconds[own & ~np.isnan(votes.seconds)]
         fast, gold = unit_mean(too_fast[own], cases, 0, 1), matched_share(checked[person.pk], queue.tolerance)  # type: ignore[arg-type]

@@ -27,6 +27,7 @@ from annotation.rating.blinding import (
 from annotation.rating.claiming import session_assignment
 from annotation.rating.participants import participant_of, people_who_rate, rater_of, stages_for
 from annotation.rating.settling import note_revision
+from evalsite import ledger
 from evalsite.errors import Conflict, NotFound
 from evalsite.models.accounts import User
 from grading.judges.verdicts import verdicts_in
@@ -63,6 +64,14 @@ class RevealedItem:
     remarks: list[Said]
 
 
+@dataclass(frozen=True)
+class SessionItems:
+    showing: int | None
+    revealed: list[int]
+    """Most disputed first."""
+    hidden: list[int]
+
+
 def revealed_items(session: Session) -> QuerySet[Item]:
     return session.queue.items.exclude(revealed_at=None)
 
@@ -81,6 +90,13 @@ def most_disputed_first(session: Session) -> list[tuple[Item, float]]:
     return sorted(((item, spread.get(item.pk, 0.0)) for item in items), key=lambda entry: -entry[1])
 
 
+def session_items(session: Session) -> SessionItems:
+    hidden = session.queue.items.filter(revealed_at=None).order_by("position").values_list("pk", flat=True)
+    return SessionItems(
+        session.showing_id, [item.pk for item, _ in most_disputed_first(session)], list(hidden)
+    )
+
+
 @transaction.atomic
 def reveal(session: Session, item_ids: Sequence[int] | None = None) -> None:
     """Reveal these items, or all, and put the most disputed of them on everyone's screen."""
@@ -90,11 +106,12 @@ def reveal(session: Session, item_ids: Sequence[int] | None = None) -> None:
     if not wanted or len(wanted) < len(set(item_ids or ())):
         raise NotFound(f"{queue} has no such item.")
     raters = list(queue.participants.filter(listed_reviewer=True).values_list("rater", flat=True))
-    for item in wanted:
-        if not item.revealed_at:
+    if hidden := [item for item in wanted if not item.revealed_at]:
+        for item in hidden:
             item.revealed_at = timezone.now()
             item.save(update_fields=["revealed_at"])
             note_revealed(item, raters)
+        ledger.record(queue.project_id, "items.revealed", hidden)
     session.showing = next(item for item, _ in most_disputed_first(session) if item in wanted)
     session.save(update_fields=["showing"])
     note_revision(queue)
@@ -140,14 +157,14 @@ def _judge(session: Session, item: Item) -> BlindRating | None:
     return _as_rating(item, evaluation.scores, hider(session.queue)(reasons))
 
 
-def _text(queue: Queue, item: Item, user: User) -> BlindText:
+def _text(queue: Queue, item: Item, user: User | None) -> BlindText:
     """Attachments come through the person's own assignment, whose sides may differ from the room's."""
-    own = item.assignments.filter(participant__rater__user=user).first()
+    own = item.assignments.filter(participant__rater__user=user).first() if user else None
     text = blind_text(*case_and_outputs(item, (own or item).swapped), hider(queue), own.token if own else "")
     return replace(text, outputs=text.outputs[::-1]) if own and own.swapped != item.swapped else text
 
 
-def describe_reveal(session: Session, item: Item, user: User) -> RevealedItem:
+def describe_reveal(session: Session, item: Item, user: User | None = None) -> RevealedItem:
     queue = session.queue
     votes: dict[str, dict[int, BlindRating]] = {}
     for rating in Rating.objects.counted().filter(item=item).select_related("participant__rater"):

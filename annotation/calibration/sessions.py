@@ -9,8 +9,10 @@ from itertools import combinations, zip_longest
 
 import numpy as np
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from annotation.models.gold import Revelation
 from annotation.models.queues import Item, Queue
 from annotation.models.sessions import Session
 from annotation.queues.configuring import configure
@@ -18,6 +20,7 @@ from annotation.queues.creating import default_tolerance
 from annotation.queues.finding import queue_named
 from annotation.queues.votes import ratings_in, votes_of
 from annotation.rating.participants import people_who_rate
+from evalsite import ledger
 from evalsite.errors import NotFound, Refusal
 from evalsite.models.accounts import User
 from evalsite.models.projects import Project, Role
@@ -65,7 +68,9 @@ def session_for(project: Project, name: str, user: User, role: str) -> Session:
     return session
 
 
-def _from_suite(project: Project, plan: SessionPlan, session: Queue, rng: random.Random) -> list[Item]:
+def _from_suite(
+    project: Project, plan: SessionPlan, session: Queue, shown: QuerySet[Revelation], rng: random.Random
+) -> list[Item]:
     runs = newest_runs(suite_named(project, plan.suite), plan.models)
     session.model_names = [run.model for run in runs]
     outputs = (
@@ -76,7 +81,11 @@ def _from_suite(project: Project, plan: SessionPlan, session: Queue, rng: random
         raise Refusal(
             f"These cases are not in the suite, or have nothing to rate: {', '.join(sorted(missing))}."
         )
-    cases = sorted(keys) if plan.cases else rng.sample(sorted(keys), min(len(keys), 4 * plan.items))
+    columns = ("pair__a", "pair__b") if plan.pairwise else ("output",)
+    spent = set() if plan.cases else set(shown.values_list(*columns))
+    cases = (
+        sorted(keys) if plan.cases else rng.sample(sorted(keys), min(len(keys), 4 * plan.items + len(spent)))
+    )
     model, by_case = {run.pk: run.model for run in runs}, defaultdict(dict)  # type: ignore[var-annotated]
     for case, run, pk, tags in (
         outputs.filter(case__in=cases).order_by("-repeat").values_list("case", "run", "pk", "case__tags")
@@ -86,7 +95,7 @@ def _from_suite(project: Project, plan: SessionPlan, session: Queue, rng: random
     options = []
     for case in cases:
         ids = [pk for _, pk in sorted(by_case[case].items())]
-        units = [(case, unit) for unit in combinations(ids, 2 if plan.pairwise else 1)]
+        units = [(case, unit) for unit in combinations(ids, len(columns)) if unit not in spent]
         options.append(rng.sample(units, len(units)))
     # One item from each case before a second from any, so that few items still cover many cases.
     chosen = [unit for turn in zip_longest(*options) for unit in turn if unit]
@@ -109,18 +118,19 @@ def spreads(items: np.ndarray, scores: Sequence[np.ndarray]) -> dict[int, float]
     return dict(zip(ids.tolist(), total.tolist(), strict=True))
 
 
-def _from_queue(source: Queue, plan: SessionPlan) -> list[Item]:
+def _from_queue(source: Queue, plan: SessionPlan, shown: QuerySet[Revelation]) -> list[Item]:
     settled, ids = source.items.filter(state=Item.State.SETTLED), list(dict.fromkeys(plan.picked))
     if not ids:
-        disputed = settled.filter(stage=Item.Stage.ADJUDICATION)
+        target = "pair" if source.pairwise else "output"
+        spent = shown.exclude(**{target: None}).values(target)
+        disputed = settled.filter(stage=Item.Stage.ADJUDICATION).exclude(**{f"{target}__in": spent})
         votes = votes_of(source, ratings_in(source).independent().filter(item__in=disputed))
         spread = spreads(votes.items, list(votes.scores.values()))
         ids = sorted(spread, key=lambda pk: -spread[pk])[: plan.items]
     found = list(settled.filter(pk__in=ids[: MAX_SESSION_ITEMS + 1]))
     if not found or len(found) < min(len(ids), MAX_SESSION_ITEMS):
-        raise Refusal(
-            f"Pick settled items of {source}." if plan.picked else f"{source} has no settled disputes yet."
-        )
+        none_left = f"{source} has no settled disputes, or none but those that these people have been shown."
+        raise Refusal(f"Pick settled items of {source}." if plan.picked else none_left)
     return [Item(case_id=item.case_id, **item.target) for item in found]
 
 
@@ -144,19 +154,21 @@ def create_session(project: Project, plan: SessionPlan) -> Session:
         name=checked_name(plan.name, "session"),
         anyone_adjudicates=False,
     )
+    # A first vote on something whose scores the voter has seen would flatter the session's agreement.
+    shown = Revelation.objects.filter(rater__project=project, rater__user__username__in=people)
     if plan.queue:
         source = queue_named(project, plan.queue)
         for field in ("rubric", "tolerance", "question", "guidelines", "mask_names", "model_names"):
             setattr(queue, field, getattr(source, field))
-        items = _from_queue(source, plan)
+        items = _from_queue(source, plan, shown)
     else:
         queue.rubric = rubric_named(project, plan.rubric) if plan.rubric else None
         queue.tolerance, queue.mask_names = default_tolerance(queue.rubric), True
-        items = _from_suite(project, plan, queue, rng)
-    if not 1 <= len(items) <= MAX_SESSION_ITEMS:
-        raise Refusal(
-            f"That would give {'too many' if items else 'no'} items. A session has 1 to {MAX_SESSION_ITEMS}."
-        )
+        items = _from_suite(project, plan, queue, shown, rng)
+    if not items:
+        raise Refusal("There is nothing to rate, or nothing but what these people have been shown already.")
+    if len(items) > MAX_SESSION_ITEMS:
+        raise Refusal(f"That would give too many items. A session has up to {MAX_SESSION_ITEMS}.")
     rng.shuffle(items)
     try:
         with transaction.atomic():
@@ -172,7 +184,7 @@ def create_session(project: Project, plan: SessionPlan) -> Session:
                 item.queue = queue
                 item.position = position
                 item.swapped = queue.pairwise and rng.random() < 0.5
-            Item.objects.bulk_create(items)
+            ledger.record(project.pk, "session.added", [queue, *Item.objects.bulk_create(items)])
             return Session.objects.create(queue=queue)
     except IntegrityError:
         raise Refusal(f"Project {project} already has a session named {queue.name!r}.") from None

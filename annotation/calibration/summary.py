@@ -17,8 +17,7 @@ from annotation.queues.agreement import CriterionAgreement, agreement_among
 from annotation.queues.caching import until_ratings_change
 from annotation.queues.exporting import Export
 from annotation.queues.votes import ratings_in, votes_of
-from annotation.rating.answers import choice_of
-from grading.models.evaluations import PREFERENCE
+from annotation.rating.answers import winner_of
 from grading.stats.estimate import Estimate
 from grading.stats.means import unit_mean
 
@@ -45,6 +44,7 @@ class SessionStatus:
     name: str
     state: str
     rubric: str | None
+    judge: str | None
     created_at: datetime
     items: int
     revealed: int
@@ -84,7 +84,7 @@ def matched_share(pairs: list[tuple[Rating, Gold]], tolerance: int) -> Estimate:
 
 def _attendance(queue: Queue, against: list[tuple[Rating, Gold]], items: int) -> list[Attendance]:
     def turns(state: str) -> Count:
-        return Count("assignments__item", distinct=True, filter=Q(assignments__state=state))
+        return Count("assignments", filter=Q(assignments__state=state, assignments__round=1))
 
     people = queue.participants.filter(listed_reviewer=True).order_by("rater__name")
     counted = people.values_list("pk", "rater__name").annotate(voted=turns(Assignment.State.RATED))
@@ -134,6 +134,7 @@ def session_status(session: Session) -> SessionStatus:
         name=queue.name,
         state="finished" if session.finished_at else "open",
         rubric=str(queue.rubric) if queue.rubric else None,
+        judge=session.judge or None,
         created_at=queue.created_at,
         items=items,
         revealed=revealed_items(session).count(),
@@ -151,10 +152,7 @@ def session_export(session: Session) -> Export:
     names = ["model_a", "model_b"] if queue.pairwise else ["model"]
 
     def scored(scores: dict[str, Any], both_bad: bool = False) -> dict[str, Any]:
-        if queue.rubric:
-            return scores
-        choice = choice_of(scores[PREFERENCE], both_bad, False)
-        return {"winner": {"left": "a", "right": "b"}.get(choice, choice)}
+        return scores if queue.rubric else {"winner": winner_of(scores, both_bad)}
 
     def rows() -> Iterator[dict[str, Any]]:
         paths = ("pair__a__run__model", "pair__b__run__model") if queue.pairwise else ("output__run__model",)

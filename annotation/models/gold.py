@@ -18,6 +18,17 @@ class Gold(Subject):
     was_example = models.BooleanField(default=False)
     recorded_at = models.DateTimeField(auto_now=True)
 
+    ledger_fields = (
+        "project_id",
+        "rubric_id",
+        "item_id",
+        "case_id",
+        "output_id",
+        "pair_id",
+        "scores",
+        "reason",
+    )
+
 
 class Revelation(Subject):
     """A rater was shown scores for this output or pair, so their review of it would not be independent."""

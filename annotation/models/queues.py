@@ -58,6 +58,11 @@ class Queue(models.Model):
     revision = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
 
+    ledger_fields = (
+        "project_id", "kind", "name", "rubric_id", "sample_id", "tolerance", "seed", "stratify_by", "pair_share",
+        "baseline",
+    )  # fmt: skip
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["project", "kind", "name"], name="queue_name_in_project"),
@@ -103,6 +108,8 @@ class Rater(models.Model):
     name = models.CharField(max_length=255)
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="raters")
 
+    ledger_fields = ("project_id", "user_id")
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["project", "name"], name="rater_name_in_project"),
@@ -126,6 +133,8 @@ class Participant(models.Model):
     looked_at = models.DateTimeField(null=True)
     # Kept as a count so that the rating page costs the same after any number of ratings.
     rated = models.PositiveIntegerField(default=0)
+
+    ledger_fields = ("queue_id", "rater_id")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["queue", "rater"], name="rater_once_in_a_queue")]
@@ -193,6 +202,17 @@ class Item(Subject):
     settled_at = models.DateTimeField(null=True)
     names_a_model = models.BooleanField(default=False)
     revealed_at = models.DateTimeField(null=True)
+
+    # Nothing that a rating changes: recording the row again would vouch for any edit made to it meanwhile.
+    ledger_fields = (
+        "queue_id",
+        "case_id",
+        "output_id",
+        "pair_id",
+        "sample_case_id",
+        "position",
+        "revealed_at",
+    )
 
     class Meta(Subject.Meta):
         constraints = [

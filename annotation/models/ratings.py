@@ -101,7 +101,7 @@ class Rating(Turn):
 
     ledger_fields = (
         "participant_id", "item_id", "gold_id", "seat", "round", "swapped", "status", "place", "scores",
-        "both_bad", "comment",
+        "both_bad", "comment", "assignment_id", "seconds", "created_at",
     )  # fmt: skip
 
     class Meta(Turn.Meta):

@@ -33,7 +33,7 @@ def reference(request: PageRequest, project: Project, item_id: int) -> HttpRespo
     form = form_for(request, ReferenceForm, item=item)
     if form.is_valid():
         with refusals_on(form):
-            record_reference(item, form.entry(), example=form.cleaned_data["example"])
+            record_reference(item, form.entry(), example=form.cleaned_data["example"], by=request.user)
             messages.success(request, "The reference score is recorded, and this is now a gold item.")
             return redirect(back)
     intro = "A gold item serves in practice rounds, as a hidden check and as a fixture for judges."

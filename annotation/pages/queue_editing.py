@@ -17,10 +17,13 @@ from annotation.queues.describing import naming_warnings
 from annotation.queues.finding import queue_named
 from annotation.queues.forms import ExtendForm, NewQueueForm, RatingsFileForm, SettingsForm
 from annotation.queues.sight import give_up_rating
-from annotation.rating.importing import import_upload
+from annotation.rating.importing import start_import
+from annotation.rating.storing import Imported
 from evalsite.access import LEADS, STAFF, PageRequest, project_page
 from evalsite.commands import listed
 from evalsite.forms import form_for, refusals_on
+from evalsite.jobstatus import find_job
+from evalsite.models.jobs import Job
 from evalsite.models.projects import Project
 from evalsite.names import is_id
 from evalsite.tables import ReadOptions, parse_mapping
@@ -28,11 +31,14 @@ from runner.selecting import suites_with_outputs
 from suites.finding import suite_named
 
 
+def _follow(job: Job, onward: str) -> HttpResponse:
+    return redirect(f"{reverse('job', args=[job.project, job.pk])}?{urlencode({'next': onward})}")
+
+
 def _built(request: PageRequest, draft: Draft) -> HttpResponse:
     onward = reverse("queue", args=[request.project, draft.queue])
-    if job := build_soon(draft, request.user):
-        return redirect(f"{reverse('job', args=[request.project, job.pk])}?{urlencode({'next': onward})}")
-    return redirect(onward)
+    job = build_soon(draft, request.user)
+    return _follow(job, onward) if job else redirect(onward)
 
 
 def _form_page(request: PageRequest, queue: Queue, form: Form, title: str, **more: Any) -> HttpResponse:
@@ -101,10 +107,8 @@ def import_ratings(request: PageRequest, project: Project, name: str) -> HttpRes
         with refusals_on(form):
             sent = form.cleaned_data
             options = ReadOptions(parse_mapping(listed(sent["mapping"])), sent["encoding"], sent["worksheet"])
-            done = import_upload(queue, sent["file"], options, skip_unmatched=sent["skip_unmatched"])
-            others = f"{done.unchanged:,} were there already and {done.left_out:,} were left out"
-            messages.success(request, f"Imported {done.ratings:,} ratings; {others}.")
-            return redirect("queue", project, queue)
+            job = start_import(queue, sent["file"], options, sent["skip_unmatched"], request.user)
+            return _follow(job, reverse("queue-imported", args=[project, queue, job.pk]))
     columns = (
         ["model_a", "model_b", "rater", "winner"] if queue.pairwise else ["model", "rater", *queue.criteria]
     )
@@ -113,6 +117,24 @@ def import_ratings(request: PageRequest, project: Project, name: str) -> HttpRes
         "are its reviews and the third settles what they dispute."
     )
     return _form_page(request, queue, form, f"Import ratings into {queue}", intro=intro, submit="Import")
+
+
+@project_page(STAFF)
+def imported(request: PageRequest, project: Project, name: str, job_id: int) -> HttpResponse:
+    """Where an import's job leads: on to the queue, or back to the form if it did not finish."""
+    job = find_job(project, job_id)
+    if job.kind != "ratings.import" or not job.result:
+        return redirect("queue-import", project, name)
+    done = Imported(**job.result)
+    counts = {
+        "Ratings imported": done.ratings,
+        "Already there": done.unchanged,
+        "Left out": done.left_out,
+        "Not counted, since their rater rated the item here meanwhile": done.late,
+    }
+    told = [f"{what}: {count:,}." for what, count in counts.items() if count]
+    messages.success(request, " ".join(told) or "The file holds no ratings.")
+    return redirect("queue", project, name)
 
 
 @project_page(LEADS)
@@ -130,5 +152,6 @@ urlpatterns = [
     path("p/<project>/queues/<name>/switch/", switch, name="queue-switch"),
     path("p/<project>/queues/<name>/extend/", extend, name="queue-extend"),
     path("p/<project>/queues/<name>/import/", import_ratings, name="queue-import"),
+    path("p/<project>/queues/<name>/import/<int:job_id>/", imported, name="queue-imported"),
     path("p/<project>/queues/<name>/give-up-rating/", give_up, name="queue-give-up"),
 ]

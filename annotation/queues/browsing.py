@@ -10,6 +10,7 @@ from annotation.models.queues import Item, Queue
 from annotation.models.ratings import Assignment
 from annotation.queues.progress import WAITING, stuck_groups
 from annotation.rating.answers import choice_of
+from evalsite.errors import Refusal
 from grading.models.evaluations import PREFERENCE
 from suites.browsing import find_cases
 
@@ -64,6 +65,11 @@ class ItemEvent:
     seconds: float | None = None
 
 
+@dataclass(frozen=True)
+class ItemDetail(ItemSummary):
+    history: list[ItemEvent]
+
+
 def _sides(queue: Queue) -> tuple[str, ...]:
     return ("pair__a", "pair__b") if queue.pairwise else ("output",)
 
@@ -80,6 +86,8 @@ def items_of(
         items = items.filter(stuck, state=Item.State.OPEN)
     elif view in VIEWS:
         items = items.filter(VIEWS[view][1])
+    elif view:
+        raise Refusal(f"The view is one of {', '.join(VIEWS)}.")
     for model in filter(None, models):
         items = items.filter(Q(*((f"{side}__run__model", model) for side in _sides(queue)), _connector=Q.OR))
         items = items.exclude(settled_at=None) if blinded else items
@@ -153,3 +161,8 @@ def history_of(item: Item) -> list[ItemEvent]:
         for done in item.interventions.select_related("by__rater")
     ]
     return sorted([*events, *skips_of(item)], key=lambda event: event.at)
+
+
+def describe_item(item: Item) -> ItemDetail:
+    summary = summarise(item.queue, items_of(item.queue).get(pk=item.pk))
+    return ItemDetail(**vars(summary), history=history_of(item))

@@ -11,16 +11,20 @@ from annotation.models.queues import Queue
 from annotation.queues.configuring import configure
 from annotation.queues.filling import check_size, fill, items_per_case
 from annotation.queues.ordering import random_order
+from evalsite import ledger
 from evalsite.batching import batched
+from evalsite.deleting import delete_dependents
 from evalsite.errors import Refusal
 from evalsite.hashing import content_hash
+from evalsite.inserting import insert_rows, row_maker
 from evalsite.jobqueue import NO_PROGRESS, Cancelled, Progress, enqueue
 from evalsite.models.accounts import User
 from evalsite.models.jobs import Job
 from evalsite.models.projects import Project
 from evalsite.names import checked_name, some_of
+from grading.evaluations import add_grader, delete_graders
 from grading.models.evaluations import GraderVersion
-from grading.models.samples import Sample, SampleCase
+from grading.models.samples import Sample, SampleCase, SampleRun
 from runner.models.runs import Run
 from runner.selecting import newest_runs
 from suites.finding import suite_named
@@ -110,11 +114,27 @@ def _order(queue: Queue, covered: dict[int, float], picked: Sequence[str]) -> li
     ]
 
 
+def _store_order(queue: Queue, order: Sequence[int], progress: Progress) -> None:
+    sample, make = queue.drawn, row_maker(SampleCase)
+    for batch in batched(enumerate(order), 2000):
+        progress(batch[0][0], len(order), "Ordering cases")
+        rows = [make({"sample_id": sample.pk, "case_id": case, "position": place}) for place, case in batch]
+        with transaction.atomic():
+            # An earlier attempt at the job may have stored these, or still be storing them.
+            Sample.objects.select_for_update().get(pk=sample.pk)
+            if not sample.cases.filter(position=batch[0][0]).exists():
+                ledger.record(queue.project_id, "cases.ordered", insert_rows(rows))
+
+
+def _link(sample: Sample, runs: Sequence[Run]) -> Sequence[SampleRun]:
+    return insert_rows([SampleRun(sample=sample, run=run) for run in runs])
+
+
 def discard(queue: Queue) -> None:
-    """Delete a queue that was never opened. Its sample and items go with its grader."""
-    for batch in batched(list(queue.items.values_list("pk", flat=True))):
-        queue.items.filter(pk__in=batch).delete()
-    queue.drawn.grader.delete()
+    """Delete a queue that was never opened. It and its sample belong to its grader."""
+    grader = queue.drawn.grader
+    list(delete_dependents(GraderVersion, [grader.pk], queue.project_id, "queue.discarded"))
+    delete_graders([grader])
 
 
 def draft_queue(project: Project, plan: Plan, **settings: Any) -> Draft:
@@ -149,7 +169,7 @@ def draft_queue(project: Project, plan: Plan, **settings: Any) -> Draft:
     config = {"rubric": rubric and rubric.fingerprint, "tolerance": queue.tolerance, "reviews": 2}
     try:
         with transaction.atomic():
-            grader = GraderVersion.objects.create(
+            grader = add_grader(
                 project=project,
                 kind=GraderVersion.Kind.HUMAN,
                 name=name,
@@ -161,8 +181,8 @@ def draft_queue(project: Project, plan: Plan, **settings: Any) -> Draft:
             queue.sample = Sample.objects.create(
                 version=version, name=name, grader=grader, random=not plan.cases
             )
-            queue.sample.runs.set(runs)
             queue.save()
+            ledger.record(project.pk, "queue.added", [queue, queue.sample, *_link(queue.sample, runs)])
             configure(queue, **settings)
     except IntegrityError:
         raise Refusal(f"Project {project} already has a queue named {name!r}.") from None
@@ -176,12 +196,7 @@ def build(draft: Draft, progress: Progress = NO_PROGRESS) -> Queue:
     try:
         if new:
             order = _order(queue, items_per_case(queue, list(sample.runs.all())), draft.picked)
-            for batch in batched(enumerate(order), 2000):
-                progress(batch[0][0], len(order), "Ordering cases")
-                rows = [
-                    SampleCase(sample=sample, case_id=case, position=position) for position, case in batch
-                ]
-                SampleCase.objects.bulk_create(rows, ignore_conflicts=True)
+            _store_order(queue, order, progress)
         fill(queue, draft.size, start=draft.start, progress=progress)
         if new and not queue.items.exists():
             raise Refusal(
@@ -216,24 +231,32 @@ def create_queue(project: Project, plan: Plan, **settings: Any) -> Queue:
     return build(draft_queue(project, plan, **settings))
 
 
+@transaction.atomic
+def _add_runs(queue: Queue, runs: Sequence[Run]) -> None:
+    # The lock keeps a double click from adding a model twice.
+    present = Queue.objects.select_for_update().values_list("model_names", flat=True).get(pk=queue.pk)
+    runs = [run for run in runs if run.model not in present]
+    queue.model_names = sorted([*present, *(run.model for run in runs)])
+    queue.save(update_fields=["model_names"])
+    ledger.record(queue.project_id, "queue.extended", _link(queue.drawn, runs))
+
+
 def draft_extension(queue: Queue, *, cases: int = 0, models: Sequence[str] = ()) -> Draft:
     """Plan the next `cases` cases of the queue's order, and more models on all of its cases."""
     sample = queue.drawn
     if cases < 0 or not (cases or models):
         raise Refusal("Say how many cases, or which models, to add.")
-    if present := set(models) & set(queue.model_names):
-        raise Refusal(f"Already in the queue: {', '.join(sorted(present))}.")
-    added = newest_runs(sample.version.suite, models) if models else []
+    # Naming a model that is there already finishes an extension that was cut short.
+    new = [model for model in models if model not in queue.model_names]
+    added = newest_runs(sample.version.suite, new) if new else []
     covered = items_per_case(queue, [*sample.runs.all(), *added])
     order = list(sample.cases.order_by("position").values_list("case", flat=True))
     last = max(position for position, case in enumerate(order, 1) if case in covered)
     size = max(sample.size, min(sample.size + cases, last))
-    if size == sample.size and not added:
+    if size == sample.size and not models:
         raise Refusal("The queue already holds every case that has outputs.")
     check_size(queue, sum(covered.get(case, 0) for case in order[:size]))
-    with transaction.atomic():
-        sample.runs.add(*added)
-        queue.model_names = sorted([*queue.model_names, *(run.model for run in added)])
-        queue.save(update_fields=["model_names"])
-    start = 0 if added else sample.size
+    if added:
+        _add_runs(queue, added)
+    start = 0 if models else sample.size
     return Draft(queue, size, sum(covered.get(case, 0) for case in order[start:size]), start=start)

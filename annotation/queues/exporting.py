@@ -1,6 +1,6 @@
 """A queue's agreed scores, ratings and preference pairs as streamed rows."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ from annotation.models.queues import Item, Queue
 from annotation.models.ratings import Rating
 from annotation.queues.progress import WAITING
 from annotation.queues.sight import STILL_RATING, look
-from annotation.rating.answers import choice_of
+from annotation.rating.answers import winner_of
 from evalsite.errors import Refusal
 from evalsite.ledger.sealing import chain_head
 from evalsite.models.accounts import User
@@ -19,7 +19,6 @@ from suites.exposure.recording import record_look
 from suites.models.cases import Case
 
 Row = dict[str, Any]
-WINNERS = {"left": "a", "right": "b"}
 
 
 @dataclass(frozen=True)
@@ -81,11 +80,6 @@ def _columns(queue: Queue, middle: list[str], end: list[str], text: bool) -> lis
     return ["case_id", *each("model"), *middle, *each("run", "repeat"), *end, *provenance, *texts]
 
 
-def _winner(scores: Mapping[str, Any], both_bad: bool, swapped: bool = False) -> str:
-    choice = choice_of(scores[PREFERENCE], both_bad, swapped)
-    return WINNERS.get(choice, choice)
-
-
 def _agreed(queue: Queue, options: ExportOptions) -> Iterator[Row]:
     items = queue.items.order_by("position")
     items = items if options.all else items.exclude(settled_at=None)
@@ -100,7 +94,7 @@ def _agreed(queue: Queue, options: ExportOptions) -> Iterator[Row]:
         elif queue.rubric:
             row |= {**scores, "overall": queue.rubric.spec.overall(scores)}
         else:
-            row["winner"] = _winner(scores, detail.get("both_bad", False))
+            row["winner"] = winner_of(scores, detail.get("both_bad", False))
         yield row
 
 
@@ -118,7 +112,7 @@ def _ratings(queue: Queue, options: ExportOptions) -> Iterator[Row]:
             # In a file of votes, model_a is the one that was shown first.
             for key in [key[:-2] for key in row if key.endswith("_a")]:
                 row[f"{key}_a"], row[f"{key}_b"] = row[f"{key}_b"], row[f"{key}_a"]
-        yield row | ({"winner": _winner(scores, both_bad, swapped)} if queue.pairwise else scores)
+        yield row | ({"winner": winner_of(scores, both_bad, swapped)} if queue.pairwise else scores)
 
 
 def _preferences(queue: Queue) -> Iterator[Row]:

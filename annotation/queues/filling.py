@@ -12,12 +12,13 @@ from django.db.models import Count
 from annotation.models.gold import Revelation
 from annotation.models.queues import Item, Queue
 from annotation.rating.settling import count_unsettled, note_revision
+from evalsite import ledger
 from evalsite.batching import batched
 from evalsite.errors import Refusal
 from evalsite.inserting import insert_rows, row_maker
 from evalsite.jobqueue import NO_PROGRESS, Progress
 from evalsite.text.masking import mask_for
-from grading.models.samples import SampleCase
+from grading.models.samples import Sample, SampleCase
 from grading.stats.pair_sampling import sample_pairs
 from runner.models.runs import Run
 from runner.pairing import pair_ids
@@ -133,7 +134,8 @@ def _store(queue: Queue, made: list[tuple[SampleCase, Item]], rng: random.Random
             item.swapped = rng.random() < 0.5
             item.mark_seen(*revealed.get((item.output_id, item.pair_id), ()))
             new.append(item)
-    insert_rows(new)
+    if new:
+        ledger.record(queue.project_id, "items.added", insert_rows(new))
     count_unsettled(Counter(item.sample_case_id for item in new))
 
 
@@ -159,6 +161,10 @@ def fill(queue: Queue, size: int, *, start: int = 0, progress: Progress = NO_PRO
             made = _output_items(cases, outputs)
         for some in batched(made, 1000):
             _store(queue, some, rng)
-    sample.size = max(sample.size, size)
-    sample.save(update_fields=["size"])
-    note_revision(queue)
+    with transaction.atomic():
+        # Another extension may have gone further since this one began.
+        longest = Sample.objects.select_for_update().values_list("size", flat=True).get(pk=sample.pk)
+        sample.size = max(longest, size)
+        sample.save(update_fields=["size"])
+        ledger.record(queue.project_id, "queue.filled", [sample])
+        note_revision(queue)

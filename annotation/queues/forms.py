@@ -8,9 +8,8 @@ from annotation.models.queues import Queue
 from annotation.queues.configuring import RANGES
 from annotation.queues.creating import Plan
 from annotation.queues.finding import queues_of
-from annotation.rating.answers import CHOICES, MAX_COMMENT, Entry
+from annotation.rating.answers import CANNOT_JUDGE, CHOICES, MAX_COMMENT, Entry
 from annotation.rating.blinding import DEFAULT_QUESTION
-from annotation.rating.layout import CANNOT_JUDGE
 from annotation.rating.participants import people_who_rate
 from evalsite.forms import offer
 from evalsite.models.projects import Project

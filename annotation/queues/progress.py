@@ -11,6 +11,7 @@ from django.db.models.functions import Cast
 from annotation.models.queues import Item, Queue, seers_of
 from annotation.models.ratings import Rating, Seat
 from annotation.rating.participants import stages_for, standings
+from annotation.rating.storing import ratings_to_store
 
 WAITING = {
     Item.Stage.FIRST: "awaiting_first",
@@ -33,6 +34,8 @@ class Status:
     awaiting_adjudication: int
     parked: int
     ratings: int
+    ratings_to_store: int
+    """Those of an import that is under way, or was cut short. No figure has them yet."""
     no_one_eligible: int
     """Waiting items that everyone who may take them has already rated, skipped or seen."""
     naming_a_model: int
@@ -115,5 +118,6 @@ def status_of(queue: Queue) -> Status:
         completed_cases=unfinished.position if unfinished else sample.size,
         held_up_by_parked=bool(unfinished and unfinished.items.filter(state=Item.State.PARKED).exists()),
         seconds_left=None if pace is None else pace * to_do,
+        ratings_to_store=ratings_to_store(queue),
         warnings=staffing_warnings(queue) if to_do else [],
     )

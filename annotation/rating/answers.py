@@ -10,6 +10,7 @@ from evalsite.errors import Refusal
 from grading.models.evaluations import PREFERENCE
 
 MAX_COMMENT = 10_000
+CANNOT_JUDGE = "na"
 CHOICES = {"left": "Left is better", "right": "Right is better", "tie": "Tie", "both_bad": "Both bad"}
 
 
@@ -32,6 +33,11 @@ class Answer:
     def of(cls, rating: Rating) -> "Answer":
         return cls(rating.scores, rating.both_bad, rating.comment)
 
+    def matches(self, other: "Answer") -> bool:
+        """Equal but for blanks: an adjudication holds only the disputed criteria, and its export has all."""
+        same = all(self.scores.get(name) == other.scores.get(name) for name in self.scores | other.scores)
+        return same and (self.both_bad, self.comment) == (other.both_bad, other.comment)
+
 
 def checked_text(text: str, what: str, *, required: bool = False) -> str:
     text = text.replace("\r\n", "\n").strip()
@@ -40,6 +46,13 @@ def checked_text(text: str, what: str, *, required: bool = False) -> str:
     if len(text) > MAX_COMMENT or "\0" in text:
         raise Refusal(f"A {what} holds up to {MAX_COMMENT:,} characters, and no NUL character.")
     return text
+
+
+def typed_score(text: str) -> object:
+    """A score from a form or a command line. What is not one is left for `checked_answer` to refuse."""
+    if text == CANNOT_JUDGE:
+        return None
+    return int(text) if text.removeprefix("-").isdecimal() and len(text) < 6 else text
 
 
 def preference(choice: str, swapped: bool) -> float:
@@ -52,6 +65,12 @@ def choice_of(score: float | None, both_bad: bool, swapped: bool) -> str:
     if score in (0, 1):
         return "left" if bool(score) != swapped else "right"
     return "both_bad" if both_bad else "tie"
+
+
+def winner_of(scores: Mapping[str, Any], both_bad: bool = False, swapped: bool = False) -> str:
+    """A vote as files have it: `a`, `b`, `tie` or `both_bad`."""
+    choice = choice_of(scores[PREFERENCE], both_bad, swapped)
+    return {"left": "a", "right": "b"}.get(choice, choice)
 
 
 def checked_answer(queue: Queue, entry: Entry, criteria: Sequence[str], swapped: bool = False) -> Answer:

@@ -1,41 +1,27 @@
-"""Ratings made elsewhere, taken through the same consensus as those made here."""
+"""Checking ratings made elsewhere, which then go through the same consensus as those made here."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from unicodedata import normalize
 
-from django.core.files.uploadedfile import UploadedFile
-from django.db import transaction
-from django.db.models import F
-from django.utils import timezone
+from django.core.files import File
 
-from annotation.models.queues import Item, Participant, Queue, Rater
+from annotation.models.imports import RatingImport
+from annotation.models.queues import Queue, Rater
 from annotation.models.ratings import Rating, Seat
 from annotation.rating.answers import Answer, checked_answer
-from annotation.rating.participants import people_who_rate
+from annotation.rating.participants import join, people_who_rate, rater_named
 from annotation.rating.rating_files import RatingRow, read_ratings
-from annotation.rating.settling import counted_ratings, locked_items, next_place, note_revision, settle
-from evalsite import ledger
-from evalsite.batching import batched
+from annotation.rating.storing import Arrival, Imported, accept, store, unfinished_imports
 from evalsite.errors import Refusal
-from evalsite.forms import on_disk
-from evalsite.inserting import insert_rows
-from evalsite.jobqueue import NO_PROGRESS, Progress
+from evalsite.jobqueue import NO_PROGRESS, Progress, enqueue
+from evalsite.models.accounts import User
+from evalsite.models.jobs import Job
+from evalsite.stashing import stash
 from evalsite.tables import Problems, ReadOptions
 from evalsite.tables.problems import quoted
-
-ITEMS_PER_TRANSACTION = 2_000
-
-
-@dataclass(frozen=True)
-class Imported:
-    ratings: int
-    unchanged: int
-    """Rows that the queue already had, or that the file repeats."""
-    left_out: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,16 +30,6 @@ class _Target:
     outputs: tuple[tuple[int, int], ...]
     """The run and repeat of the output, or of the pair's `a` and `b`."""
     criteria: list[str]
-
-
-@dataclass(frozen=True, slots=True)
-class _Checked:
-    rater: str
-    seat: str
-    round: int
-    swapped: bool
-    answer: Answer
-    at: datetime
 
 
 class _NotInQueue(Refusal):
@@ -120,14 +96,13 @@ def _target(queue: Queue, targets: dict[tuple[str, ...], list[_Target]], row: Ra
     return found[0]
 
 
-def _checked(queue: Queue, target: _Target, row: RatingRow, began: datetime) -> _Checked:
+def _checked(queue: Queue, target: _Target, row: RatingRow) -> tuple[Answer, bool]:
+    """The row's answer, and whether its pair was shown swapped."""
     swapped = queue.pairwise and row.outputs[0].model > row.outputs[1].model
     for name, score in (row.entry.scores or {}).items():
         if score is not None and name not in target.criteria:
             raise Refusal(f"{name} does not apply to case {row.case_id!r}, so it must be blank.")
-    answer = checked_answer(queue, row.entry, target.criteria, swapped)
-    # The times keep the file's order, which is all that tells how a rater drifted.
-    return _Checked(row.rater, row.seat, row.round, swapped, answer, began + timedelta(microseconds=row.line))
+    return checked_answer(queue, row.entry, target.criteria, swapped), swapped
 
 
 def _already_stored(queue: Queue) -> dict[tuple[int, int, str, bool], Answer]:
@@ -141,81 +116,26 @@ def _already_stored(queue: Queue) -> dict[tuple[int, int, str, bool], Answer]:
     }
 
 
-def _same(first: Answer, second: Answer) -> bool:
-    """An adjudication holds only the disputed criteria, and its export has the others blank."""
-    first, second = (
-        replace(answer, scores={name: score for name, score in answer.scores.items() if score is not None})
-        for answer in (first, second)
-    )
-    return first == second
+def _check_open(queue: Queue) -> None:
+    if queue.state == Queue.State.CLOSED:
+        raise Refusal(f"Queue {queue} is closed. Open it again to import ratings.")
 
 
-def _participants(queue: Queue, names: Iterable[str]) -> dict[str, Participant]:
-    people = {person.username: person for person in people_who_rate(queue.project)}
-    found = {}
-    for name in names:
-        rater, _ = Rater.objects.get_or_create(
-            project=queue.project, name=name, defaults={"user": people.get(name)}
-        )
-        found[name], _ = queue.participants.get_or_create(rater=rater)
-    return found
-
-
-def _ratings(
-    item: Item, rows: Sequence[_Checked], counted: list[Rating], who: dict[str, Participant]
-) -> Iterator[Rating]:
-    for row in sorted(rows, key=lambda row: row.round):
-        if row.round > item.round:
-            item.round, item.seen_by = row.round, ""
-            item.release()
-            counted.clear()
-        rating = Rating(
-            participant_id=who[row.rater].pk,
-            item_id=item.pk,
-            seat=row.seat,
-            round=row.round,
-            swapped=row.swapped,
-            place=next_place(counted),
-            created_at=row.at,
-            **vars(row.answer),
-        )
-        if row.round == item.round:
-            counted.append(rating)
-            item.mark_seen(who[row.rater].rater_id)
-        yield rating
-
-
-@transaction.atomic
-def _store(queue: Queue, by_item: dict[int, list[_Checked]]) -> None:
-    given = Counter(row.rater for rows in by_item.values() for row in rows)
-    who = _participants(queue, given)
-    # Raters lock their own row before an item, and so does this.
-    for name, count in sorted(given.items()):
-        Participant.objects.filter(pk=who[name].pk).update(rated=F("rated") + count)
-    for ids in batched(by_item):
-        items = list(locked_items().filter(pk__in=ids))
-        counted = counted_ratings(items)
-        new = [rating for item in items for rating in _ratings(item, by_item[item.pk], counted[item.pk], who)]
-        insert_rows(new)
-        ledger.record(queue.project_id, "ratings.imported", [*new, *settle(queue, items, counted)])
-    note_revision(queue)
-
-
-def import_rows(
+def accept_rows(
     queue: Queue,
     rows: Iterable[RatingRow],
     problems: Problems,
     *,
     skip_unmatched: bool = False,
     progress: Progress = NO_PROGRESS,
-) -> Imported:
-    """Check every row, then store them in file order. A file with any fault stores nothing."""
-    if queue.state == Queue.State.CLOSED:
-        raise Refusal(f"Queue {queue} is closed. Open it again to import ratings.")
-    targets, known, began = _targets(queue), _already_stored(queue), timezone.now()
-    by_item: dict[int, list[_Checked]] = defaultdict(list)
-    tally: Counter[str] = Counter()
-    spellings = _Spellings(queue)
+    job: Job | None = None,
+) -> RatingImport:
+    """Check every row, and commit to storing all of them. A file with any fault is refused whole."""
+    for earlier in unfinished_imports().filter(queue=queue):
+        store(earlier, progress)
+    _check_open(queue)
+    targets, known, spellings = _targets(queue), _already_stored(queue), _Spellings(queue)
+    by_item: dict[int, list[tuple[str, Arrival]]] = defaultdict(list)
 
     def take(row: RatingRow) -> str:
         try:
@@ -224,40 +144,47 @@ def import_rows(
             if skip_unmatched:
                 return "left_out"
             raise
-        if (rater := spellings.rater(row.rater)) != row.rater:
-            row = replace(row, rater=rater)
-        checked = _checked(queue, target, row, began)
-        key = (target.item, row.round, row.rater, row.seat == Seat.LEAD)
+        rater, (answer, swapped) = spellings.rater(row.rater), _checked(queue, target, row)
+        key = (target.item, row.round, rater, row.seat == Seat.LEAD)
         if key not in known:
-            known[key] = checked.answer
-            by_item[target.item].append(checked)
-            return "ratings"
-        if not _same(known[key], checked.answer):
-            raise Refusal(f"{row.rater} has already rated this item, and differently.")
+            known[key] = answer
+            arrival = Arrival(target.item, 0, row.seat, row.round, swapped, line=row.line, **vars(answer))
+            by_item[target.item].append((rater, arrival))
+            return "waiting"
+        if not known[key].matches(answer):
+            raise Refusal(f"{rater} has already rated this item, and differently.")
         return "unchanged"
 
+    tally = Counter(waiting=0)
     for outcome in problems.parse_each(rows, take):
         tally[outcome] += 1
         progress(tally.total(), None, "Checking ratings")
-    for ids in batched(by_item, ITEMS_PER_TRANSACTION):
-        _store(queue, {pk: by_item[pk] for pk in ids})
-    return Imported(tally["ratings"], tally["unchanged"], tally["left_out"])
+
+    people = {person.username: person for person in people_who_rate(queue.project)}
+    who = {
+        name: join(queue, rater_named(queue.project_id, name, people.get(name))).pk
+        for name in dict.fromkeys(name for taken in by_item.values() for name, _ in taken)
+    }
+    return accept(
+        RatingImport(queue=queue, job=job, by=job.created_by if job else None, **tally),
+        ([row._replace(participant=who[name]) for name, row in taken] for taken in by_item.values()),
+    )
+
+
+def import_rows(queue: Queue, rows: Iterable[RatingRow], problems: Problems) -> Imported:
+    return store(accept_rows(queue, rows, problems))
 
 
 def import_ratings(
-    queue: Queue,
-    path: Path,
-    options: ReadOptions | None = None,
-    *,
-    name: str = "",
-    skip_unmatched: bool = False,
+    queue: Queue, path: Path, options: ReadOptions | None = None, *, skip_unmatched: bool = False
 ) -> Imported:
-    rows, problems = read_ratings(queue.rubric.spec if queue.rubric else None, path, options, name)
-    return import_rows(queue, rows, problems, skip_unmatched=skip_unmatched)
+    return store(accept_rows(queue, *read_ratings(queue, path, options), skip_unmatched=skip_unmatched))
 
 
-def import_upload(
-    queue: Queue, upload: UploadedFile, options: ReadOptions, *, skip_unmatched: bool
-) -> Imported:
-    with on_disk(upload) as path:
-        return import_ratings(queue, path, options, name=upload.name or "", skip_unmatched=skip_unmatched)
+def start_import(queue: Queue, upload: File, options: ReadOptions, skip_unmatched: bool, by: User) -> Job:
+    _check_open(queue)
+    file = stash(queue.project, upload)
+    details = {"queue": queue.pk, "file": file, "options": asdict(options), "skip_unmatched": skip_unmatched}
+    return enqueue(
+        "ratings.import", queue.project, title=f"Import {file['name']} into {queue}", by=by, **details
+    )

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 
 from django.http import QueryDict
 
-from annotation.rating.answers import Entry
+from annotation.rating.answers import CANNOT_JUDGE, Entry, typed_score
 from annotation.rating.blinding import BlindCriterion, BlindItem
 
-CANNOT_JUDGE = "na"
 LETTERS_IN_A_ROW = 21
 
 
@@ -86,12 +85,8 @@ def controls_for(item: BlindItem, given: Mapping[str, float | None] | None = Non
     return sorted(controls, key=lambda control: not control.points)
 
 
-def _score(text: str) -> object:
-    if text == CANNOT_JUDGE:
-        return None
-    return int(text) if text.removeprefix("-").isdecimal() and len(text) < 6 else text
-
-
 def posted_entry(form: QueryDict) -> Entry:
-    scores = {key.removeprefix("score:"): _score(str(form[key])) for key in form if key.startswith("score:")}
+    scores = {
+        key.removeprefix("score:"): typed_score(str(form[key])) for key in form if key.startswith("score:")
+    }
     return Entry(scores, form.get("choice"), form.get("comment", ""))

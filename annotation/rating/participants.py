@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 
+from django.db import transaction
 from django.db.models import QuerySet
 
 from annotation.models.queues import Item, Participant, Queue, Rater
+from evalsite import ledger
 from evalsite.access import RATERS
 from evalsite.errors import Refusal
 from evalsite.models.accounts import User
@@ -24,13 +26,29 @@ def people_named(project: Project, names: Iterable[str]) -> list[User]:
     return people
 
 
-def rater_of(project_id: int, user: User) -> Rater:
+def rater_named(project_id: int, name: str, user: User | None) -> Rater:
     """Ratings imported under a person's user name are theirs, so they are not given those items again."""
-    if rater := Rater.objects.filter(project_id=project_id, user=user).first():
-        return rater
-    return Rater.objects.update_or_create(project_id=project_id, name=user.username, defaults={"user": user})[
-        0
-    ]
+    with transaction.atomic():
+        raters = Rater.objects.select_for_update()
+        rater, made = raters.get_or_create(project_id=project_id, name=name, defaults={"user": user})
+        if made or (user and rater.user_id != user.pk):
+            rater.user = user
+            rater.save(update_fields=["user"])
+            ledger.record(project_id, "rater.added", [rater])
+    return rater
+
+
+def rater_of(project_id: int, user: User) -> Rater:
+    known = Rater.objects.filter(project_id=project_id, user=user).first()
+    return known or rater_named(project_id, user.username, user)
+
+
+@transaction.atomic
+def join(queue: Queue, rater: Rater) -> Participant:
+    participant, made = queue.participants.get_or_create(rater=rater)
+    if made:
+        ledger.record(queue.project_id, "rater.joined", [participant])
+    return participant
 
 
 def standing(queue: Queue, user: User) -> Participant:
@@ -40,9 +58,7 @@ def standing(queue: Queue, user: User) -> Participant:
 
 def participant_of(queue: Queue, user: User) -> Participant:
     participant = standing(queue, user)
-    if participant.pk is None:
-        participant, _ = queue.participants.get_or_create(rater=rater_of(queue.project_id, user))
-    return participant
+    return participant if participant.pk else join(queue, rater_of(queue.project_id, user))
 
 
 def stages_for(queue: Queue, participant: Participant) -> list[int]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from annotation.models.queues import Queue
 from annotation.models.ratings import Rating, Seat
 from annotation.rating.answers import Entry
 from evalsite.errors import Refusal
@@ -59,8 +60,9 @@ def _parse(rubric: Rubric | None, row: Row) -> RatingRow | None:
 
 
 def read_ratings(
-    rubric: Rubric | None, path: Path, options: ReadOptions | None = None, name: str = ""
+    queue: Queue, path: Path, options: ReadOptions | None = None
 ) -> tuple[Iterator[RatingRow], Problems]:
-    """The file's rows, by this rubric or as pairs, and the list to which their faults are added."""
-    table = Table(path, [*rating_columns(rubric), Column("round"), Column("rating_status")], options, name)
+    """The file's rows, and the list to which their faults are added."""
+    rubric = queue.rubric.spec if queue.rubric else None
+    table = Table(path, [*rating_columns(rubric), Column("round"), Column("rating_status")], options)
     return filter(None, table.read(lambda row: _parse(rubric, row))), table.problems

@@ -83,10 +83,11 @@ def submit(assignment: Assignment, entry: Entry) -> Receipt:
         if reason := why_final(assignment, earlier, item):
             raise Conflict(reason)
         earlier.status = Rating.Status.SUPERSEDED
+        # A session's vote that arrived after the reveal is of a later round than its assignment.
+        rating.round = earlier.round
         rating.place = earlier.place
         rating.seconds = earlier.seconds
         earlier.save(update_fields=["status"])
-        note_revision(queue)
     elif not _seat_is_free(queue, assignment, item):
         rating.status = Rating.Status.LATE
     elif item and queue.kind == Queue.Kind.SESSION:
@@ -108,6 +109,9 @@ def submit(assignment: Assignment, entry: Entry) -> Receipt:
         update(assignment, ["state"])
         assignment.participant.rated += 1
         add_to(Participant, "rated", 1, [assignment.participant_id])
+    if earlier:
+        # Last, as every writer locks the queue after its items and cases.
+        note_revision(queue)
     ledger.record(
         queue.project_id,
         "rating.added",
@@ -216,3 +220,4 @@ def skip(assignment: Assignment, reason: str) -> None:
             item.skips += 1
             item.state = Item.State.PARKED if item.skips >= SKIPS_TO_PARK else Item.State.OPEN
         item.save(update_fields=["seen_by", "skips", "state", "lease", "lease_until"])
+    note_revision(assignment.participant.queue)

@@ -9,6 +9,7 @@ from evalsite.ledger.signing import Keyring, event_digest
 from evalsite.models.ledger import Event
 from evalsite.prepared import insert
 
+EMPTIED = "project.emptied"
 TOMBSTONE = "project.deleted"
 
 

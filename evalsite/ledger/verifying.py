@@ -2,16 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
 from django.apps import apps
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 
 from evalsite.errors import Refusal
-from evalsite.ledger.recording import TOMBSTONE, values_hash
+from evalsite.ledger.recording import EMPTIED, TOMBSTONE, values_hash
 from evalsite.ledger.sealing import seal_digest
 from evalsite.ledger.signing import Keyring, event_digest
 from evalsite.models.ledger import Event, Seal
@@ -23,6 +23,7 @@ WHAT_HAPPENED = {
     "edited": "was changed after it was recorded",
     "deleted": "was recorded, and is gone",
     "inserted": "is in no event, so Evalsite did not write it",
+    "inconsistent": "disagrees with the recorded rows that it follows from",
     "forged": "does not match its signature",
     "replayed": "is a copy of an earlier event",
     "broken": "does not match its events or the seal before it",
@@ -56,6 +57,19 @@ class Verification:
         return replace(self, problems=[p for p in self.problems if p.project_id in (None, project_id)])
 
 
+CrossCheck = Callable[[], QuerySet[Any, tuple[int, int]]]
+_cross_checks: list[CrossCheck] = []
+
+
+def cross_check(find: CrossCheck) -> CrossCheck:
+    """Register, in a package's `models` folder, a query for rows that disagree with the recorded ones.
+
+    It gives each row's id and project id. This covers columns that change too often to be recorded.
+    """
+    _cross_checks.append(find)
+    return find
+
+
 def covered_models() -> list[type[Model]]:
     return [model for model in apps.get_models() if hasattr(model, "ledger_fields")]
 
@@ -77,6 +91,7 @@ class _Replay:
     )
     by_seal: dict[int | None, list[tuple[int, str]]] = field(default_factory=lambda: defaultdict(list))
     unknown_keys: set[str] = field(default_factory=set)
+    half_deleted: set[int | None] = field(default_factory=set)
     head: str = ""
     rows: int = 0
 
@@ -100,7 +115,10 @@ class _Replay:
             self.apply(event)
 
     def apply(self, event: Event) -> None:
+        if event.action == EMPTIED:
+            self.half_deleted.add(event.project_id)
         if event.action == TOMBSTONE:
+            self.half_deleted.discard(event.project_id)
             for projects in self.expected.values():
                 projects.pop(event.project_id, None)
         # A forged event can hold any JSON at all.
@@ -125,6 +143,13 @@ class _Replay:
             yield _problem("deleted", SEAL, number)
         if not head_found:
             yield _problem("head_missing", SEAL, saved_head.partition(":")[0])
+
+    def check_derived(self) -> Iterator[Problem]:
+        for find in _cross_checks:
+            rows = find()
+            for pk, project_id in rows.iterator():
+                if project_id not in self.half_deleted:
+                    yield _problem("inconsistent", rows.model._meta.label_lower, pk, project_id)
 
     def check_rows(self, model: Any) -> Iterator[Problem]:
         label = model._meta.label_lower
@@ -166,6 +191,7 @@ def verify(saved_head: str = "") -> Verification:
             replay.check_events(),
             replay.check_seals(saved_head),
             *map(replay.check_rows, covered_models()),
+            replay.check_derived(),
         ]
         for problem in chain.from_iterable(checks):
             count += 1

@@ -13,12 +13,24 @@ class Sample(models.Model):
     name = models.CharField(max_length=MAX_NAME)
     # The agreed scores are this grader's current evaluations.
     grader = models.OneToOneField(GraderVersion, models.CASCADE, related_name="sample")
-    runs = models.ManyToManyField(Run, related_name="samples")
+    runs = models.ManyToManyField(Run, through="SampleRun", related_name="samples")
     # False when someone picked the cases, which then say nothing about the others.
     random = models.BooleanField(default=True)
     # The sample is the first `size` of its ordered cases. Until the queue is built, that is none.
     size = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    ledger_fields = ("version_id", "name", "grader_id", "random", "size")
+
+
+class SampleRun(models.Model):
+    sample = models.ForeignKey(Sample, models.CASCADE, related_name="+", db_index=False)
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+")
+
+    ledger_fields = ("sample_id", "run_id")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["sample", "run"], name="run_once_in_a_sample")]
 
 
 class SampleCase(models.Model):
@@ -29,6 +41,8 @@ class SampleCase(models.Model):
     position = models.PositiveIntegerField()
     # Items on this case that have no agreed score yet. The completed prefix ends at the first case with any.
     unsettled = models.PositiveIntegerField(default=0)
+
+    ledger_fields = ("sample_id", "case_id", "position")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["sample", "position"], name="one_case_per_position")]

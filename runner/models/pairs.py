@@ -9,5 +9,7 @@ class Pair(models.Model):
     a = models.ForeignKey(Output, models.CASCADE, related_name="+", db_index=False)
     b = models.ForeignKey(Output, models.CASCADE, related_name="+")
 
+    ledger_fields = ("a_id", "b_id")
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["a", "b"], name="one_row_per_pair")]

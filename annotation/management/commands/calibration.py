@@ -5,12 +5,28 @@ from typing import Annotated
 from django_typer.management import command
 from typer import Argument, Option
 
+from annotation.calibration.gold import describe_gold, gold_of, record_reference
 from annotation.calibration.reminding import due, remind_every
-from annotation.calibration.revealing import reveal
+from annotation.calibration.revealing import (
+    describe_reveal,
+    remark,
+    reveal,
+    revealed_item,
+    session_items,
+    show_judge,
+)
 from annotation.calibration.sessions import SessionPlan, create_session, finish, session_named
 from annotation.calibration.summary import session_export, session_status
+from annotation.management.options import (
+    ChoiceOption,
+    LeadOption,
+    ReasonOption,
+    ScoresOption,
+    entry_of,
+    lead_named,
+)
 from annotation.models.queues import Queue
-from annotation.queues.finding import queues_of
+from annotation.queues.finding import item_of_project, queues_of
 from evalsite.commands import (
     EvalsiteCommand,
     ExactOption,
@@ -24,6 +40,7 @@ from evalsite.commands import (
 )
 
 Name = Annotated[str, Argument(help="The session's name.")]
+ItemId = Annotated[int, Argument(min=1, max=2**62, help="The item's id, from `calibration items`.")]
 BRIEF = ("name", "state", "items", "revealed", "references")
 
 
@@ -44,14 +61,16 @@ class Command(EvalsiteCommand):
         cases: Annotated[
             list[str] | None, Option("--case", help="A case picked by hand. Repeatable.")
         ] = None,
-        picked: Annotated[list[int] | None, Option("--item", help="A settled item's id. Repeatable.")] = None,
+        picked: Annotated[
+            list[int] | None, Option("--item", min=1, max=2**62, help="A settled item's id. Repeatable.")
+        ] = None,
         models: ModelsOption = None,
         participants: Annotated[
             str, Option(help="User names, separated by commas. Default: every evaluator.")
         ] = "",
         question: Annotated[str, Option(help="What is asked about each pair.")] = "",
-        guidelines: str = "",
-        seed: int | None = None,
+        guidelines: Annotated[str, Option(help="Markdown that raters can open beside every item.")] = "",
+        seed: Annotated[int | None, Option(help="Makes the choice of items repeatable.")] = None,
         project: ProjectOption = "default",
         as_json: JsonOption = False,
     ) -> None:
@@ -94,11 +113,86 @@ class Command(EvalsiteCommand):
         ]
         self.show({"sessions": rows, **vars(due(found))}, as_json)
 
+    @command(name="set")
+    def change(
+        self,
+        name: Name,
+        judge: Annotated[str, Option(help='The judge whose scores stand beside the votes, or "" for none.')],
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Choose the judge that a reveal shows."""
+        show_judge(session := session_named(project_named(project), name), judge)
+        self.show(session_status(session), as_json, brief=(*BRIEF, "judge"))
+
+    @command()
+    def items(self, name: Name, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
+        """List the ids of the revealed items, most disputed first, and of the hidden ones."""
+        self.show(session_items(session_named(project_named(project), name)), as_json)
+
     @command(name="reveal")
-    def reveal_all(self, name: Name, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
-        """Reveal every item."""
-        reveal(session := session_named(project_named(project), name))
+    def reveal_items(
+        self,
+        name: Name,
+        items: Annotated[
+            list[int] | None,
+            Option("--item", min=1, max=2**62, help="An item's id. Repeatable. Default: all."),
+        ] = None,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Reveal items, and show the most disputed of them to everyone."""
+        reveal(session := session_named(project_named(project), name), items or None)
         self.show(session_status(session), as_json, brief=BRIEF)
+
+    @command()
+    def item(
+        self, name: Name, item: ItemId, project: ProjectOption = "default", as_json: JsonOption = False
+    ) -> None:
+        """Show a revealed item, with everyone's votes and the discussion."""
+        session = session_named(project_named(project), name)
+        self.show(describe_reveal(session, revealed_item(session, item)), as_json)
+
+    @command(name="remark")
+    def add_remark(
+        self,
+        name: Name,
+        item: ItemId,
+        text: Annotated[str, Argument(help="What to say.")],
+        lead: LeadOption,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Add to the discussion of a revealed item."""
+        session = session_named(project_named(project), name)
+        found = revealed_item(session, item)
+        remark(session, found, lead_named(session.queue, lead), text)
+        self.show(describe_reveal(session, found), as_json, brief=("remarks",))
+
+    @command()
+    def reference(
+        self,
+        item: Annotated[
+            int, Argument(min=1, max=2**62, help="An id from `calibration items` or `queue items`.")
+        ],
+        reason: ReasonOption,
+        scores: ScoresOption = None,
+        choice: ChoiceOption = None,
+        example: Annotated[bool, Option("--example", help="Show it in the guidelines.")] = False,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Record the reference score of a revealed or settled item. A pair's sides are as its item shows them."""
+        found = project_named(project)
+        gold = record_reference(
+            item_of_project(found, item), entry_of(scores, choice, reason), example=example
+        )
+        self.show(describe_gold(gold_of(found).get(pk=gold.pk)), as_json)
+
+    @command()
+    def gold(self, project: ProjectOption = "default", as_json: JsonOption = False) -> None:
+        """List the project's gold items."""
+        self.show({"gold": [*map(describe_gold, gold_of(project_named(project)))]}, as_json)
 
     @command(name="finish")
     def finish_session(

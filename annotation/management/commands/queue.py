@@ -7,18 +7,29 @@ from typing import Annotated, Any
 from django_typer.management import command
 from typer import Argument, Option
 
+from annotation.calibration.adopting import adopt_references
+from annotation.management.options import (
+    ChoiceOption,
+    LeadOption,
+    ReasonOption,
+    ScoresOption,
+    entry_of,
+    lead_named,
+)
 from annotation.models.queues import Queue
 from annotation.queues.agreement import agreement_of
-from annotation.queues.browsing import VIEWS, items_of, summarise
+from annotation.queues.browsing import VIEWS, describe_item, items_of, summarise
 from annotation.queues.configuring import configure
 from annotation.queues.creating import Plan, build, create_queue, draft_extension
 from annotation.queues.describing import describe_queue
 from annotation.queues.exporting import ExportOptions, export_of
+from annotation.queues.filling import MAX_ITEMS
 from annotation.queues.finding import item_in, queue_named, queues_of
 from annotation.queues.progress import status_of
 from annotation.queues.standings import ranking_of, scores_of
 from annotation.rating.importing import import_ratings
-from annotation.rating.intervening import reopen
+from annotation.rating.intervening import reopen, resolve, return_to_queue
+from annotation.rating.storing import ratings_to_store
 from evalsite.commands import (
     EncodingOption,
     EvalsiteCommand,
@@ -36,6 +47,7 @@ from evalsite.commands import (
 from evalsite.tables import ReadOptions, parse_mapping
 
 Name = Annotated[str, Argument(help="The queue's name.")]
+ItemId = Annotated[int, Argument(min=1, max=2**62, help="The item's id, from `queue items`.")]
 Question = Annotated[str | None, Option(help="What raters are asked about each pair.")]
 Guidelines = Annotated[str | None, Option(help="Markdown that raters can open beside every item.")]
 People = Annotated[
@@ -58,10 +70,19 @@ class Command(EvalsiteCommand):
             self.warn(warning)
         self.show(description, as_json, brief=("name", "items", "cases", "models", "rubric", "seed"))
 
+    def _to_read(self, name: str, project: str) -> Queue:
+        queue = queue_named(project_named(project), name)
+        if waiting := ratings_to_store(queue):
+            self.warn(
+                f"An import has {waiting:,} ratings still to store, which this leaves out. "
+                "If it was cut short, a worker or the next `queue import` finishes it."
+            )
+        return queue
+
     def _report(
         self, figures: Callable[[Queue], Any], name: str, project: str, as_json: bool, *brief: str
     ) -> None:
-        self.show(figures(queue_named(project_named(project), name)), as_json, brief=brief)
+        self.show(figures(self._to_read(name, project)), as_json, brief=brief)
 
     @command()
     def create(
@@ -230,26 +251,69 @@ class Command(EvalsiteCommand):
         self,
         name: Name,
         view: Annotated[str, Option(help=f"One of: {', '.join(VIEWS)}.")] = "",
-        limit: Annotated[int, Option(min=1)] = 100,
+        models: ModelsOption = None,
+        search: Annotated[str, Option(help="Part of a case's id or text.")] = "",
+        limit: Annotated[int, Option(min=1, max=MAX_ITEMS)] = 100,
         project: ProjectOption = "default",
         as_json: JsonOption = False,
     ) -> None:
         """List items in the queue's order."""
         queue = queue_named(project_named(project), name)
-        self.show({"items": [summarise(queue, item) for item in items_of(queue, view=view)[:limit]]}, as_json)
+        found = items_of(queue, view=view, models=models or (), search=search)
+        self.show({"items": [summarise(queue, item) for item in found[:limit]]}, as_json)
+
+    @command()
+    def item(
+        self, name: Name, item: ItemId, project: ProjectOption = "default", as_json: JsonOption = False
+    ) -> None:
+        """Show an item with every rating, skip and intervention."""
+        self.show(describe_item(item_in(queue_named(project_named(project), name), item)), as_json)
 
     @command(name="reopen")
     def reopen_item(
         self,
         name: Name,
-        item: Annotated[int, Argument(help="The item's id, from `queue items`.")],
-        reason: Annotated[str, Option()],
+        item: ItemId,
+        reason: ReasonOption,
         project: ProjectOption = "default",
         as_json: JsonOption = False,
     ) -> None:
         """Have a settled item rated again, in a new round."""
         reopen(item_in(queue_named(project_named(project), name), item), reason)
         self.show({"reopened": item}, as_json)
+
+    @command(name="return")
+    def return_item(
+        self, name: Name, item: ItemId, project: ProjectOption = "default", as_json: JsonOption = False
+    ) -> None:
+        """Offer a skipped item again, also to those who skipped it."""
+        return_to_queue(item_in(queue_named(project_named(project), name), item))
+        self.show({"returned": item}, as_json)
+
+    @command(name="resolve")
+    def resolve_item(
+        self,
+        name: Name,
+        item: ItemId,
+        lead: LeadOption,
+        reason: ReasonOption,
+        scores: ScoresOption = None,
+        choice: ChoiceOption = None,
+        project: ProjectOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        """Settle an item on a lead's word. The first of a pair's models is on the left."""
+        queue = queue_named(project_named(project), name)
+        resolve(item_in(queue, item), entry_of(scores, choice, reason), lead_named(queue, lead))
+        self.show(describe_item(item_in(queue, item)), as_json)
+
+    @command(name="adopt-references")
+    def adopt(
+        self, name: Name, lead: LeadOption, project: ProjectOption = "default", as_json: JsonOption = False
+    ) -> None:
+        """Resolve, on its reference score, each gold item that no one is eligible for."""
+        queue = queue_named(project_named(project), name)
+        self.show({"resolved": adopt_references(queue, lead_named(queue, lead))}, as_json)
 
     @command()
     def export(
@@ -274,5 +338,5 @@ class Command(EvalsiteCommand):
         options = ExportOptions(
             ratings=ratings, history=history, all=everything, preferences=preferences, text=text
         )
-        export = export_of(queue_named(project_named(project), name), options)
+        export = export_of(self._to_read(name, project), options)
         self.deliver(export.columns, export.rows, output, format, exact=exact, as_json=as_json)

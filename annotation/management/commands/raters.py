@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from annotation.calibration.rater_report import rater_report
 from annotation.calibration.supervising import Action, supervise
+from annotation.management.options import ReasonOption
 from annotation.queues.finding import queue_named
 from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
 
@@ -91,7 +92,7 @@ class Command(EvalsiteCommand):
         self,
         rater: Rater,
         queue: QueueOption,
-        reason: Annotated[str, Option()],
+        reason: ReasonOption,
         project: ProjectOption = "default",
         as_json: JsonOption = False,
     ) -> None:

@@ -15,7 +15,7 @@ from annotation.rating.settling import note_revision
 from evalsite.ledger.verifying import verify
 from evalsite.tables import Problems
 from tests.building import member
-from tests.rating import make_queue, rate
+from tests.rating import make_queue, rate, skip
 
 
 def flags(queue):
@@ -101,3 +101,9 @@ def test_an_overruled_rater_sees_the_reason_but_no_name_or_model(queue, ana, ben
     report = cli("raters", "report", "--queue", "q", "--json")["raters"]
     assert {row["rater"]: row["overruled"]["value"] for row in report} == {"ana": 1, "ben": 0, "MARKER": None}
     assert all(row["flags"] == [] and row["ratings"] == 1 for row in report)
+
+
+def test_the_report_follows_skips_also_of_someone_who_has_rated_nothing(queue, ana):
+    assert rater_report(queue).raters == []
+    skip(ana, queue)
+    assert [(row.rater, row.ratings, row.skips) for row in rater_report(queue).raters] == [("ana", 0, 1)]

@@ -10,11 +10,11 @@ from annotation.calibration.revealing import (
     describe_reveal,
     most_disputed_first,
     reveal,
-    show_judge,
     vote_again,
 )
 from annotation.calibration.sessions import SessionPlan, create_session, finish
 from annotation.calibration.summary import session_status
+from annotation.models.ratings import Rating
 from annotation.queues.creating import Plan, create_queue
 from annotation.rating.claiming import claim
 from evalsite.errors import Conflict, Refusal
@@ -23,7 +23,7 @@ from grading.judges.importing import import_scores
 from grading.models.evaluations import Evaluation
 from suites.rubrics.spec import parse_rubric
 from suites.rubrics.versions import add_rubric
-from tests.rating import RUBRIC, entry, make_queue, rate, send
+from tests.rating import RUBRIC, entry, make_queue, rate, send, skip
 
 API = "/api/v1/projects/default/sessions/s/"
 
@@ -90,6 +90,44 @@ def test_a_vote_that_arrives_after_the_reveal_is_not_a_first_vote(session, ana):
     assert send(ana, held).rating.round == 2
 
 
+def test_correcting_such_a_vote_does_not_make_it_a_first_vote(session, ana):
+    held = claim(session.queue, ana)
+    reveal(session)
+    send(ana, held, 1)
+    assert send(ana, held, 5).rating.round == 2
+    assert not Rating.objects.independent().exists()
+
+
+def test_voting_again_on_a_skipped_item_does_not_count_it_twice(session, ana):
+    skipped = skip(ana, session.queue).item
+    vote(ana, session, 3, 3)
+    reveal(session, [skipped.pk])
+    skipped.refresh_from_db()
+    send(ana, vote_again(session, skipped, ana))
+    found = session_status(session).participants[0]
+    assert (found.rated, found.skipped, found.done) == (2, 1, False)
+
+
+@pytest.mark.parametrize(
+    "source", [{"queue": "q"}, {"suite": "q", "pairwise": True}, {"suite": "q", "rubric": "replies"}]
+)
+def test_the_next_session_draws_nothing_whose_scores_its_people_were_shown(project, ana, ben, cleo, source):
+    queue = make_queue(project, cases=2, models=("x", "y"))
+    for rater, score in ((ana, 0), (ben, 5), (cleo, 3)):
+        for _ in range(4):
+            rate(rater, queue, score)
+
+    def draw(name, items):
+        session = create_session(project, SessionPlan(name, items=items, seed=1, **source))
+        reveal(session)
+        return set(session.queue.items.values_list("output", "pair"))
+
+    first, second = draw("one", 1), draw("two", 10)
+    assert (len(first | second), first & second) == (2 if "pairwise" in source else 4, set())
+    with pytest.raises(Refusal, match="have been shown"):
+        draw("three", 1)
+
+
 def test_the_summary_gives_each_raters_distance_and_lean(session, ana, ben, make_gold, cli, tmp_path):
     vote(ana, session, 2, 2, 3, 3)
     vote(ben, session, 3, 5, 3, 5)
@@ -141,12 +179,13 @@ def test_a_pairs_votes_and_reference_are_shown_in_the_rooms_sides(pair_queue, pr
     }
 
 
-def test_a_judges_scores_can_stand_beside_the_votes(session, ana, tmp_path):
+def test_a_judges_scores_can_stand_beside_the_votes(session, ana, cli, tmp_path):
     rows = "".join(f"c{case},okapi-9b,arbiter,2,5,Misses the point.\n" for case in range(4))
     (tmp_path / "judge.csv").write_text(f"case_id,model,rater,accuracy,tone,comment\n{rows}")
     import_scores(session.queue.items.first().case.suite, session.queue.rubric, tmp_path / "judge.csv")
     reveal(session)
-    show_judge(session, "arbiter")
+    assert cli("calibration", "set", "s", "--judge", "arbiter", "--json")["judge"] == "arbiter"
+    session.refresh_from_db()
     judge = describe_reveal(session, session.showing, ana).judge
     assert (judge.scores, judge.comment) == ({"accuracy": 2, "tone": 5}, "Misses the point.")
 

@@ -70,13 +70,22 @@ def test_settings_pausing_and_extending_by_page_and_api(project, lead, ana, clie
     assert claim(queue_named(project, "q"), ana).seat == "review"
 
 
-def test_ratings_are_imported_by_page_and_api(queue, engineer, client_for, api_for):
-    form = {"file": SimpleUploadedFile("r.csv", RATINGS), "encoding": "utf-8"}
-    assert "Imported 1 ratings" in client_for(engineer).post(f"{PAGE}import/", form, follow=True).text
-    reply = api_for(engineer).post(
-        f"{API}import/", {"file": SimpleUploadedFile("r.csv", RATINGS)}, format="multipart"
-    )
-    assert reply.json() == {"ratings": 0, "unchanged": 1, "left_out": 0}
+def test_ratings_are_imported_by_a_job_from_page_and_api(queue, engineer, client_for, api_for, work):
+    browser, api = client_for(engineer), api_for(engineer)
+
+    def upload(content):
+        form = {"file": SimpleUploadedFile("r.csv", content), "encoding": "utf-8"}
+        job_page = browser.post(f"{PAGE}import/", form)["Location"]
+        assert "Waiting for a worker" in browser.get(job_page).text
+        work()
+        return browser.get(job_page, follow=True).text
+
+    assert "r.csv was not imported:\n  line 2: tone takes" in upload(RATINGS.replace(b"3,3", b"3,9"))
+    assert "Ratings imported: 1." in upload(RATINGS)
+    reply = api.post(f"{API}import/", {"file": SimpleUploadedFile("r.csv", RATINGS)}, format="multipart")
+    work()
+    result = api.get(f"/api/v1/projects/default/jobs/{reply.json()['id']}/").json()["result"]
+    assert (reply.status_code, result) == (202, {"ratings": 0, "unchanged": 1, "left_out": 0, "late": 0})
 
 
 def test_a_stalled_dispute_is_found_resolved_and_reopened_in_the_browser(queue, lead, ana, ben, client_for):

@@ -8,6 +8,7 @@ from annotation.queues.progress import status_of
 from annotation.queues.sight import look
 from annotation.rating.claiming import claim
 from annotation.rating.intervening import reopen, resolve
+from annotation.rating.participants import participant_of
 from evalsite.errors import Conflict, Refusal
 from evalsite.ledger.verifying import verify
 from evalsite.models.ledger import Event
@@ -26,6 +27,7 @@ def test_a_double_submission_stores_one_rating(queue, ana):
 
 def test_a_settling_rating_adds_one_ledger_event(queue, ana, ben):
     rate(ana, queue)
+    participant_of(queue, ben)
     before = Event.objects.count()
     rate(ben, queue)
     assert Event.objects.count() == before + 1

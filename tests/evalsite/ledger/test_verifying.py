@@ -40,6 +40,11 @@ def found(head=""):
     return [(problem.kind, problem.table, int(problem.row)) for problem in verify(head).problems]
 
 
+def its_item(queue, model):
+    """The settled item is named too once it has no current evaluation."""
+    return [("inconsistent", "annotation_item", queue.items.get(state="settled").pk)] * (model is Evaluation)
+
+
 def copy_row(model, pk, new_pk, **changes):
     columns = [field.column for field in model._meta.concrete_fields]
     values = [str({"id": new_pk, **changes}.get(name, f'"{name}"')) for name in columns]
@@ -70,7 +75,7 @@ def test_values_hash_alike_before_and_after_the_database(project):
 def test_an_edit_in_sql_is_named(rated, cli, model, change):
     table, pk = model._meta.db_table, model.objects.last().pk
     sql(f"UPDATE {table} SET {change} WHERE id = %s", pk)
-    assert found() == [("edited", table, pk)]
+    assert found() == [("edited", table, pk), *its_item(rated, model)]
     with pytest.raises(CommandError, match=f"{pk} .table {table}. was changed") as refusal:
         cli("audit", "verify")
     assert refusal.value.returncode == 1
@@ -82,7 +87,7 @@ def test_a_deletion_in_sql_is_named(rated, project, model):
     table, pk = model._meta.db_table, model.objects.last().pk
     with transaction.atomic():
         sql(f"DELETE FROM {table} WHERE id = %s", pk)
-        assert found() == [("deleted", table, pk)]
+        assert found() == [("deleted", table, pk), *its_item(rated, model)]
         transaction.set_rollback(True)
 
 

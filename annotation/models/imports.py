@@ -1,0 +1,30 @@
+from django.db import models
+
+from annotation.models.queues import Queue
+from evalsite.models.accounts import User
+from evalsite.models.jobs import Job
+
+
+class RatingImport(models.Model):
+    """A checked file of ratings. Until it is accepted none of it is stored; afterwards all of it will be."""
+
+    queue = models.ForeignKey(Queue, models.CASCADE, related_name="imports")
+    by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    # None while a command is storing it.
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    accepted = models.BooleanField(default=False)
+    # Rows that are still in its batches.
+    waiting = models.PositiveIntegerField()
+    ratings = models.PositiveIntegerField(default=0)
+    unchanged = models.PositiveIntegerField(default=0)
+    left_out = models.PositiveIntegerField(default=0)
+    late = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class RatingBatch(models.Model):
+    """Part of an import. The transaction that stores its ratings deletes it, so they are stored once."""
+
+    source = models.ForeignKey(RatingImport, models.CASCADE, related_name="batches")
+    # A list of annotation.rating.storing.Arrival.
+    rows = models.JSONField()
