@@ -166,7 +166,12 @@ def draft_queue(project: Project, plan: Plan, **settings: Any) -> Draft:
     check_size(queue, items)
     for abandoned in project.queues.filter(name=name, kind=Queue.Kind.REVIEW, state=Queue.State.BUILDING):
         discard(abandoned)
-    config = {"rubric": rubric and rubric.fingerprint, "tolerance": queue.tolerance, "reviews": 2}
+    config = {
+        "rubric": rubric and rubric.fingerprint,
+        "tolerance": queue.tolerance,
+        "reviews": 2,
+        "baseline": plan.baseline,
+    }
     try:
         with transaction.atomic():
             grader = add_grader(
