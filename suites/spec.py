@@ -43,10 +43,16 @@ def _name(name: str) -> str:
 def _chat_message(message: dict[str, Any]) -> dict[str, Any]:
     if message.get("role") not in ROLES:
         raise ValueError(f"a message's role must be one of {', '.join(ROLES)}")
-    if not isinstance(message.get("content"), str | list) and not message.get("tool_calls"):
+    content, calls = message.get("content"), message.get("tool_calls") or []
+    if content is None and not calls:
         raise ValueError("a message needs content or tool_calls")
-    if isinstance(parts := message.get("content"), list) and not all(isinstance(p, dict) for p in parts):
+    if not isinstance(calls, list) or not all(isinstance(call, dict) for call in calls):
+        raise ValueError("tool_calls is a list of calls")
+    parts = [] if isinstance(content, str | None) else content
+    if not isinstance(parts, list) or not all(isinstance(part, dict) and "type" in part for part in parts):
         raise ValueError('content is text, or a list of parts such as {"type": "text", "text": ...}')
+    if any(part["type"] == "text" and not isinstance(part.get("text"), str) for part in parts):
+        raise ValueError("a part of type text needs its text")
     return message
 
 
