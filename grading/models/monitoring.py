@@ -93,3 +93,5 @@ class Webhook(models.Model):
     """Where every project's alerts are posted. The site has one at most, and the administrator sets it."""
 
     url = models.CharField(max_length=2000)
+    # The key that signs each message: "whsec_" and base64, as Standard Webhooks has it.
+    secret = models.CharField(max_length=100)

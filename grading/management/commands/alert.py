@@ -38,12 +38,16 @@ class Command(EvalsiteCommand):
             str | None, Option(help="Where to post every project's alerts. Empty turns it off.")
         ] = None,
         test: Annotated[bool, Option("--test", help="Post a test message.")] = False,
+        secret: Annotated[bool, Option("--secret", help="Show the secret that signs its messages.")] = False,
         project: AnyProject = "",
         as_json: JsonOption = False,
     ) -> None:
-        """Set, test or show the site's webhook. Only its host is ever shown."""
+        """Set, test or show the site's webhook. Of its address, only the host is ever shown."""
         if url is not None:
             webhook.set_webhook(url)
         if test:
             webhook.send_test()
-        self.show({"host": webhook.webhook_host()}, as_json)
+        self.show(
+            {"host": webhook.webhook_host()} | ({"secret": webhook.webhook_secret()} if secret else {}),
+            as_json,
+        )

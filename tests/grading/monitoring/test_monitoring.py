@@ -72,7 +72,9 @@ def listener():
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            server.bodies.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            server.bodies.append(json.loads(body))
+            server.messages.append((dict(self.headers), body))
             self.send_response(server.status)
             self.send_header("Location", "/moved")
             self.end_headers()
@@ -82,6 +84,7 @@ def listener():
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.bodies, server.status, server.url = [], 200, f"http://127.0.0.1:{server.server_port}/s3cret"
+        server.messages = []
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
@@ -266,6 +269,36 @@ def test_a_failing_webhook_is_retried_and_its_redirect_is_not_followed(site, lis
     site.tick()
     assert (len(listener.bodies), Alert.objects.get().send_at) == (2, None)
     assert "<" not in listener.bodies[0]["text"]
+    assert len({headers["webhook-id"] for headers, _ in listener.messages}) == 1
+
+
+def test_the_signature_is_that_of_the_standards_own_example():
+    headers = webhook.signed_headers(
+        "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw",
+        "msg_p5jXN8AQM9LWM0D4loKWxJek",
+        1614265330,
+        b'{"test": 2432232314}',
+    )
+    assert headers["webhook-signature"] == "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE="
+
+
+def test_a_message_is_signed_with_the_secret_of_its_address(db, listener, cli, caplog):
+    def secret(url, *more):
+        return cli("alert", "webhook", "--url", url, "--secret", *more, "--json")["secret"]
+
+    caplog.set_level("INFO")
+    first = secret(listener.url, "--test")
+    ((headers, body),) = listener.messages
+    signed = webhook.signed_headers(first, headers["webhook-id"], int(headers["webhook-timestamp"]), body)
+    assert signed.items() <= headers.items()
+    assert (listener.bodies[0]["event"], "s3cret" in caplog.text) == ("test", False)
+    assert secret(listener.url) == first != secret(listener.url + "2")
+
+
+@pytest.mark.parametrize("url", ["http://127.0.0.1:99999/", "http://xn--/", "http:///x"])
+def test_an_address_that_could_never_be_posted_to_is_refused(db, url):
+    with pytest.raises(Refusal, match="address"):
+        webhook.set_webhook(url)
 
 
 def test_only_the_administrator_sets_the_webhook_and_no_one_reads_it(
