@@ -164,6 +164,8 @@ class GraderSpec(Spec):
     options: dict[str, Any] = {}
     applies_to: Literal["all", "expected"] | dict[str, Texts] = "all"
     """Every case, the cases whose `expect` names this grader, or the cases that match every listed tag."""
+    sufficient: bool = False
+    """Whether its score counts in quality on a case that a rubric applies to and no one has rated."""
     fixtures: list[FixtureSpec] = []
 
     def applies(self, case: CaseSpec) -> bool:

@@ -4,22 +4,16 @@ A chart is shown through <img>, where its own style sheet follows light and dark
 security policy has no inline style to refuse.
 """
 
-from base64 import b64encode
 from functools import lru_cache
 
 from evalsite.charts.kinds import Bars, Boxes, Chart, Lines, Point, Points, Series
 
-__all__ = ["Bars", "Boxes", "Chart", "Lines", "Point", "Points", "Series", "data_url", "svg"]
+__all__ = ["Bars", "Boxes", "Chart", "Lines", "Point", "Points", "Series", "svg"]
 
 
 @lru_cache(maxsize=64)
-def svg(chart: Chart) -> str:
+def svg(chart: Chart, narrow: bool = False) -> str:
     # matplotlib takes about a second to load, which commands and pages without a chart should not pay.
     from evalsite.charts.drawing import draw
 
-    return draw(chart)
-
-
-def data_url(chart: Chart) -> str:
-    """The chart as the `src` of an <img>."""
-    return "data:image/svg+xml;base64," + b64encode(svg(chart).encode()).decode()
+    return draw(chart, narrow)

@@ -28,8 +28,10 @@ DARK = {
     CARD: "#1d2024",
     **dict(zip(COLOURS, ("#5cc9bd", "#f0b65a", "#8fa8f5", "#ec8fc7", "#b5cc52", "#b6bcc6"), strict=True)),
 }
-LONGEST_NAME = 28
 WIDTH_INCHES = 5.6
+# A phone shows a chart about 320 px wide, where this width gives 11 px text.
+NARROW_INCHES = 3.6
+NAME_LETTERS_PER_INCH = 5
 
 _SHEET = (
     "<style>text{font-family:Inter,system-ui,sans-serif!important}"
@@ -68,9 +70,11 @@ warnings.filterwarnings(
 )
 
 
-def draw(chart: Chart) -> str:
+def draw(chart: Chart, narrow: bool) -> str:
     with _drawing, mpl.rc_context(_STYLE):
-        figure = Figure(figsize=(WIDTH_INCHES, _height(chart)), layout="constrained")
+        figure = Figure(
+            figsize=(NARROW_INCHES if narrow else WIDTH_INCHES, _height(chart)), layout="constrained"
+        )
         axes = figure.subplots()
         axes.set_xlabel(_printable(chart.x_label))
         match chart:
@@ -98,10 +102,10 @@ def _printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)
 
 
-def _name(text: str) -> str:
+def _name(axes: Axes, text: str) -> str:
     """Shortened in the middle, since models' names differ as often in their last letters as their first."""
-    half = LONGEST_NAME // 2
-    return _printable(text if len(text) <= LONGEST_NAME else f"{text[: half - 1]}…{text[-half:]}")
+    half = round(axes.figure.bbox.width / axes.figure.dpi * NAME_LETTERS_PER_INCH / 2)
+    return _printable(text if len(text) <= 2 * half else f"{text[: half - 1]}…{text[-half:]}")
 
 
 def _plain_numbers() -> FuncFormatter:
@@ -109,10 +113,11 @@ def _plain_numbers() -> FuncFormatter:
 
 
 def _legend(axes: Axes, handles: list[Any], names: list[str]) -> None:
-    names = [_name(name) for name in names]
+    names = [_name(axes, name) for name in names]
     if names:
-        columns = 4 if max(map(len, names)) <= 12 else 2
-        axes.figure.legend(handles, names, loc="outside lower center", ncols=columns)
+        inches = axes.figure.bbox.width / axes.figure.dpi
+        columns = int(inches / (0.55 + 0.068 * max(map(len, names))))
+        axes.figure.legend(handles, names, loc="outside lower center", ncols=max(columns, 1))
 
 
 def _lines(axes: Axes, chart: Lines) -> None:
@@ -125,11 +130,11 @@ def _lines(axes: Axes, chart: Lines) -> None:
             axes.vlines(x, series.low, series.high, color=colour, lw=1, alpha=0.6)
     positions = [x for series in chart.series for x in series.x]
     if any(isinstance(x, datetime) for x in positions):
-        locator = AutoDateLocator(minticks=3, maxticks=7)
+        locator = AutoDateLocator(minticks=3, maxticks=6)
         axes.xaxis.set_major_locator(locator)
         axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
     elif all(isinstance(x, int) for x in positions):
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.yaxis.set_major_formatter(_plain_numbers())
     axes.set_ylabel(_printable(chart.y_label))
     if chart.y_range:
@@ -166,16 +171,15 @@ def _name_points(axes: Axes, chart: Points) -> None:
     for point in sorted(chart.points, key=lambda point: -point.y):
         side = -1 if to_share.transform((point.x, point.y))[0] > 0.6 else 1
         label = axes.annotate(
-            _name(point.name),
+            _name(axes, point.name),
             (point.x, point.y),
             xytext=(0, 0),
             textcoords="offset points",
             ha="left" if side > 0 else "right",
             va="center",
-            fontsize=8,
         )
         label.set_in_layout(False)
-        for lift in (5, -6, 15, -16, 25, -26):
+        for lift in (5, -6, 16, -17, 27, -28):
             label.xyann = (6 * side, lift)
             if not label.get_window_extent().count_overlaps(taken):
                 break
@@ -184,9 +188,9 @@ def _name_points(axes: Axes, chart: Points) -> None:
 
 def _rows(axes: Axes, chart: Bars | Boxes) -> list[Any]:
     """Name the rows from the top down and draw the limit. Returns the limit's line, for the legend."""
-    axes.set_yticks(range(len(chart.rows)), [_name(name) for name, _ in chart.rows], color=INK)
+    axes.set_yticks(range(len(chart.rows)), [_name(axes, name) for name, _ in chart.rows], color=INK)
     axes.set_ylim(len(chart.rows) - 0.4, -0.6)
-    axes.xaxis.set_major_locator(MaxNLocator(5))
+    axes.xaxis.set_major_locator(MaxNLocator(4))
     axes.xaxis.set_major_formatter(_plain_numbers())
     axes.grid(axis="x")
     lines = [] if chart.limit is None else [axes.axvline(chart.limit, color=INK, lw=1, ls="--")]

@@ -65,14 +65,15 @@ class ScheduleRunAPI(ProjectAPI):
         return answer(StartedRuns([run.pk for run in runs]), 202)
 
 
-class TrendQuery(serializers.Serializer):
+class TrendQuery(ScopeQuery):
+    version = queue = judges = runs = None  # type: ignore[assignment]
     last = serializers.IntegerField(
         min_value=1, max_value=1000, default=RUNS_SHOWN, help_text="How many runs."
     )
 
 
 class TrendAPI(ProjectAPI):
-    @extend_schema(parameters=[ScopeQuery, TrendQuery], responses=shape(Trends))
+    @extend_schema(parameters=[TrendQuery], responses=shape(Trends))
     def get(self, request: Request, suite: str) -> Response:
         """Each model's latest runs on the suite."""
         scope, policy = scope_in(suite, request.query_params)

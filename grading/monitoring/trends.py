@@ -100,7 +100,8 @@ def _scored(
             if each.code and all(
                 np.isnan(scores).all() for scores in (*each.human.values(), *each.judge.values())
             ):
-                alone = replace(alone, criteria={}, doubt="")
+                doubt = "" if facts.judges_alone else facts.doubt
+                alone = replace(alone, criteria={}, random_sample=True, doubt=doubt)
             yield each.label.id, build_report(alone, policy, by_tag=False).models[0]
 
 

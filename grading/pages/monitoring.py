@@ -138,7 +138,7 @@ def trend(request: PageRequest, project: Project, suite: str) -> HttpResponse:
     if charted is not None:
         if not (shown and (chart := trend_chart(shown[0]))):
             raise Http404("There is no such trend.")
-        return chart_response(chart)
+        return chart_response(request, chart)
     context = {
         "suite": found,
         "policy": policy,
@@ -204,7 +204,8 @@ def webhook_page(request: PageRequest) -> HttpResponse:
         with refusals_on(form):
             webhook.set_webhook(form.cleaned_data["url"])
             return redirect("webhook")
-    return render(request, "monitoring/webhook.html", {"form": form, "host": webhook.webhook_host()})
+    context = {"form": form, "host": webhook.webhook_host(), "secret": webhook.webhook_secret()}
+    return render(request, "monitoring/webhook.html", context)
 
 
 urlpatterns = [

@@ -29,7 +29,7 @@ from grading.reports.queries import SOURCES, ScopeQuery, cut_in, export_in, repo
 from grading.reports.recommending import by_decision
 from grading.reports.reporting import LiveReport
 from grading.reports.results import Report
-from grading.reports.selection import rubric_samples
+from grading.reports.selection import settled_samples
 from grading.reports.views import VIEWS, view_context
 from runner.models.runs import Run
 from suites.models.cases import SuiteVersion
@@ -68,7 +68,7 @@ def _file(
     if name := request.GET.get("chart"):
         if not (chart := charts_of(report).get(name)):
             raise Http404("This report has no such chart.")
-        return chart_response(chart)
+        return chart_response(request, chart)
     if request.GET.get("cards"):
         return JsonResponse(
             plain(cards_in(report)), headers={"Content-Disposition": 'attachment; filename="cards.json"'}
@@ -102,7 +102,7 @@ def _choices(project: Project, live: LiveReport) -> list[tuple[str, str, list[tu
         (
             "queue",
             "Queue",
-            [("", "Newest"), *((sample.name, sample.name) for sample in rubric_samples(suite))],
+            [("", "Newest"), *((sample.name, sample.name) for sample in settled_samples(suite))],
         ),
         ("version", "Suite version", [("", "Newest"), *versions]),
     ]

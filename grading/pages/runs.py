@@ -9,7 +9,8 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from evalsite.access import STAFF, PageRequest, project_page
-from evalsite.charts import Boxes, data_url
+from evalsite.charts import Boxes
+from evalsite.charts.serving import embedded_chart
 from evalsite.errors import Refusal
 from evalsite.forms import form_for, page_of, refusals_on
 from evalsite.models.projects import Project
@@ -188,7 +189,11 @@ def run_speed(request: PageRequest, project: Project, pk: int) -> HttpResponse:
     speed = speed_of(run, form.cleaned_data["objective"], form.cleaned_data["by"])
     context = {"speed": speed, "rows": speed.rows}
     if boxes := tuple((row.name, row.latency_box_ms) for row in speed.rows if row.latency_box_ms):
-        context["chart"] = data_url(Boxes(boxes, "Latency, ms", speed.latency_objective_ms, "Objective"))
+        context["chart"] = embedded_chart(
+            Boxes(boxes, "Latency, ms", speed.latency_objective_ms, "Objective"),
+            "Latency of each workload. Boxes span the middle half of calls, "
+            "and whiskers the 1st to the 99th percentile.",
+        )
     return render(request, "runs/speed.html", run_context(run) | context)
 
 

@@ -63,7 +63,7 @@ class PolicyForm(forms.Form):
         super().__init__(**options)
         data, fields = spec.model_dump(), self.fields
         fields["name"] = forms.CharField(initial=spec.name, help_text="A new name starts a new policy.")
-        fields["description"] = forms.CharField(initial=spec.description, required=False)
+        fields["description"] = forms.CharField(initial=" ".join(spec.description.split()), required=False)
         fields["traffic_mix.tag"] = forms.CharField(label="Tag", initial=spec.traffic_mix.tag)
         fields["default_dimension"] = forms.CharField(
             label="Budget for cases with no dimension",

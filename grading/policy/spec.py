@@ -141,7 +141,9 @@ class PolicySpec(Section):
     flags: FlagLimits
 
     @model_validator(mode="after")
-    def _default_has_a_budget(self) -> Self:
+    def _budgets_can_be_found(self) -> Self:
+        if len({name.casefold() for name in self.budgets}) < len(self.budgets):
+            raise ValueError("two budgets have names that differ only in letter case")
         if self.default_dimension and not self.budget(self.default_dimension):
             raise ValueError(f"default_dimension is {self.default_dimension}, which has no budget")
         return self

@@ -10,17 +10,29 @@ from grading.policy.flags import raised_flags
 from grading.policy.outcomes import Evidence, Requirement, decide
 from grading.policy.spec import TOP_SCORE, PolicySpec
 from grading.reports import measuring
-from grading.reports.cautions import cautions
+from grading.reports.cautions import cautions, unscored_shares
 from grading.reports.comparing import breakdowns, paired_gaps, reported
 from grading.reports.costs import cost_of, with_frontier
 from grading.reports.estimating import Estimator, traffic_shares
 from grading.reports.facts import Facts, RunFacts
-from grading.reports.recommending import listed, recommend
+from grading.reports.recommending import recommend
 from grading.reports.results import Figure, ModelReport, Quality, Reading, Report
-from grading.reports.scoring import ScoredRun, Scores, combined, criterion_weights, scale_step, score_run
+from grading.reports.scoring import (
+    Division,
+    ScoredRun,
+    Scores,
+    combined,
+    criterion_weights,
+    divide_cases,
+    scale_step,
+    score_run,
+)
+from grading.reports.weighting import weighting
 from grading.stats.arrays import Floats, Mask, divide
 from grading.stats.estimate import Estimate
 from grading.stats.rank_ranges import rank_ranges
+
+PICKED_DOUBT = "Its quality rests on cases that were picked, not drawn at random."
 
 
 @dataclass(frozen=True)
@@ -30,16 +42,22 @@ class Scorer:
     facts: Facts
     policy: PolicySpec
     weights: Mapping[str, float]
+    division: Division
     estimator: Estimator
 
     @classmethod
     def of(cls, facts: Facts, policy: PolicySpec) -> "Scorer":
         weights = criterion_weights(facts, policy)
         shares = traffic_shares(facts, policy.traffic_mix)
-        return cls(facts, policy, weights, Estimator(facts, scale_step(facts, weights), shares))
+        division = divide_cases(facts, weights)
+        # Picked cases speak for no others, so each scored case then counts once.
+        sampled = division if facts.random_sample else None
+        return cls(
+            facts, policy, weights, division, Estimator(facts, scale_step(facts, weights), shares, sampled)
+        )
 
     def score(self, run: RunFacts) -> ScoredRun:
-        return score_run(self.facts, run, self.policy, self.weights)
+        return score_run(self.facts, run, self.policy, self.weights, self.division.by_code)
 
     def by_case(self, scored: ScoredRun) -> Scores:
         """The adjusted quality of each case."""
@@ -49,7 +67,7 @@ class Scorer:
         estimator = replace(self.estimator, step=scale_step(self.facts, {name: 1}))
         scores = estimator.by_case(run, combined(self.facts, run, {name: 1}))
         # A criterion may apply to only some of the mix, so its cases all count the same.
-        return replace(estimator, shares=()).mean(scores)
+        return replace(estimator, shares=(), division=None).mean(scores)
 
 
 def build_report(facts: Facts, policy: PolicySpec, policy_version: int = 1, *, by_tag: bool = True) -> Report:
@@ -62,7 +80,8 @@ def build_report(facts: Facts, policy: PolicySpec, policy_version: int = 1, *, b
     scored = [name for name in order if qualities[name].adjusted.value is not None]
     shared = shared_measures(_values(readings[name]) for name in scored or order)
 
-    scores = {name: scorer.by_case(runs[name]) for name in scored}
+    by_case = {name: scorer.by_case(runs[name]) for name in order}
+    scores = {name: by_case[name] for name in scored}
     gaps = paired_gaps(scorer.estimator, scores)
     ranks = rank_ranges(list(scores), gaps)
     models = with_frontier(
@@ -76,14 +95,20 @@ def build_report(facts: Facts, policy: PolicySpec, policy_version: int = 1, *, b
         provenance=facts.provenance,
         policy=policy,
         policy_version=policy_version,
-        weighting=_weighting(scorer),
-        recommendation=recommend(models, reported_gaps),
-        warnings=tuple(cautions(facts, policy, models, gaps, shared)),
+        weighting=weighting(
+            facts, scorer.weights, scorer.division, policy.traffic_mix, scorer.estimator.shares
+        ),
+        recommendation=recommend(models, reported_gaps, facts.preference),
+        warnings=(
+            *cautions(facts, policy, models, gaps, shared),
+            *unscored_shares(scorer.estimator.shares, by_case),
+        ),
         models=tuple(models),
         left_out=facts.left_out,
         shared_measures=tuple(measure.name for measure in MEASURES if measure.name in shared),
         gaps=reported_gaps,
         breakdowns=breakdowns(facts, scorer.estimator, scores) if by_tag and scores else (),
+        preference=facts.preference,
     )
 
 
@@ -157,9 +182,10 @@ def _model(
     )
     requirements = _requirements(scorer, run)
     interval = None if adjusted.low is None or adjusted.high is None else (adjusted.low, adjusted.high)
+    picked = not scorer.facts.random_sample and quality.cases < scorer.facts.provenance.cases
+    doubt = scorer.facts.doubt or PICKED_DOUBT * picked
     ruling = decide(
-        policy,
-        Evidence(adjusted.value, efficiency, reliability, interval, requirements, doubt=scorer.facts.doubt),
+        policy, Evidence(adjusted.value, efficiency, reliability, interval, requirements, doubt=doubt)
     )
     if ruling.composite_interval:
         composite = Estimate(ruling.composite, *ruling.composite_interval)
@@ -192,34 +218,4 @@ def _model(
         latency=measuring.latency(run),
         cost=cost_of(run, quality.pass_rate.estimate),
         failures=measuring.failures(run),
-    )
-
-
-def _weighting(scorer: Scorer) -> str:
-    weights, shares, mix = scorer.weights, scorer.estimator.shares, scorer.policy.traffic_mix
-    if not weights:
-        return "Quality needs rubric scores or code graders, and these outputs have neither yet."
-    if len(set(weights.values())) > 1:
-        rule = "the weighted mean of " + ", ".join(f"{name} × {weight:g}" for name, weight in weights.items())
-    else:
-        rule = ("the mean of " if len(weights) > 1 else "the score on ") + listed(list(weights))
-    facts = scorer.facts
-    partly = any(
-        np.isnan(run.covered[name]).any()
-        for run in facts.runs
-        for name in run.covered.keys() & weights.keys()
-    )
-    rule += ", where they apply" * (partly and len(weights) > 1)
-    low, high = facts.rubric_scale
-    mapped = f" (the rubric's {low:g} to {high:g}, rescaled)" * ((low, high) != (0, TOP_SCORE))
-    if shares:
-        cases = f"Cases are weighted by {mix.tag}: {', '.join(f'{s.value} {s.weight:.0%}' for s in shares)}."
-        if not np.any([share.cases for share in shares], axis=0).all():
-            cases += " Other cases do not count."
-    elif mix.shares:
-        cases = f"No case's {mix.tag} tag is in the traffic mix, so every case counts the same."
-    else:
-        cases = "Every case counts the same."
-    return (
-        f"Quality is {rule}, from 0 to {TOP_SCORE}{mapped}, less any penalty for tokens over budget. {cases}"
     )

@@ -1,13 +1,17 @@
 """What a reader must be warned of before trusting a report."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
 
 from grading.policy.bands import MEASURES
 from grading.policy.spec import TOP_SCORE, PolicySpec
 from grading.reports.comparing import MOST_STRATA
+from grading.reports.estimating import Share
 from grading.reports.facts import Facts
 from grading.reports.recommending import listed
 from grading.reports.results import Caution, ModelReport
+from grading.reports.scoring import Scores
 from grading.stats.estimate import PROVISIONAL_BELOW
 from grading.stats.power import cases_needed
 from grading.stats.rank_ranges import ModelGap
@@ -60,6 +64,12 @@ def cautions(
             "measures", f"Left out of the composite, as not every model has it: {listed(unshared)}."
         )
     yield from _unmatched(facts, policy)
+
+
+def unscored_shares(shares: Sequence[Share], by_case: Mapping[str, Scores]) -> Iterator[Caution]:
+    scored = [has for scores in by_case.values() if (has := ~np.isnan(scores.trusted)).any()]
+    if empty := [share.value for share in shares if not all(has[share.cases].any() for has in scored)]:
+        yield Caution("mix", f"The traffic mix needs scores for {listed(empty)}, and some model has none.")
 
 
 def mixed_hardware(models: Sequence[ModelReport]) -> bool:

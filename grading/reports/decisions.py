@@ -76,10 +76,11 @@ def save_decision(live: LiveReport, choice: Choice, by: User | None, *, shown: s
     _check(report, choice)
     if shown and shown != report_id(report):
         raise Conflict("The report's figures changed while you were writing. Check them, then save again.")
+    voted = [row.run for row in report.preference.models] if report.preference else []
     read = Evaluation.objects.filter(
+        Q(output__run__in=live.selection.runs) | Q(pair__a__run__in=voted, pair__b__run__in=voted),
         current=True,
         grader__in=report.provenance.grader_versions,
-        output__run__in=live.selection.runs,
         pk__lte=report.provenance.last_evaluation or 0,
     )
     pinned = stretches(read.order_by("pk").values_list("pk", flat=True))

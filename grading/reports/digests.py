@@ -28,6 +28,7 @@ class ModelDecision:
     composite_estimate: Estimate = INVALID
     coverage: float | None = None
     sources: tuple[str, ...] = ()
+    win_rate: Estimate = INVALID
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,7 @@ def decisions_in(report: Report) -> Decisions:
             composite_estimate=model.composite,
             coverage=model.quality.coverage,
             sources=model.quality.sources,
+            win_rate=report.win_rate(model.model),
         )
         for model in by_decision(report.models)
     ]

@@ -25,7 +25,8 @@ COLUMNS = (
     "suite", "version", "model", "run", "tag", "value", "cases", "quality", "quality_low", "quality_high",
     "rank_best", "rank_worst", "raw_quality", "coverage", "sources", "efficiency", "reliability", "composite",
     "decision", "flags", "reason", "pass_rate", "cost_per_task", "cost_per_passed_task", "latency_p50_ms",
-    "latency_p90_ms", "latency_p99_ms", "policy", "dataset_id", "ledger_head",
+    "latency_p90_ms", "latency_p99_ms", "win_rate", "win_rate_low", "win_rate_high", "policy", "dataset_id",
+    "ledger_head",
 )  # fmt: skip
 
 
@@ -105,6 +106,8 @@ def _rows(report: Report) -> Iterator[dict[str, Any]]:
     for decided in decisions_in(report).models:
         row = {name: plain(value) for name, value in vars(decided).items() if name in COLUMNS}
         row |= {"sources": " ".join(decided.sources), "flags": " ".join(decided.flags)}
+        wins = decided.win_rate
+        row |= {"win_rate": wins.value, "win_rate_low": wins.low, "win_rate_high": wins.high}
         if model := report.model(decided.model):
             row |= _quality(Figure(model.quality.adjusted, model.quality.cases), model.rank)
             row |= {

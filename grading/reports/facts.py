@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from evalsite.names import natural_order
 from grading.policy.spec import TOP_SCORE, HardRequirements
 from grading.stats.arrays import Floats, Ints, Mask, group_means
+from grading.stats.estimate import Estimate
 
 UNTAGGED = "(none)"
 
@@ -105,6 +106,26 @@ class Provenance:
     """The id of the project's newest evaluation when the figures were computed."""
 
 
+@dataclass(frozen=True)
+class WinRate:
+    model: str
+    run: int
+    win_rate: Estimate
+    cases: int
+    coverage: float
+    rank: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Preference:
+    """What people's votes in a pairwise queue say. No policy bears on it."""
+
+    queue: str | None
+    models: tuple[WinRate, ...]
+    """Highest first."""
+    notes: tuple[str, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Facts:
     provenance: Provenance
@@ -127,6 +148,8 @@ class Facts:
     """What the reader must know about where the scores came from."""
     declared_criteria: frozenset[str] = frozenset()
     """Those of the suite's rubric, whether or not anything has scored them."""
+    sufficient_graders: frozenset[str] = frozenset()
+    preference: Preference | None = None
 
     def required_percents(self, hard: HardRequirements) -> dict[str, float]:
         """By each hard grader's label, since a policy names a grader as its suite does."""

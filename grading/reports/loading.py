@@ -7,7 +7,8 @@ import numpy as np
 
 from grading.models.evaluations import Evaluation, GraderVersion
 from grading.reports.code_scores import code_scores
-from grading.reports.facts import Facts, Provenance, RunFacts, RunLabel, strata_by_tag
+from grading.reports.facts import Facts, Provenance, RunFacts, RunLabel, code_label, strata_by_tag
+from grading.reports.preferences import preference_in
 from grading.reports.rubric_scores import rubric_scores
 from grading.reports.selection import Selection
 from runner.models.runs import Output, Run
@@ -56,6 +57,9 @@ def load_facts(selection: Selection, last_evaluation: int | None = None) -> Fact
             )
         )
     names = {kind: tuple(sorted({g.name for g in graders if g.kind == kind})) for kind in GraderVersion.Kind}
+    preference = preference_in(selection)
+    voted = [selection.pairwise_sample.grader] if preference and selection.pairwise_sample else []
+    sufficient = [spec["name"] for spec in version.spec.get("graders", []) if spec.get("sufficient")]
     return Facts(
         provenance=Provenance(
             suite=version.suite.name,
@@ -66,7 +70,7 @@ def load_facts(selection: Selection, last_evaluation: int | None = None) -> Fact
             rubric=str(rubric.version) if rubric.version else None,
             judges=names[GraderVersion.Kind.JUDGE],
             graders=names[GraderVersion.Kind.CODE],
-            grader_versions=tuple(sorted({grader.pk for grader in graders})),
+            grader_versions=tuple(sorted({grader.pk for grader in (*graders, *voted)})),
             last_evaluation=last_evaluation,
         ),
         tags=strata_by_tag([tags for _, tags in cases]),
@@ -79,6 +83,8 @@ def load_facts(selection: Selection, last_evaluation: int | None = None) -> Fact
         judges_alone=rubric.judges_alone,
         doubt=STAIRCASE_DOUBT if version.spec.get("staircase") else rubric.doubt,
         declared_criteria=_declared_criteria(version, rubric.version),
+        sufficient_graders=frozenset(code_label(name, rubric.criteria) for name in sufficient),
+        preference=preference,
         notes=(*rubric.notes, *selection.notes, *(() if graders else _other_tools(selection))),
     )
 

@@ -19,7 +19,7 @@ PolicyOption = Annotated[
 ]
 VersionOption = Annotated[str, Option("--suite-version", help="By default, the newest that has a valid run.")]
 QueueOption = Annotated[
-    str, Option("--queue", help="By default, the newest rubric queue with settled items.")
+    str, Option("--queue", help="By default, the newest queue of each kind with settled items.")
 ]
 RunsOption = Annotated[list[int] | None, Option("--run", help="Only this run. Repeat for several.")]
 ScoresOption = Annotated[

@@ -24,7 +24,7 @@ def optional_text(description: str) -> serializers.CharField:
 class ScopeQuery(serializers.Serializer):
     policy = optional_text("NAME or NAME@VERSION. By default, the project's policy.")
     version = optional_text("The suite's version. By default, the newest that has a valid run.")
-    queue = optional_text("The rubric queue whose scores to use. By default, the newest with settled items.")
+    queue = optional_text("The queue whose scores to use. By default, the newest with settled items.")
     scores = serializers.ChoiceField([source.value for source in Source], default="merged")
     judges = serializers.ListField(child=serializers.CharField(), default=list)
     models = serializers.ListField(child=serializers.CharField(), default=list)

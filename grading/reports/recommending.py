@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from grading.policy.outcomes import Outcome
+from grading.reports.facts import Preference
 from grading.reports.results import Gap, ModelReport, Recommendation
 
 MOST_NAMED = 5
@@ -23,9 +24,13 @@ def by_decision(models: Sequence[ModelReport]) -> list[ModelReport]:
     )
 
 
-def recommend(models: Sequence[ModelReport], gaps: Sequence[Gap]) -> Recommendation:
+def recommend(
+    models: Sequence[ModelReport], gaps: Sequence[Gap], preference: Preference | None
+) -> Recommendation:
     """`models` come from the highest quality to the lowest."""
     scored = [model for model in models if model.quality.adjusted.value is not None]
+    if preference and not scored:
+        return Recommendation(None, *_preferred(preference), *_cheapest(models))
     if not scored:
         return Recommendation(
             None,
@@ -48,6 +53,19 @@ def recommend(models: Sequence[ModelReport], gaps: Sequence[Gap]) -> Recommendat
         headline = f"No model meets the policy, not even {best.model}."
     certainty = f"{best.reason} {_standing(best, gaps)}".strip()
     return Recommendation(chosen, headline, certainty, *_cheapest(models))
+
+
+def _preferred(preference: Preference) -> tuple[str, str]:
+    first = preference.models[0]
+    if first.rank == (1, 1):
+        headline, finding = f"People prefer {first.model}.", "it is significantly above every other model's"
+    else:
+        headline, finding = "People's votes show no clear favourite.", "its lead may be chance"
+    return headline, (
+        f"On {first.cases:,} case{'s' * (first.cases != 1)}, {first.model} has the highest win rate, and "
+        f"{finding}. Votes do not say how good a model is, so a decision needs scores from a rubric queue, "
+        "a judge or a code grader."
+    )
 
 
 def _standing(model: ModelReport, gaps: Sequence[Gap]) -> str:

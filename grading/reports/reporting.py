@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from django.db.models import Count, Max
+from django.db.models import Count, Max, Sum
 
 from evalsite.models.projects import Project
 from grading.models.evaluations import Evaluation
@@ -59,10 +59,10 @@ class LiveReport:
 
 def _stamp(selection: Selection) -> tuple[Hashable, int | None]:
     """Something that changes whenever the selection's facts do, and the id of the newest evaluation."""
-    version, sample = selection.version, selection.sample
-    # An evaluation is only ever added or superseded: the first moves the highest id, the second the count.
+    version, samples = selection.version, (selection.sample, selection.pairwise_sample)
+    # PostgreSQL commits ids out of order, so a late replacement can leave the count and the highest as they were.
     current = Evaluation.objects.filter(grader__project=version.suite.project_id, current=True)
-    seen = current.aggregate(count=Count("pk"), last=Max("pk"))
+    seen = current.aggregate(count=Count("pk"), total=Sum("pk"), last=Max("pk"))
     runs = [
         (run.pk, run.created_at, run.finished_at, str(run.graders or run.version.spec.get("graders")))
         for run in selection.runs
@@ -80,7 +80,7 @@ def _stamp(selection: Selection) -> tuple[Hashable, int | None]:
     return (
         version.pk,
         version.created_at,
-        sample and (sample.pk, sample.size),
+        *(sample and (sample.pk, sample.size) for sample in samples),
         *runs,
         *asked,
         *seen.values(),

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from grading.policy.flags import Flag
 from grading.policy.outcomes import Outcome, Requirement
 from grading.policy.spec import PolicySpec
-from grading.reports.facts import LeftOut, Provenance, RunLabel
+from grading.reports.facts import LeftOut, Preference, Provenance, RunLabel
 from grading.stats.estimate import Estimate, is_provisional
 
 
@@ -189,6 +189,7 @@ class Report:
     gaps: tuple[Gap, ...]
     breakdowns: tuple[Breakdown, ...]
     exposure: tuple[Holdout, ...] = ()
+    preference: Preference | None = None
 
     @property
     def policy_reference(self) -> str:
@@ -196,6 +197,10 @@ class Report:
 
     def model(self, name: str | None) -> ModelReport | None:
         return next((model for model in self.models if model.model == name), None)
+
+    def win_rate(self, name: str) -> Estimate:
+        rows = self.preference.models if self.preference else ()
+        return next((row.win_rate for row in rows if row.model == name), Estimate.undefined("no votes"))
 
     @property
     def ranked(self) -> list[ModelReport]:

@@ -70,9 +70,6 @@ def rubric_scores(selection: Selection, output_ids: Mapping[int, Ints]) -> Rubri
     elif evidence.judges and not evidence.mergeable:
         notes.append(f"The scores of {names} are not merged in: {evidence.reason}.")
 
-    if sample and not sample.random and sample.size < selection.version.entries.count():
-        doubt = "Its quality rests on cases that were picked, not drawn at random."
-
     scale = evidence.criteria
     step = TOP_SCORE / (scale.high - scale.low)
     has_judge = [not np.isnan(column).all() for column in judges.T]

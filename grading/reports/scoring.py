@@ -1,6 +1,6 @@
 """One run's outputs scored under a policy: criteria combined, and token multipliers applied."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from grading.policy.budgets import excess, multiplier
 from grading.policy.spec import TOP_SCORE, PolicySpec
 from grading.reports.facts import UNTAGGED, Facts, RunFacts
-from grading.stats.arrays import Floats, divide
+from grading.stats.arrays import Floats, Mask, divide
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +38,18 @@ class ScoredRun:
     """1 or 0, and NaN as for the multiplier."""
 
 
+@dataclass(frozen=True, eq=False)
+class Division:
+    """Which of the answered cases get their quality from code, and which need the rubric."""
+
+    by_code: Mask
+    """These count with or without a rubric score."""
+    by_rubric: Mask
+    """Those that have a rubric score speak for the rest."""
+    waiting: int = 0
+    """How many of the latter have only a code score."""
+
+
 def criterion_weights(facts: Facts, policy: PolicySpec) -> dict[str, float]:
     """The weight in quality of each criterion and scored code grader that has any."""
     graders = {name for run in facts.runs for name in run.code}
@@ -57,7 +69,32 @@ def scale_step(facts: Facts, weights: Mapping[str, float]) -> float:
     return float(np.average(steps, weights=list(weights.values()))) if steps else 1.0
 
 
-def combined(facts: Facts, run: RunFacts, weights: Mapping[str, float]) -> Scores:
+def divide_cases(facts: Facts, weights: Mapping[str, float]) -> Division:
+    def cases(tables: Iterable[Mapping[str, Floats]], names: Iterable[str]) -> Mask:
+        """Those on which some run's table has a value under one of these names."""
+        found = np.zeros(facts.provenance.cases, dtype=bool)
+        for run, table in zip(facts.runs, tables, strict=True):
+            for name in table.keys() & set(names):
+                found[run.case[~np.isnan(table[name])]] = True
+        return found
+
+    criteria = weights.keys() & facts.criteria.keys()
+    applies = cases((run.covered for run in facts.runs), criteria)
+    judged = cases((run.judge for run in facts.runs), criteria)
+    scored = judged | cases((run.human for run in facts.runs), criteria)
+    by_code, coded = np.zeros((2, facts.provenance.cases), dtype=bool)
+    for grader in weights.keys() - criteria if scored.any() else ():
+        graded = cases((run.code for run in facts.runs), [grader])
+        # No sample speaks for a grader's cases unless it holds some of them.
+        alone = not scored[graded].any() or (grader in facts.sufficient_graders and not judged[graded].all())
+        by_code |= graded if alone else graded & ~applies
+        coded |= graded
+    return Division(by_code, applies & ~by_code, int((coded & ~by_code & ~scored).sum()))
+
+
+def combined(
+    facts: Facts, run: RunFacts, weights: Mapping[str, float], by_code: Mask | None = None
+) -> Scores:
     """Quality from 0 to 5: the weighted mean of the criteria that an output has, with code in both scores."""
     size = len(run.case)
 
@@ -71,19 +108,27 @@ def combined(facts: Facts, run: RunFacts, weights: Mapping[str, float]) -> Score
     if not weights.keys() & facts.criteria.keys():
         return Scores(divide(*code))
     rated = totals(run.judge if facts.judges_alone else run.human)
-    trusted = np.where(rated[1] > 0, divide(*(rated + code)), np.nan)
+    # A run with no rubric score at all must not be ranked, on its code scores, among runs that have both.
+    alone = by_code[run.case] if by_code is not None and rated[1].any() else np.zeros(size, dtype=bool)
+    trusted = np.where((rated[1] > 0) | alone, divide(*(rated + code)), np.nan)
     if facts.judges_alone or not facts.random_sample:
         return Scores(trusted)
     judged = totals(run.judge)
     if judged[1].any():
-        return Scores(trusted, np.where(judged[1] > 0, divide(*(judged + code)), np.nan))
-    # Code scores on the unrated cases still say something. A constant keeps ungraded cases in the estimate.
-    return Scores(trusted, np.nan_to_num(divide(*code), nan=TOP_SCORE / 2) if code[1].any() else None)
+        proxy = np.where(judged[1] > 0, divide(*(judged + code)), np.nan)
+    elif code[1][~alone].any():
+        # Code scores on the unrated cases still say something. A constant keeps ungraded cases in the estimate.
+        proxy = np.nan_to_num(divide(*code), nan=TOP_SCORE / 2)
+    else:
+        return Scores(trusted)
+    return Scores(trusted, np.where(alone, np.nan, proxy))
 
 
-def score_run(facts: Facts, run: RunFacts, policy: PolicySpec, weights: Mapping[str, float]) -> ScoredRun:
+def score_run(
+    facts: Facts, run: RunFacts, policy: PolicySpec, weights: Mapping[str, float], by_code: Mask
+) -> ScoredRun:
     factor, overran = _budget_use(facts, run, policy)
-    raw = combined(facts, run, weights)
+    raw = combined(facts, run, weights, by_code)
     adjusted = raw.times(np.nan_to_num(factor, nan=1))
     allowed = run.answered.copy()
     for name in run.passed.keys() & facts.required_percents(policy.hard_requirements):

@@ -54,6 +54,7 @@ class Selection:
     judges: tuple[str, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
     notes: tuple[str, ...] = ()
+    pairwise_sample: Sample | None = None
 
 
 def select(project: Project, scope: Scope) -> Selection:
@@ -75,10 +76,11 @@ def select(project: Project, scope: Scope) -> Selection:
         }
         runs = [run for run in runs if run.model not in names]
 
-    sample = rubric_sample_named(suite, scope.queue) if scope.queue else None
-    version = _version(suite, scope, sample, runs)
-    if sample is None and scope.scores is Source.MERGED:
-        sample = _newest_sample(version)
+    named = sample_named(suite, scope.queue) if scope.queue else None
+    version = _version(suite, scope, named, runs)
+    settled = settled_samples(suite) if scope.scores is Source.MERGED else []
+    samples = [each for each in (named, *settled) if each and each.version_id == version.pk]
+    sample = next((each for each in samples if not each.grader.pairwise), None)
     rated = set(sample.runs.values_list("pk", flat=True)) if sample else set()
     usable = [run for run in runs if run.state == Run.State.DONE and run.valid]
     eligible = [run for run in usable if run.version_id == version.pk or run.pk in rated or scope.runs]
@@ -93,6 +95,7 @@ def select(project: Project, scope: Scope) -> Selection:
         judges=scope.judges,
         left_out=(*_left_out(version, runs, usable, chosen), *retired.values()),
         notes=_notes(version, sample, eligible, chosen, rated),
+        pairwise_sample=next((each for each in samples if each.grader.pairwise), None),
     )
 
 
@@ -114,15 +117,15 @@ def rubric_sample_named(suite: Suite, name: str) -> Sample:
     return sample
 
 
-def rubric_samples(suite: Suite) -> list[Sample]:
-    """The suite's rubric queues that have settled items, newest first."""
+def settled_samples(suite: Suite) -> list[Sample]:
+    """The suite's queues that have settled items, newest first."""
     settled = Evaluation.objects.filter(grader=OuterRef("grader"), current=True)
-    samples = Sample.objects.filter(Exists(settled), version__suite=suite, grader__pairwise=False)
+    samples = Sample.objects.filter(Exists(settled), version__suite=suite)
     return list(samples.select_related("grader__rubric").order_by("-pk"))
 
 
-def _newest_sample(version: SuiteVersion) -> Sample | None:
-    return next((sample for sample in rubric_samples(version.suite) if sample.version_id == version.pk), None)
+def rubric_samples(suite: Suite) -> list[Sample]:
+    return [sample for sample in settled_samples(suite) if not sample.grader.pairwise]
 
 
 def _version(suite: Suite, scope: Scope, sample: Sample | None, runs: list[Run]) -> SuiteVersion:

@@ -7,7 +7,7 @@ from django import template
 from django.template.defaulttags import querystring
 from django.utils.html import format_html
 
-from evalsite.charts import data_url
+from evalsite.charts.serving import embedded_chart, fetched_chart
 from evalsite.templatetags.ui import with_interval
 from grading.reports.explaining import money
 from grading.reports.recommending import listed
@@ -22,10 +22,9 @@ _BADGES = {"adopt": "good", "review": "warn", "reject": "bad"}
 @register.simple_tag(takes_context=True)
 def chart(context: template.Context, name: str, description: str) -> str:
     """A page fetches each chart apart, so that it need not wait for them. A file carries them inside."""
-    source = (
-        data_url(context["charts"][name]) if context.get("standalone") else querystring(context, chart=name)
-    )
-    return format_html('<img class="chart" src="{}" alt="{}">', source, description)
+    if context.get("standalone"):
+        return embedded_chart(context["charts"][name], description)
+    return fetched_chart(querystring(context, chart=name), description)
 
 
 @register.simple_block_tag(takes_context=True)

@@ -91,9 +91,11 @@ class Command(EvalsiteCommand):
             self.show(found, as_json)
             return
         columns = ("model", "decision", "efficiency", "reliability", "coverage", "sources", "flags")
+        voted = any(row.win_rate.value is not None for row in found.models)
         rows = [
             {"model": row.model, "quality": row.quality_estimate, "composite": row.composite}
             | {name: getattr(row, name) for name in columns}
+            | ({"win_rate": row.win_rate} if voted else {})
             for row in found.models
         ]
         self.show(

@@ -255,3 +255,54 @@ def test_saturated_suites_and_mixed_graders_are_warned_of():
 def test_a_report_survives_json_even_with_nothing_scored():
     for found in (report(), report(run()), report(run(human={"q": [1, 4]}, cost=1, latency_ms=[5, 9]))):
         assert TypeAdapter(Report).validate_python(plain(found)) == found
+
+
+def test_a_share_of_the_mix_is_not_doubled_by_two_spellings():
+    tags = ({"language": "en"}, {"language": "EN"}, {"language": "de"}, {"language": "de"})
+    mix = {"traffic_mix": {"tag": "language", "shares": {"en": 50, "de": 50}}}
+    assert report(run(human={"q": [4, 4, 2, 2]}), tags=tags, policy=mix).models[0].quality.raw.value == 3
+
+
+def test_an_unscored_share_of_the_mix_is_named():
+    mix = {"traffic_mix": {"tag": "language", "shares": {"en": 50, "de": 50}}}
+    found = report(run(human={"q": [4, NAN]}), tags=({"language": "en"}, {"language": "de"}), policy=mix)
+    assert found.models[0].quality.adjusted.value is None
+    assert "needs scores for de," in found.warnings[-1].text
+
+
+def test_cases_graded_by_code_alone_keep_their_share_when_people_rate_a_sample_of_the_rest():
+    def mixed(model, rated, code):
+        return run(
+            model, human={"q": [NAN] * 10 + [rated] * 6 + [NAN] * 24}, code={"ok": [code] * 10 + [NAN] * 30}
+        )
+
+    found = report(mixed("a", 4, 0), mixed("b", 3, 5), mixed("unrated", NAN, 5))
+    assert [(m.model, m.quality.adjusted.value, m.quality.cases) for m in found.models] == [
+        ("b", 3.5, 16),
+        ("a", 3, 16),
+        ("unrated", None, 0),
+    ]
+    assert found.gaps[0].difference.value == 0.5
+    assert [model.quality.pass_rate.estimate.value for model in found.ranked] == [0.25, 0.75]
+    assert "On 10 cases, code's score counts" in found.weighting
+
+
+def test_a_code_score_stands_in_for_a_rating_only_where_the_suite_says_so():
+    scored = run(human={"q": [1, NAN, NAN, NAN]}, code={"ok": [5] * 20 + [NAN] * 20})
+    waiting = report(scored)
+    assert (waiting.models[0].quality.raw.value, "On 15 cases" in waiting.weighting) == (2, True)
+    counted = report(scored, sufficient_graders=frozenset({"ok"})).models[0].quality
+    assert (counted.raw.value, counted.cases) == (((5 * 3 + 15 * 5) / 20 + 1) / 2, 25)
+
+
+@pytest.mark.parametrize("judged", [False, True])
+def test_intervals_over_code_and_a_rated_sample_hold_the_truth(judged):
+    rng, held = np.random.default_rng(2), []
+    for _ in range(100):
+        by_code, scores = rng.random(120) < 0.3, rng.binomial(5, 0.8, 120)
+        human = np.where(~by_code & (np.arange(120) < 40), scores, NAN)
+        judge = {"q": np.where(by_code, NAN, scores - rng.integers(0, 2, 120))} if judged else {}
+        code = np.where(by_code, 5 * rng.binomial(1, 0.4, 120), NAN)
+        found = report(run(cases=120, human={"q": human}, judge=judge, code={"ok": code}), cases=120)
+        held.append(found.models[0].quality.raw.holds(0.3 * 2 + 0.7 * 4))
+    assert np.mean(held) >= 0.93

@@ -1,16 +1,22 @@
+import csv
+import io
 import re
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from annotation.queues.creating import Plan, create_queue
 from annotation.rating.importing import import_ratings
 from grading.judges.importing import import_scores
 from grading.judges.versions import judge_named
+from grading.models.decisions import Decision
+from grading.models.evaluations import Evaluation
 from grading.models.judges import JudgeVersion
 from grading.policy.spec import HardRequirements
 from grading.policy.versions import add_policy, policy_named
+from grading.reports.decisions import pinned_count, pinned_report
 from grading.reports.reporting import live_report
 from grading.reports.selection import Scope
 from suites.finding import suite_named
@@ -29,6 +35,7 @@ from tests.reporting import (
     rated_queue,
     ratings_file,
 )
+from tests.voting import voted_queue
 
 
 def test_the_command_and_the_api_give_the_same_decisions(version, cli, api_for, engineer):
@@ -183,3 +190,37 @@ def test_a_policy_binds_a_grader_that_shares_its_name_with_a_criterion(version, 
     assert [(r.name, r.threshold, r.value) for r in big.requirements] == [("helpful (code)", 99, 97.5)]
     assert big.decision == "reject"
     assert big.quality.pass_rate.estimate.value == 39 / 40
+
+
+@pytest.mark.parametrize("plan", [{"cases": [f"c{i}" for i in range(10, 40)]}, {"sample": 3}])
+def test_cases_with_an_objective_answer_count_beside_rated_ones(project, cli, tmp_path, plan):
+    version = frozen_suite(project, "demo", 40)
+    SuiteVersion.objects.update(spec={"graders": [{"name": "correct", "type": "exact", "sufficient": True}]})
+    graded_run(version, "m", lambda i: 0)
+    Evaluation.objects.exclude(output__case__key__in=[f"c{i}" for i in range(10)]).delete()
+    rated_queue(version, tmp_path, lambda i, model: 1 if i < 10 else 5, **plan)
+    row = decided(cli)["m"]
+    assert (row["quality"], "picked" in row["reason"]) == (3.75, False)
+
+
+def test_votes_give_win_rates_and_no_quality(project, cli, tmp_path, client_for, lead):
+    version = frozen_suite(project, "demo", 20)
+    for model in ("one", "two"):
+        imported_run(version, model, latency_ms=100)
+    voted_queue(version, tmp_path, "one", "two", lambda i: "b" if i < 17 else "tie" if i < 19 else "a")
+    found = cli("report", "decision", "--suite", "demo", "--json")
+    assert found["recommendation"] == "People prefer two."
+    assert {row["model"]: (row["quality"], row["win_rate"]["value"]) for row in found["models"]} == {
+        "two": (None, pytest.approx(0.9)),
+        "one": (None, pytest.approx(0.1)),
+    }
+    table = csv.DictReader(io.StringIO(cli("report", "export", "--suite", "demo", "--format", "csv")))
+    assert [round(float(row["win_rate"]), 2) for row in table] == [0.1, 0.9]
+    page = client_for(lead).get(reverse("report", args=["default", "demo"]), {"queue": "pairs"})
+    assert "<b>90%</b>" in page.text
+    cli(
+        "decision", "save", "--suite", "demo", "--model", "two", "--outcome", "adopt", "--reasoning", "Liked."
+    )
+    saved = Decision.objects.get()
+    assert (pinned_count(saved), pinned_report(saved).preference) == (20, page.context["report"].preference)
+    assert decided(cli, "--model", "two")["two"]["win_rate"]["value"] is None
