@@ -17,13 +17,6 @@ class BinaryRates:
     positives: int
     negatives: int
 
-    def corrected(self, judged_pass_rate: float) -> float | None:
-        """The pass rate after these errors, if they carry over to the model. None for a judge at chance."""
-        tpr, tnr = self.true_positive.value, self.true_negative.value
-        if tpr is None or tnr is None or tpr + tnr <= 1:
-            return None
-        return min(1.0, max(0.0, (judged_pass_rate + tnr - 1) / (tpr + tnr - 1)))
-
 
 def binary_rates(human: Numbers, judge: Numbers, cases: Labels) -> BinaryRates:
     """Scores are 1 for a pass and 0 for a fail. A unit on which people are evenly split is left out."""

@@ -1,5 +1,6 @@
 """A judge's mean, corrected by human scores on a random sample of the cases (PPI++)."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -66,7 +67,7 @@ def merged_mean(
     `human` is missing on cases outside the random sample. A case with no judge score is left out of both
     sets, so fill failed verdicts with a constant first. With no judge, or fewer than `minimum` cases that
     have both scores, the result is the human mean. For differences, pass the scale of a difference.
-    `these_cases` asks about the cases given, where the default asks about future cases like them.
+    `these_cases` asks about all the cases given, judged or not; the default asks about future cases like them.
     """
     y = floats(human)
     f = np.full(len(y), np.nan) if judge is None else floats(judge)
@@ -76,19 +77,20 @@ def merged_mean(
     n, total = len(labelled), int(judged.sum()) if merged else len(y)
     if not n:
         return MergedMean(Estimate.undefined("no case has a human score"), False, 0, int(judged.sum()))
-    spread = float(labelled.var(ddof=1)) if n > 1 else 0.0
+    spread = float(labelled.var(ddof=1)) if np.ptp(labelled) > 1e-9 else 0.0
     if merged:
         value, weight, jackknife = _corrected(labelled, f[rated & judged], float(f[judged].mean()))
     else:
         value, weight, jackknife = float(labelled.mean()), 0.0, spread / n
-    unrated = 1 - n / total
-    variance = unrated * jackknife + (0 if these_cases else spread / total)
-    step *= unrated**0.5 if these_cases else 1
+    # The rated cases are a sample of the judged ones, and those are a sample of all that are asked about.
+    population = len(y) if these_cases else math.inf
+    variance = (1 - n / total) * jackknife + (1 - total / population) * spread / total
+    step *= (1 - n / population) ** 0.5
     df = n - 2 if merged else n - 1
     result = MergedMean(
         Estimate(value, value, value), merged, n, int(judged.sum()), variance, df, None, weight
     )
-    if not (these_cases and n == total):
+    if n < population:
         result = replace(result, estimate=bounded_interval(value, variance, n, low, high, step=step, df=df))
     if n < 2:
         return result

@@ -21,7 +21,8 @@ def t_below(statistic: float, df: float) -> float:
 def t_test(value: float, variance: float, df: float) -> float:
     """The two-sided p-value of `value` against zero."""
     if variance <= 0:
-        return 1.0 if value == 0 else 0.0
+        # Two equal means differ by rounding error when they were summed in different orders.
+        return 1.0 if abs(value) < 1e-9 else 0.0
     return 2 * t_below(-abs(value) / math.sqrt(variance), df)
 
 

@@ -95,7 +95,6 @@ def test_both_orders():
 def test_binary_rates():
     result = binary_rates([1, 1, 1, 1, 0, 0, 0.5], [1, 1, 1, 0, 0, 0, 1], range(7))
     assert (result.true_positive, result.true_negative) == (wilson(3, 4), wilson(2, 2))
-    assert result.corrected(0.6) == pytest.approx(0.8)
     assert binary_rates([1], [1], [1]).true_negative.reason == "people failed nothing"
 
 

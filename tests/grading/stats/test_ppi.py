@@ -37,6 +37,19 @@ def test_a_constant_or_contrary_judge_gets_no_weight(judge):
     assert (result.weight, result.estimate.value) == (0, 3)
 
 
+def test_these_cases_include_those_that_the_judge_never_saw():
+    human = Y[:6] * 4 + [None] * 24
+    result = merged_mean(human, F[:6] * 4 + [None] * 24, 0, 5, these_cases=True)
+    assert result.merged
+    assert result.variance == pytest.approx(merged_mean(human, None, 0, 5, these_cases=True).variance)
+    assert result.estimate.low < 2.7
+
+
+def test_rounding_error_is_no_gap_and_no_saving():
+    assert merged_mean([0.1, 0.2, -0.3], None, -5, 5, these_cases=True).p_value == 1
+    assert merged_mean([0.1] * 30 + [None] * 30, range(60), 0, 5).saved_cases == 0
+
+
 def simulated(rng, kind, rated, cases=400):
     human = rng.choice([1, 2, 3, 4, 5], cases, p=[0.04, 0.08, 0.18, 0.35, 0.35]).astype(float)
     biased = np.clip(np.round(human - 0.9 + rng.normal(0, 0.6, cases)), 1, 5)
