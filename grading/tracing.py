@@ -10,6 +10,7 @@ from django.db.models.functions import Coalesce
 from evalsite.errors import NotFound
 from evalsite.ledger.history import RowHistory, histories
 from evalsite.models.projects import Project
+from grading.judges.versions import judge_caveats
 from grading.models.evaluations import Evaluation, GraderVersion
 from runner.models.runs import Output, Run
 
@@ -20,6 +21,7 @@ class EvaluationRow:
     case_id: str
     models: list[str]
     grader: str
+    grader_id: int
     status: str
     scores: dict[str, float | None]
 
@@ -32,6 +34,8 @@ class GraderFacts:
     fingerprint: str
     rubric: str | None
     config: dict[str, Any]
+    caveat: str | None
+    """For a judge: `unchecked` or `failed its fixtures`."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,7 @@ def evaluations_behind(
     found = Evaluation.objects.filter(grader__project=project, current=True).annotate(
         case_key=Coalesce("output__case__key", "pair__a__case__key")
     )
+    found = found.exclude(grader__kind=GraderVersion.Kind.IMPORTING)
     if run is not None:
         found = found.filter(Q(output__run=run) | Q(pair__a__run=run) | Q(pair__b__run=run))
     if grader is not None:
@@ -91,6 +96,7 @@ def evaluations_behind(
     return found.order_by("-pk").values(
         "id",
         "case_key",
+        "grader_id",
         "status",
         "scores",
         grader_name=F("grader__name"),
@@ -101,12 +107,15 @@ def evaluations_behind(
 
 def describe_row(row: dict[str, Any]) -> EvaluationRow:
     models = [model for model in (row["first"], row["second"]) if model]
-    return EvaluationRow(row["id"], row["case_key"], models, row["grader_name"], row["status"], row["scores"])
+    return EvaluationRow(
+        row["id"], row["case_key"], models, row["grader_name"], row["grader_id"], row["status"], row["scores"]
+    )
 
 
 def describe_grader(grader: GraderVersion) -> GraderFacts:
     rubric = str(grader.rubric) if grader.rubric else None
-    return GraderFacts(grader.pk, grader.kind, grader.name, grader.fingerprint, rubric, grader.config)
+    caveat = judge_caveats([grader.pk]).get(grader.pk)
+    return GraderFacts(grader.pk, grader.kind, grader.name, grader.fingerprint, rubric, grader.config, caveat)
 
 
 def describe_run(run: Run) -> RunFacts:

@@ -12,10 +12,11 @@ from annotation.judge_calibration.revising import run_judge, save_judge
 from annotation.judge_calibration.summaries import JudgeDetail, JudgeSummary, describe, summarise
 from annotation.queues.finding import queue_named
 from evalsite.apiviews import PAGING, Listing, ProjectAPI, answer, listing, shape, validated
+from evalsite.jobstatus import JobStatus, describe_job
 from evalsite.tables import ReadOptions, parse_mapping
 from evalsite.yamlfiles import validate
 from grading.judges.fixtures import FixtureFile
-from grading.judges.importing import ImportedScores, import_upload, rubric_or_pairs
+from grading.judges.importing import rubric_or_pairs, start_import
 from grading.judges.running import RunStatus, jobs_of, run_status
 from grading.judges.versions import judge_by_id, judge_versions, set_retired
 from grading.models.judges import JudgeCalibration
@@ -108,22 +109,24 @@ class JudgesAPI(ProjectAPI):
         given = validated(NewJudge, request.data)
         if "fixtures" in given:
             given["fixtures"] = validate({"fixtures": given["fixtures"]}, FixtureFile, "request").fixtures
-        return answer(describe(save_judge(self.project, **given)), status=201)
+        return answer(describe(save_judge(self.project, by=self.user, **given)), status=201)
 
 
 class JudgeImportAPI(ProjectAPI):
     parser_classes = [MultiPartParser]
 
-    @extend_schema(request=JudgeScoresFile, responses={201: shape(ImportedScores)})
+    @extend_schema(request=JudgeScoresFile, responses={202: shape(JobStatus)})
     def post(self, request: Request) -> Response:
-        """Import scores that judges gave elsewhere."""
+        """Import scores that judges gave elsewhere. The job's result is that of `judge import`."""
         given = validated(JudgeScoresFile, request.data)
         rubric = rubric_or_pairs(
             self.project, given.get("rubric"), given["pairwise"], given.get("rubric_version")
         )
         options = ReadOptions(parse_mapping(given.get("map")), given["encoding"], given["worksheet"])
         suite = suite_named(self.project, given["suite"])
-        return answer(import_upload(suite, rubric, given["file"], options), status=201)
+        return answer(
+            describe_job(start_import(suite, rubric, given["file"], options, self.user)), status=202
+        )
 
 
 class JudgeAPI(ProjectAPI):
@@ -136,7 +139,7 @@ class JudgeAPI(ProjectAPI):
     def patch(self, request: Request, judge_id: int) -> Response:
         """Retire all of the judge's versions, which leaves them out of default panels, or bring them back."""
         retired = validated(JudgeChange, request.data)["retired"]
-        return answer(describe(set_retired(judge_by_id(self.project, judge_id), retired)))
+        return answer(describe(set_retired(judge_by_id(self.project, judge_id), retired, self.user)))
 
 
 class JudgeRunsAPI(ProjectAPI):

@@ -57,6 +57,7 @@ class PlanAPI(ProjectAPI):
     def get(self, request: Request, name: str) -> Response:
         """How many more cases, and rater hours, would tell two models apart."""
         asked, queue = validated(PlanQuery, request.query_params), queue_named(self.project, name)
+        look(queue, self.user)
         evidence = named_evidence(queue.drawn, asked["judges"])
         return answer(plan_cases(queue, evidence, asked["first"], asked["second"], asked.get("gap")))
 

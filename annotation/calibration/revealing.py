@@ -33,6 +33,7 @@ from evalsite.models.accounts import User
 from grading.judges.verdicts import verdicts_in
 from grading.judges.versions import judge_named
 from grading.models.evaluations import PREFERENCE
+from grading.models.judges import JudgeVersion
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class RevealedItem:
     criteria: list[str]
     voters: list[Voter]
     judge: BlindRating | None
+    judge_caveat: str | None
     reference: BlindRating | None
     example: bool
     remarks: list[Said]
@@ -145,12 +147,8 @@ def _as_rating(item: Item, scores: dict[str, float | None], comment: str) -> Bli
     return BlindRating(None if choice else scores, choice, comment, False)
 
 
-def _judge(session: Session, item: Item) -> BlindRating | None:
-    if not session.judge:
-        return None
-    scored = judge_named(session.queue.project, session.judge).grader.evaluations.filter(
-        current=True, status="scored"
-    )
+def _judge(judge: JudgeVersion, session: Session, item: Item) -> BlindRating | None:
+    scored = judge.grader.evaluations.filter(current=True, status="scored")
     if not (evaluation := scored.filter(**item.target).first()):
         return None
     reasons = next((verdict.reasons for verdict in verdicts_in(evaluation).values()), "")
@@ -173,13 +171,15 @@ def describe_reveal(session: Session, item: Item, user: User | None = None) -> R
         )
     gold = Gold.objects.filter(item=item).first()
     remarks = item.remarks.order_by("pk").values_list("participant__rater__name", "text", "created_at")
+    judge = judge_named(session.queue.project, session.judge) if session.judge else None
     return RevealedItem(
         id=item.pk,
         number=item.position + 1,
         text=_text(queue, item, user),
         criteria=queue.criteria_for(item.case.tags),
         voters=[Voter(name, rounds.get(1), rounds.get(2)) for name, rounds in sorted(votes.items())],
-        judge=_judge(session, item),
+        judge=_judge(judge, session, item) if judge else None,
+        judge_caveat=judge.caveat if judge else None,
         reference=_as_rating(item, gold.scores, gold.reason) if gold else None,
         example=bool(gold and gold.example),
         remarks=[Said(*remark) for remark in remarks],

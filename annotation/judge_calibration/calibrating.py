@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from django.db import transaction
 from pydantic import TypeAdapter
 
 from annotation.judge_calibration.bias import measure_bias, own_models
@@ -13,21 +14,30 @@ from annotation.judge_calibration.results import Calibration, Change, Figures
 from annotation.judge_calibration.verdict import STAND_IN, TRUSTED
 from annotation.models.queues import Queue
 from annotation.rating.blinding import DEFAULT_QUESTION
-from evalsite.errors import NotFound, Refusal
+from evalsite.errors import Conflict, NotFound, Refusal
 from evalsite.jsonable import plain
 from evalsite.models.accounts import User
 from evalsite.models.projects import Project
-from grading.judges.material import load_material
 from grading.judges.spec import tidy
-from grading.judges.versions import judge_versions, looks_at_test
+from grading.judges.versions import (
+    example_questions,
+    judge_versions,
+    lock,
+    looks_at_test,
+    record_rows,
+    tuning_cases,
+)
 from grading.merging.units import Criteria, load_scores
 from grading.models.judges import JudgeCalibration, JudgeVersion
 from grading.stats.alt_test import EXPERTS
 from grading.stats.correlation import correlation_gain
 from grading.stats.means import unit_mean
+from grading.stats.split import in_test_split
 from suites.exposure.recording import record_scoring
 
 MANY_LOOKS = 5
+OUTCOMES = {(): "no clear change", (True,): "better", (False,): "worse", (False, True): "mixed"}
+"""By the ways in which the error and the correlation clearly moved. True is for the better."""
 _stored = TypeAdapter(Calibration)
 
 
@@ -41,7 +51,13 @@ def result_of(record: JudgeCalibration) -> Calibration:
     result = _stored.validate_python(record.result)
     # PostgreSQL does not keep the order of a JSON object's keys.
     names = Criteria.of(record.judge.grader.rubric).names
-    return replace(result, criteria={name: result.criteria[name] for name in names})
+    voided = ("The judge's scores have been replaced since. Calibrate it again.",)
+    return replace(
+        result,
+        held_out=record.held_out,
+        criteria={name: result.criteria[name] for name in names},
+        notes=result.notes + (voided if result.held_out and not record.held_out else ()),
+    )
 
 
 def calibration_by_id(project: Project, pk: int) -> JudgeCalibration:
@@ -67,6 +83,7 @@ def calibrate(
         raise Refusal(
             "Epsilon must lie between 0 and 0.5: 0.2 for experts, 0.15 for trained reviewers, 0.1 for a crowd."
         )
+    imports = JudgeVersion.objects.get(pk=judge.pk).imports
     whole = line_up(judge, queue)
     if not whole.rated.any():
         raise Refusal(f"Queue {queue} has no ratings yet, so there is nothing to compare the judge with.")
@@ -81,19 +98,14 @@ def calibrate(
     overall = (
         criteria[names[0]] if len(names) == 1 else measure(lineup, dev, None, queue.points, epsilon, share)
     )
-    held_out = split != Split.DEV and not set(judge.tuned_on) & set(lineup.cases_among(lineup.rated))
-    if held_out and judge.spec.examples:
-        # The same question can stand under another case id, in this suite or another.
-        shown = load_material([example.unit for example in judge.spec.examples], queue.pairwise).values()
-        held_out = not {each.case.question_hash for each in shown} & {
-            case.question_hash for case in cases_of(queue, lineup)
-        }
+    leak = _why_not_held_out(judge, lineup, split)
     looks, all_looks = (count + (split != Split.DEV) for count in looks_at_test(judge))
     result = Calibration(
         judge=judge.name,
         version=judge.number,
         queue=queue.name,
         split=split,
+        held_out=leak is None,
         verdict=overall.verdict,
         why=overall.why,
         more_cases=overall.more_cases,
@@ -103,25 +115,49 @@ def calibrate(
         criteria=criteria,
         bias=measure_bias(judge, lineup, own_models(judge, [run.model for run in lineup.units.runs], own)),
         change=_change(judge, lineup),
-        notes=_notes(judge, queue, lineup, overall, criteria, held_out, all_looks),
+        notes=(*filter(None, [leak]), *_notes(judge, queue, lineup, overall, criteria, all_looks)),
     )
     if split != Split.TEST:
         study(judge, queue, dev, by)
     if split != Split.DEV:
         test = whole.within(Split.TEST)
         record_scoring(queue.project, cases_of(queue, test), f"judge {judge}", by)
-    return JudgeCalibration.objects.create(
+    return _save(judge, queue, result, imports, by)
+
+
+@transaction.atomic
+def _save(
+    judge: JudgeVersion, queue: Queue, result: Calibration, imports: int, by: User | None
+) -> JudgeCalibration:
+    lock(judge)
+    if judge.imports != imports:
+        raise Conflict(f"An import changed the scores of {judge} meanwhile. Calibrate it again.")
+    trusted = {name: figures for name, figures in result.criteria.items() if figures.verdict in TRUSTED}
+    record = JudgeCalibration.objects.create(
         judge=judge,
         sample=queue.drawn,
-        split=split,
+        split=result.split,
         verdict=result.verdict,
-        held_out=held_out,
-        trusted={
-            name: plain(f.mapping and f.mapping.curve) for name, f in criteria.items() if f.verdict in TRUSTED
-        },
+        held_out=result.held_out,
+        trusted={name: plain(figures.mapping and figures.mapping.curve) for name, figures in trusted.items()},
         created_by=by,
         result=plain(result),
     )
+    record_rows(judge, "calibrated", [record], by)
+    return record
+
+
+def _why_not_held_out(judge: JudgeVersion, lineup: Lineup, split: str) -> str | None:
+    rated = set(lineup.cases_among(lineup.rated))
+    for pk, key in example_questions(judge).order_by("key").values_list("pk", "key"):
+        if pk in rated and in_test_split(key):
+            return (
+                f"An example in the judge's prompt asks the same as test case {key!r}, so this does not count. "
+                "Save a version without that example."
+            )
+    if split == Split.DEV or rated & tuning_cases(judge):
+        return "These cases may tune the judge, which flatters it. Only the test split calibrates it."
+    return None
 
 
 def _notes(
@@ -130,13 +166,11 @@ def _notes(
     lineup: Lineup,
     overall: Figures,
     criteria: dict[str, Figures],
-    held_out: bool,
     looks: int,
 ) -> tuple[str, ...]:
     weak = [name for name, figures in criteria.items() if figures.verdict != STAND_IN]
     unasked = int((lineup.rated & ~lineup.judge.asked.any(axis=1)).sum())
     found = {
-        "These cases may tune the judge, which flatters it. Only the test split calibrates it.": not held_out,
         f"The test split has been looked at {looks} times for this judge. Keeping the best of many versions "
         "fits them to it, so confirm on newly rated cases.": looks >= MANY_LOOKS,
         f"Taken alone, it cannot stand in on: {', '.join(weak)}.": weak and overall.verdict == STAND_IN,
@@ -155,23 +189,13 @@ def _change(judge: JudgeVersion, lineup: Lineup) -> Change | None:
     )
     new, human = lineup.overall
     for version in earlier:
-        old = replace(lineup, judge=load_scores(version.grader, lineup.units, lineup.criteria.names)).overall[
-            0
-        ]
+        scores = load_scores(version.grader, lineup.units, lineup.criteria.names)
+        old, _ = replace(lineup, judge=scores).overall
         if not (both := ~np.isnan(new + old + human)).any():
             continue
         cases, width = lineup.units.case_ids[both], lineup.criteria.high - lineup.criteria.low
         error = unit_mean((np.abs(new - human) - np.abs(old - human))[both], cases, -width, width)
         gain = correlation_gain(new[both], old[both], human[both], cases)
         clear = {(figure.value or 0) > 0 for figure in (error.rescaled(-1), gain) if figure.excludes(0)}
-        outcome = (
-            "no clear change"
-            if not clear
-            else "mixed"
-            if len(clear) == 2
-            else "better"
-            if True in clear
-            else "worse"
-        )
-        return Change(version.number, len(np.unique(cases)), error, gain, outcome)
+        return Change(version.number, len(np.unique(cases)), error, gain, OUTCOMES[tuple(sorted(clear))])
     return None

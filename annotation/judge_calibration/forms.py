@@ -11,7 +11,7 @@ from evalsite.models.projects import Project
 from grading.judges.spec import MAX_TEXT
 from grading.models.judges import JudgeVersion
 from grading.stats.alt_test import CROWD, EXPERTS, TRAINED
-from suites.finding import suites_of
+from runner.selecting import suites_with_outputs
 from suites.rubrics.versions import newest_rubrics
 
 
@@ -81,17 +81,16 @@ class ImportForm(forms.Form):
     suite = forms.ChoiceField()
     task = forms.ChoiceField()
     mapping = forms.CharField(
-        label="Other headings",
+        label="Column mapping",
         required=False,
-        widget=forms.Textarea({"rows": 2}),
-        help_text="Only where the file names a column otherwise. One a line, as rater=Judge name.",
+        help_text="Only if a column is not recognised: rater=Judge, comment=Why",
     )
     encoding = forms.CharField(initial="utf-8")
     worksheet = forms.CharField(required=False, help_text="Only for a workbook with several tables.")
 
     def __init__(self, *args: Any, project: Project, **options: Any) -> None:
         super().__init__(*args, **options)
-        offer(self, "suite", suites_of(project))
+        offer(self, "suite", suites_with_outputs(project))
         set_choices(self, "task", _tasks(project))
 
 
@@ -112,7 +111,7 @@ class RunForm(forms.Form):
             "target",
             [
                 *_choices("queue", queues, "All outputs of the runs in queue {}"),
-                *_choices("suite", suites_of(project), "Each model's newest run on suite {}"),
+                *_choices("suite", suites_with_outputs(project), "Each model's newest run on suite {}"),
             ],
         )
 
@@ -120,10 +119,9 @@ class RunForm(forms.Form):
 class CalibrationForm(forms.Form):
     queue = forms.ChoiceField()
     split = forms.ChoiceField(
-        label="Cases",
         choices=[
-            ("test", "The test half (a counted look)"),
-            ("dev", "The development half (look freely)"),
+            ("test", "Test (a counted look)"),
+            ("dev", "Development (look freely)"),
             ("all", "All (a counted look)"),
         ],
     )

@@ -102,6 +102,6 @@ def cases_of(queue: Queue, lineup: Lineup) -> list[Case]:
 
 def study(judge: JudgeVersion, queue: Queue, dev: Lineup, by: User | None) -> None:
     """Record that someone has seen how the judge does on the development split."""
-    note_study(judge, dev.cases_among(dev.rated))
     if not judge.spec.imported:
+        note_study(judge, dev.cases_among(dev.rated), by)
         record_tuning(queue.project, cases_of(queue, dev), f"judge {judge.name}", by)

@@ -91,6 +91,8 @@ class Calibration:
     version: int
     queue: str
     split: str
+    held_out: bool
+    """Whether it speaks for the judge: on cases that did not tune it, and on scores that still stand."""
     verdict: str
     why: str
     more_cases: int | None

@@ -38,6 +38,7 @@ def save_judge(
     examples: Sequence[int] = (),
     keep_examples: bool = True,
     fixtures: Sequence[WrittenFixture] | None = None,
+    by: User | None = None,
 ) -> JudgeVersion:
     """Add a judge, or its next version, in which whatever is left out stays as it was.
 
@@ -54,14 +55,10 @@ def save_judge(
         version = source.rubric
         if (pairwise and version) or (rubric and rubric != (version and version.name)):
             raise Refusal(f"Queue {source} is rated {f'by rubric {version}' if version else 'in pairs'}.")
+    elif rubric:
+        version = rubric_named(project, rubric)
     else:
-        version = (
-            rubric_named(project, rubric)
-            if rubric
-            else newest.grader.rubric
-            if newest and not pairwise
-            else None
-        )
+        version = newest.grader.rubric if newest and not pairwise else None
     # A queue that is named only as the source of examples changes nothing else. A rubric leads to its own
     # queues, but pairwise queues may ask anything, so one of those must be named.
     teacher = (None if examples and newest and newest.grader.rubric == version else source) or (
@@ -79,7 +76,9 @@ def save_judge(
         "instructions": instructions,
         "mask_names": mask_names,
     }
-    return add_judge(project, name, version, fixtures=fixtures, tuned_on=tuned_on, examples=chosen, **changes)
+    return add_judge(
+        project, name, version, fixtures=fixtures, tuned_on=tuned_on, examples=chosen, by=by, **changes
+    )
 
 
 def _examples(
@@ -95,10 +94,15 @@ def _examples(
         raise Refusal("Name the queue in which people agreed on the examples.")
     field = "pair_id" if queue.pairwise else "output_id"
     settled = queue.items.filter(evaluation__isnull=False)
-    rows = settled.filter(**{f"{field}__in": new}).values_list(field, "case__key", "evaluation__scores")
-    for unit, key, scores in rows:
-        if in_test_split(key):
-            raise Refusal(f"Case {key!r} is in the test split, which must never reach a judge's prompt.")
+    rows = settled.filter(**{f"{field}__in": new}).values_list(
+        field, "case__question_hash", "evaluation__scores"
+    )
+    for unit, question, scores in rows:
+        asking_it = queue.drawn.version.cases.filter(question_hash=question).values_list("key", flat=True)
+        if key := next(filter(in_test_split, asking_it), None):
+            raise Refusal(
+                f"That example's question is case {key!r} of the test split, which must never reach a judge's prompt."
+            )
         if agreed := _given(scores):
             found[unit] = Example(unit=unit, scores=agreed)
     if missing := sorted(new - found.keys()):

@@ -39,6 +39,8 @@ class JudgeSummary:
     rubric: str | None
     """None for a pairwise judge."""
     retired: bool
+    caveat: str | None
+    """`unchecked` or `failed its fixtures`. None for a judge that has passed fixtures or a calibration."""
     scored: int
     unscored: int
     test_looks: int
@@ -81,6 +83,7 @@ def summarise(versions: Sequence[JudgeVersion], queue: str = "", dev: bool = Fal
             model=judge.spec.model or None,
             rubric=str(judge.grader.rubric) if judge.grader.rubric else None,
             retired=judge.retired,
+            caveat=judge.caveat,
             scored=counts.get((judge.grader_id, Evaluation.Status.SCORED), 0),
             unscored=counts.get((judge.grader_id, Evaluation.Status.GRADER_ERROR), 0),
             test_looks=looks.get(judge.pk, 0),

@@ -53,7 +53,10 @@ def rule(
     follows_people = pooled.value is not None and (pooled.value if pooled.low is None else pooled.low) > 0
     if test.passed and follows_people and unscored <= MOST_UNSCORED_TO_STAND_IN:
         weaker = " With two ratings an item, this is weaker evidence than with three." if test.weaker else ""
-        why = f"It is about as close to the others as {test.replaceable} of {test.reviewers} reviewers are.{weaker}"
+        why = (
+            f"In the place of {test.replaceable} of the {test.reviewers} reviewers tested, it agrees with the others "
+            f"about as well as they do.{weaker}"
+        )
         return Ruling(STAND_IN, why)
     if within.value is None:
         return Ruling(NOT_USEFUL, "Its scores, or people's, do not vary within a model, so it adds nothing.")

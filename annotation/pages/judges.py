@@ -20,14 +20,18 @@ from annotation.judge_calibration.revising import run_judge, save_judge
 from annotation.judge_calibration.summaries import summarise
 from annotation.queues.finding import queue_named, queues_of
 from evalsite.access import STAFF, PageRequest, project_page
+from evalsite.commands import listed
 from evalsite.errors import Refusal
 from evalsite.forms import form_for, page_of, refusals_on
+from evalsite.jobstatus import find_job
+from evalsite.models.jobs import Job
 from evalsite.models.projects import Project
 from evalsite.names import is_id
 from evalsite.tables import ReadOptions, parse_mapping
 from evalsite.yamlfiles import parse_yaml
 from grading.judges.fixtures import FixtureFile, WrittenFixture
-from grading.judges.importing import import_upload, rubric_or_pairs
+from grading.judges.importing import JOB as IMPORT_JOB
+from grading.judges.importing import ImportedScores, rubric_or_pairs, start_import
 from grading.judges.prompts import Prompt
 from grading.judges.running import jobs_of, run_status
 from grading.judges.versions import judge_by_id, judge_versions, set_retired, versions_named
@@ -82,6 +86,7 @@ def new_judge(request: PageRequest, project: Project) -> HttpResponse:
                 model=given["model"],
                 instructions=given["instructions"],
                 fixtures=_fixtures(given["fixtures"]),
+                by=request.user,
                 **chosen(given["task"]),
             )
             return redirect("judge", project, judge.pk)
@@ -111,6 +116,7 @@ def edit_judge(request: PageRequest, project: Project, judge_id: int) -> HttpRes
                 mask_names=None if "queue" in task else given["mask_names"],
                 keep_examples=given.get("keep_examples", True),
                 fixtures=_fixtures(given["fixtures"]),
+                by=request.user,
                 **task,
             )
             return _saved(request, saved, judge)
@@ -131,16 +137,15 @@ def import_judges(request: PageRequest, project: Project) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             given = form.cleaned_data
-            mapping = parse_mapping(filter(str.strip, given["mapping"].splitlines()))
-            done = import_upload(
+            mapping = parse_mapping(listed(given["mapping"]))
+            job = start_import(
                 suite_named(project, given["suite"]),
                 rubric_or_pairs(project, **chosen(given["task"])),
                 given["file"],
                 ReadOptions(mapping, given["encoding"], given["worksheet"]),
+                request.user,
             )
-            counts = f"{done.scored:,} scored, {done.unscored:,} unscored, {done.replaced:,} replaced"
-            messages.success(request, f"Imported {', '.join(done.judges)}: {counts}.")
-            return redirect("judge-list", project)
+            return redirect("judge-import-job", project, job.pk)
     back = reverse("judge-list", args=[project])
     return render(
         request,
@@ -150,10 +155,22 @@ def import_judges(request: PageRequest, project: Project) -> HttpResponse:
 
 
 @project_page(STAFF)
+def import_job(request: PageRequest, project: Project, job_id: int) -> HttpResponse:
+    job = find_job(project, job_id)
+    if job.kind != IMPORT_JOB or job.state != Job.State.DONE:
+        onward = reverse("judge-import", args=[project])
+        return render(request, "jobs/job.html", {"job": job, "onward": onward})
+    done = ImportedScores(**job.result)
+    counts = f"{done.scored:,} scored, {done.unscored:,} unscored, {done.replaced:,} replaced"
+    messages.success(request, f"Imported {', '.join(done.judges)}: {counts}.")
+    return redirect("judge-list", project)
+
+
+@project_page(STAFF)
 def judge_page(request: PageRequest, project: Project, judge_id: int) -> HttpResponse:
     judge, action = judge_by_id(project, judge_id), request.POST.get("action")
     if action in ("retire", "restore"):
-        set_retired(judge, action == "retire")
+        set_retired(judge, action == "retire", request.user)
         return redirect("judge", project, judge_id)
     options: dict[str, Any] = {"judge": judge, "label_suffix": ""}
     running = RunForm(request.POST if action == "run" else None, **options)
@@ -218,7 +235,9 @@ def disagreements_page(request: PageRequest, project: Project, judge_id: int, na
         units = [int(unit) for unit in request.POST.getlist("example") if is_id(unit)]
         if not units:
             raise Refusal("Tick the items that the judge should see as examples.")
-        return _saved(request, save_judge(project, judge.name, queue=name, examples=units), newest)
+        return _saved(
+            request, save_judge(project, judge.name, queue=name, examples=units, by=request.user), newest
+        )
     gaps = largest_gaps(judge, queue, request.GET.get("criterion", ""), request.user)
     page = page_of(request, gaps, DISAGREEMENTS_A_PAGE)
     context = {
@@ -236,6 +255,7 @@ urlpatterns = [
     path("p/<project>/judges/", judge_list, name="judge-list"),
     path("p/<project>/judges/-/new/", new_judge, name="judge-new"),
     path("p/<project>/judges/-/import/", import_judges, name="judge-import"),
+    path("p/<project>/judges/-/import/<int:job_id>/", import_job, name="judge-import-job"),
     path("p/<project>/judges/calibrations/<int:calibration_id>/", calibration_page, name="judge-calibration"),
     path(_JUDGE, judge_page, name="judge"),
     path(f"{_JUDGE}edit/", edit_judge, name="judge-edit"),

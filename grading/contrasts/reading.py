@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from grading.contrasts.gaps import Gap, Group, Scores, arrange, gaps, gaps_in_words, groups_covered
+from grading.judges.versions import judge_caveats
 from grading.models.evaluations import Evaluation, GraderVersion
 from runner.models.runs import Run
 
@@ -47,6 +48,7 @@ def _scores(run: Run) -> Iterator[Scores]:
     newest = {
         (grader.kind, grader.name): grader for grader in graders.select_related("rubric").order_by("pk")
     }
+    caveats = judge_caveats(grader.pk for grader in newest.values())
     for _, grader in sorted(newest.items()):
         rubric = grader.rubric.spec if grader.rubric else None
         by_case = defaultdict(list)
@@ -55,4 +57,5 @@ def _scores(run: Run) -> Iterator[Scores]:
             if score is not None:
                 by_case[case].append(score)
         low, high = (rubric.scale.min, rubric.scale.max) if rubric else (0, 1)
-        yield Scores(grader.name, SOURCES[grader.kind], low, high, dict(by_case))
+        name = f"{grader.name} ({caveats[grader.pk]})" if caveats.get(grader.pk) else grader.name
+        yield Scores(name, SOURCES[grader.kind], low, high, dict(by_case))

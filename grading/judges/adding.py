@@ -6,12 +6,13 @@ from typing import Any
 from django.db import transaction
 
 from evalsite.errors import Refusal
+from evalsite.models.accounts import User
 from evalsite.models.projects import Project
 from evalsite.yamlfiles import validate
 from grading.judges.fixtures import WrittenFixture, set_fixtures
 from grading.judges.prompts import PROMPT_ID
 from grading.judges.spec import JudgeSpec
-from grading.judges.versions import save_version, versions_named
+from grading.judges.versions import lock_judges, save_version, versions_named
 from grading.models.judges import JudgeVersion
 from runner.candidates import candidate_named
 from suites.models.rubrics import RubricVersion
@@ -25,12 +26,14 @@ def add_judge(
     *,
     fixtures: Sequence[WrittenFixture] | None = None,
     tuned_on: Iterable[int] = (),
+    by: User | None = None,
     **changes: Any,
 ) -> JudgeVersion:
     """The judge with these fields of its JudgeSpec set, and the others as in its newest version.
 
     With no rubric it judges pairs. `tuned_on` holds the ids of cases that informed the change.
     """
+    lock_judges(project)
     newest = versions_named(project, name.strip()).first()
     if newest and newest.spec.imported:
         raise Refusal(f"Judge {newest.name} holds imported scores. Give the new judge another name.")
@@ -45,14 +48,11 @@ def add_judge(
         "configuration_id": candidate_named(project, fields["model"]).configuration_id,
         "prompt_id": PROMPT_ID,
     }
-    judge = save_version(project, name, rubric, validate(fields, JudgeSpec, "judge"))
-    if judge != newest:
-        judge.tuned_on = sorted({*judge.tuned_on, *tuned_on})
-        judge.save(update_fields=["tuned_on"])
-    if fixtures is not None or judge.fixtures:
-        set_fixtures(
-            judge, [*map(WrittenFixture.model_validate, judge.fixtures)] if fixtures is None else fixtures
-        )
+    spec = validate(fields, JudgeSpec, "judge")
+    judge = save_version(project, name, rubric, spec, tuned_on=tuned_on, by=by)
+    # Fixtures that come from the version before must suit this one's rubric too.
+    kept = [*map(WrittenFixture.model_validate, judge.fixtures)]
+    set_fixtures(judge, kept if fixtures is None else fixtures, by)
     return judge
 
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from evalsite.errors import Refusal
+from evalsite.models.accounts import User
 from grading.judges.asking import Asker
 from grading.judges.material import Material, load_material
 from grading.judges.spec import Example
 from grading.judges.verdicts import Verdict, cost_of, pair_preference
+from grading.judges.versions import amend
 from grading.models.evaluations import PREFERENCE
 from grading.models.judges import JudgeVersion
 from runner.models.runs import Output
@@ -71,7 +73,7 @@ class FixtureResult:
     cost: float | None
 
 
-def set_fixtures(judge: JudgeVersion, fixtures: Sequence[WrittenFixture]) -> None:
+def set_fixtures(judge: JudgeVersion, fixtures: Sequence[WrittenFixture], by: User | None) -> None:
     rubric = judge.grader.rubric
     for fixture in fixtures:
         if (fixture.output is None) != (rubric is None):
@@ -89,16 +91,16 @@ def set_fixtures(judge: JudgeVersion, fixtures: Sequence[WrittenFixture]) -> Non
                 raise Refusal(
                     f"Fixture {fixture.name!r} expects a score for {name} that is not on the scale."
                 )
-    judge.fixtures = [fixture.model_dump(mode="json", exclude_defaults=True) for fixture in fixtures]
-    judge.save(update_fields=["fixtures"])
+    written = [fixture.model_dump(mode="json", exclude_defaults=True) for fixture in fixtures]
+    if written != judge.fixtures:
+        amend(judge, "fixtures_set", by, fixtures=written, passed_fixtures=None)
 
 
-def check_fixtures(
-    asker: Asker, written: Sequence[Any], gold: Sequence[Example]
-) -> tuple[FixtureResult, ...]:
-    """Judge the fixtures, and refuse a judge that fails them."""
+def check_fixtures(judge: JudgeVersion, asker: Asker, gold: Sequence[Example]) -> tuple[FixtureResult, ...]:
+    """Judge the fixtures, note how that went, and refuse a judge that fails them."""
     pairwise = asker.prompt.rubric is None
-    fixtures = [(f.name, False, f.material, f.ranges) for f in map(WrittenFixture.model_validate, written)]
+    written = map(WrittenFixture.model_validate, judge.fixtures)
+    fixtures = [(f.name, False, f.material, f.ranges) for f in written]
     shown = load_material([item.unit for item in gold], pairwise)
     # On a scale of two or three points, one point off would let nearly any answer through.
     slack = 0.25 if not asker.prompt.rubric else 1 if len(asker.prompt.rubric.points) > 3 else 0
@@ -111,12 +113,16 @@ def check_fixtures(
     answers = dict(
         done for group in asker.ask(enumerate(fixture[2] for fixture in fixtures)) for done in group
     )
+    if lost := next((v for verdicts in answers.values() for v in verdicts if v.call.get("failed")), None):
+        raise Refusal(f"The judge could not be checked on its fixtures, so it scored nothing: {lost.problem}")
     results = []
     for place, (name, is_gold, _, ranges) in enumerate(fixtures):
         finding = _finding(answers[place], ranges)
         results.append(FixtureResult(name, is_gold, not finding, finding, cost_of(answers[place])))
     on_gold = [result.passed for result in results if result.gold]
-    if sum(on_gold) < GOLD_SHARE * len(on_gold) or not all(r.passed or r.gold for r in results):
+    passed = sum(on_gold) >= GOLD_SHARE * len(on_gold) and all(r.passed or r.gold for r in results)
+    amend(judge, "checked", passed_fixtures=passed)
+    if not passed:
         failed = [f"{result.name}: {result.finding}" for result in results if not result.passed]
         raise Refusal(
             f"The judge failed {len(failed)} of {len(results)} fixtures, so it scored nothing.\n"

@@ -1,27 +1,27 @@
 """Bringing in scores that judges gave elsewhere."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from django.core.files.uploadedfile import UploadedFile
 
 from evalsite.batching import batched
 from evalsite.errors import Refusal
-from evalsite.forms import on_disk
-from evalsite.jobqueue import NO_PROGRESS, Progress
+from evalsite.jobqueue import NO_PROGRESS, Progress, enqueue
+from evalsite.models.accounts import User
+from evalsite.models.jobs import Job
 from evalsite.models.projects import Project
+from evalsite.stashing import stash
 from evalsite.tables import ReadOptions, Table
 from evalsite.tables.columns import fold
 from evalsite.tables.problems import quoted
 from evalsite.tables.rows import Row
-from grading.evaluations import save_evaluations
-from grading.judges.spec import JudgeSpec
-from grading.judges.verdicts import FIRST_WINS, Verdict, output_evaluation, pair_evaluation
-from grading.judges.versions import checked_judge_name, judge_versions, save_version
-from grading.models.evaluations import PREFERENCE, Evaluation
-from grading.models.judges import JudgeVersion
+from grading.judges.drafts import ScoreDraft, score_drafts
+from grading.judges.verdicts import FIRST_WINS, Verdict, output_evaluation, pair_evaluation, verdicts_in
+from grading.judges.versions import checked_judge_name
+from grading.models.evaluations import PREFERENCE
 from grading.rating_files import OutputIndex, rating_columns, winner_of
 from runner.models.runs import Run
 from runner.pairing import pair_ids
@@ -30,6 +30,7 @@ from suites.models.rubrics import RubricVersion
 from suites.rubrics.spec import Rubric
 from suites.rubrics.versions import rubric_named
 
+JOB = "judge.import"
 MAX_JUDGES = 200
 
 Asked = tuple[tuple[int, ...], bool]
@@ -55,11 +56,12 @@ def rubric_or_pairs(
     return rubric_named(project, rubric, version) if rubric else None
 
 
-def import_upload(
-    suite: Suite, rubric: RubricVersion | None, upload: UploadedFile, options: ReadOptions
-) -> ImportedScores:
-    with on_disk(upload) as path:
-        return import_scores(suite, rubric, path, options, name=upload.name or "")
+def start_import(
+    suite: Suite, rubric: RubricVersion | None, upload: UploadedFile, options: ReadOptions, by: User
+) -> Job:
+    file = stash(suite.project, upload)
+    arguments = {"suite_id": suite.pk, "rubric_id": rubric and rubric.pk, "options": asdict(options)}
+    return enqueue(JOB, suite.project, title=f"Import {file['name']}", by=by, file=file, **arguments)
 
 
 def import_scores(
@@ -68,29 +70,25 @@ def import_scores(
     path: Path,
     options: ReadOptions | None = None,
     *,
-    name: str = "",
     progress: Progress = NO_PROGRESS,
+    by: User | None = None,
 ) -> ImportedScores:
     """Import a ratings file whose raters are judges; with no rubric, a pairwise one.
 
-    Nothing is written unless the whole file can be read. Importing a file again changes nothing.
+    Either all of its scores count or none do. Importing a file again changes nothing.
     """
     spec = rubric.spec if rubric else None
-    verdicts = _read(suite, spec, Table(path, rating_columns(spec), options, name), progress)
-    for judge in judge_versions(suite.project_id).filter(grader__name__in=verdicts):
-        if not judge.spec.imported:
-            raise Refusal(f"Judge {judge.name} runs on a model here. Give the file's rater another name.")
-    replaced = 0
-    for done, (judge_name, own) in enumerate(verdicts.items()):
-        progress(done, len(verdicts), f"Saving {judge_name}")
-        earlier = (
-            judge_versions(suite.project_id).filter(grader__name=judge_name, grader__rubric=rubric).first()
-        )
-        replaced += _save(earlier or save_version(suite.project, judge_name, rubric, JudgeSpec()), own)
+    verdicts = _read(suite, spec, Table(path, rating_columns(spec), options), progress)
+    done, total = 0, sum(map(len, verdicts.values()))
+    with score_drafts(suite.project, rubric, list(verdicts), by) as drafts:
+        for draft, own in zip(drafts, verdicts.values(), strict=True):
+            for batch in batched(dict.fromkeys(outputs for outputs, _ in own)):
+                progress(50 + 50 * done // total, 100, f"Saving {draft.grader.name}")
+                _stage(draft, batch, own)
+                done += len(batch)
     unscored = sum(bool(verdict.problem) for own in verdicts.values() for verdict in own.values())
-    return ImportedScores(
-        tuple(sorted(verdicts)), sum(map(len, verdicts.values())) - unscored, unscored, replaced
-    )
+    replaced = sum(draft.replaced for draft in drafts)
+    return ImportedScores(tuple(sorted(verdicts)), total - unscored, unscored, replaced)
 
 
 def _read(
@@ -115,7 +113,7 @@ def _read(
             raise Refusal(f"An earlier row has another verdict of {quoted(judge)} on this. Keep one of them.")
 
     for _ in table.read(keep):
-        progress(round(100 * table.fraction_read), 100, "Reading")
+        progress(round(50 * table.fraction_read), 100, "Reading")
     return verdicts
 
 
@@ -150,42 +148,19 @@ def _pair_verdict(row: Row) -> Verdict:
     return Verdict({PREFERENCE: None}, row.text("comment"), f"not a, b or tie: {quoted(row.text('winner'))}")
 
 
-def _save(judge: JudgeVersion, verdicts: dict[Asked, Verdict]) -> int:
-    """Save what is new or changed, and count the changed."""
-    replaced = 0
-    pairwise = judge.grader.pairwise
-    field = "pair_id" if pairwise else "output_id"
-    for batch in batched(dict.fromkeys(outputs for outputs, _ in verdicts)):
-        ids = pair_ids([(a, b) for a, b in batch]) if pairwise else [outputs[0] for outputs in batch]
-        current = judge.grader.evaluations.filter(current=True, **{f"{field}__in": ids})
-        old = {getattr(evaluation, field): evaluation for evaluation in current}
-        new = dict(_evaluations(zip(ids, batch, strict=True), verdicts, old))
-        changed = [unit for unit in new.keys() & old.keys() if new[unit].scores != old[unit].scores]
-        if changed:
-            judge.calibrations.update(held_out=False)
-        replaced += len(changed)
-        save_evaluations(
-            judge.grader,
-            [
-                e
-                for unit, e in new.items()
-                if unit not in old or (e.scores, e.detail) != (old[unit].scores, old[unit].detail)
-            ],
-        )
-    return replaced
-
-
-def _evaluations(
-    units: Iterable[tuple[int, tuple[int, ...]]], verdicts: dict[Asked, Verdict], old: dict[int, Evaluation]
-) -> Iterable[tuple[int, Evaluation]]:
-    for unit, outputs in units:
-        if len(outputs) == 1:
-            yield unit, output_evaluation(unit, verdicts[outputs, True])
-            continue
+def _stage(draft: ScoreDraft, batch: list[tuple[int, ...]], verdicts: dict[Asked, Verdict]) -> None:
+    if not draft.grader.pairwise:
+        ids = [output for (output,) in batch]
+        draft.add([output_evaluation(pk, verdicts[(pk,), True]) for pk in ids], draft.current(ids))
+        return
+    ids = pair_ids([(a, b) for a, b in batch])
+    old, new = draft.current(ids), []
+    for pair, outputs in zip(ids, batch, strict=True):
         # The two orders of a pair may come in separate files.
-        earlier = old[unit].detail if unit in old else {}
+        earlier = verdicts_in(old[pair]) if pair in old else {}
         forward, backward = (
-            verdicts.get((outputs, shown)) or (Verdict(**earlier[key]) if key in earlier else None)
-            for shown, key in ((True, "forward"), (False, "backward"))
+            verdicts.get((outputs, order == "forward")) or earlier.get(order)
+            for order in ("forward", "backward")
         )
-        yield unit, pair_evaluation(unit, forward, backward)
+        new.append(pair_evaluation(pair, forward, backward))
+    draft.add(new, old)

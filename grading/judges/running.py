@@ -20,7 +20,7 @@ from grading.judges.material import Material, load_material
 from grading.judges.prompts import Prompt
 from grading.judges.spec import Example
 from grading.judges.verdicts import cost_of, output_evaluation, pair_evaluation, total_cost
-from grading.judges.versions import judge_named
+from grading.judges.versions import judge_named, lock
 from grading.judges.workload import statuses, still_to_judge, units_to_judge
 from grading.merging.units import evaluations_on
 from grading.models.evaluations import Evaluation
@@ -58,6 +58,8 @@ class RunStatus(Judged):
 
     judge: str
     version: int
+    caveat: str | None
+    """`unchecked` or `failed its fixtures`. None for a judge that has passed fixtures or a calibration."""
     job: int
     state: str
     error: str | None
@@ -77,6 +79,7 @@ def run_status(job: Job) -> RunStatus:
         **vars(judged),
         judge=judge.name,
         version=judge.number,
+        caveat=judge.caveat,
         job=job.pk,
         state=job.state,
         error=job.error or None,
@@ -103,7 +106,7 @@ def start_judging(
             raise Refusal(
                 f"Model {judge.spec.model} has changed since judge {judge} was made. Run the newest version."
             )
-        judge = add_judge(suite.project, judge.name, judge.grader.rubric)
+        judge = add_judge(suite.project, judge.name, judge.grader.rubric, by=by)
     runs = newest_runs(suite, models)
     if sample:
         runs = [run for run in sample.runs.order_by("model") if not models or run.model in models]
@@ -121,8 +124,8 @@ def start_judging(
         "gold": [item.model_dump() for item in gold],
         "retry_unscored": retry_unscored,
     }
-    JudgeVersion.objects.select_for_update().get(pk=judge.pk)
-    for job in live_jobs(judge):
+    lock(judge)
+    for job in (job for job in jobs_of(judge) if not job.finished):
         if job.arguments == arguments:
             return job
         if set(job.arguments["run_ids"]) & {run.pk for run in runs}:
@@ -135,10 +138,6 @@ def start_judging(
 def jobs_of(judge: JudgeVersion) -> list[Job]:
     jobs = Job.objects.filter(project=judge.grader.project_id, kind=JOB, arguments__judge_id=judge.pk)
     return list(jobs.order_by("-pk")[:20])
-
-
-def live_jobs(judge: JudgeVersion) -> list[Job]:
-    return [job for job in jobs_of(judge) if not job.finished]
 
 
 def judge_runs(
@@ -157,7 +156,8 @@ def judge_runs(
     structured, problems = None, Counter[str]()
     fixtures: tuple[FixtureResult, ...] = ()
     costs: list[float | None] = []
-    if todo:
+    # Fixtures that came after its scores still tell whether those can be believed.
+    if todo or ((judge.fixtures or gold) and not judge.passed_fixtures):
         progress(len(units) - len(todo), len(units), "Checking the model and the fixtures")
         prompt = Prompt.of(judge, {run.model for run in runs})
         candidate = candidate_named(suite.project, judge.spec.model)
@@ -167,7 +167,7 @@ def judge_runs(
             )
         _require_allowed(prompt, suite, candidate)
         asker = Asker.probed(prompt, candidate)
-        structured, fixtures = asker.structured, check_fixtures(asker, judge.fixtures, gold)
+        structured, fixtures = asker.structured, check_fixtures(judge, asker, gold)
         costs, problems = _score(judge, asker, suite, todo, len(units), progress)
     status = statuses(judge)
     scored = sum(status.get(unit) == Evaluation.Status.SCORED for unit in units)

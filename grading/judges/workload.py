@@ -1,10 +1,9 @@
 """Which outputs or pairs a judge is to score, and which of them it has yet to."""
 
-import math
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, islice
 
 from django.db.models import Q
 
@@ -31,7 +30,7 @@ def units_to_judge(
 ) -> list[int]:
     """Ids of outputs or pairs, case by case in a random order, so that a run cut short is a random sample.
 
-    The order is the queue's where there is one, which puts the rated cases first.
+    With a queue they are of its cases and its baseline, in its order, which puts the rated cases first.
     """
     models = {run.pk: run.model for run in runs}
     outputs: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
@@ -42,22 +41,27 @@ def units_to_judge(
     random.Random(0).shuffle(order)
     if sample:
         positions = dict(sample.cases.values_list("case_id", "position"))
-        order.sort(key=lambda case: positions.get(case, math.inf))
+        order = sorted(outputs.keys() & positions.keys(), key=positions.__getitem__)
     order = order[:cases]
     rubric = judge.grader.rubric
     if rubric and all(criterion.applies_to for criterion in rubric.spec.criteria):
         tags = dict(Case.objects.filter(suite=runs[0].version.suite_id).values_list("pk", "tags"))
         order = [case for case in order if rubric.spec.applicable(tags[case])]
-    groups = [[repeats for _, repeats in sorted(outputs[case].items())] for case in order]
     if rubric:
-        return [pk for group in groups for repeats in group for pk in repeats]
-    if (pairs := sum(math.comb(len(group), 2) * max(map(len, group)) for group in groups)) > MAX_PAIRS:
-        raise Refusal(
-            f"That is {pairs:,} pairs, and the limit is {MAX_PAIRS:,}. Choose fewer models or cases."
-        )
-    return pair_ids(
-        [pair for group in groups for a, b in combinations(group, 2) for pair in zip(a, b, strict=False)]
+        return [pk for case in order for _, repeats in sorted(outputs[case].items()) for pk in repeats]
+    baseline = sample and sample.grader.config.get("baseline")
+    met = [two for two in combinations(sorted(set(models.values())), 2) if not baseline or baseline in two]
+    pairs = (
+        pair
+        for case in order
+        for a, b in met
+        for pair in zip(outputs[case][a], outputs[case][b], strict=False)
     )
+    if len(wanted := list(islice(pairs, MAX_PAIRS + 1))) > MAX_PAIRS:
+        raise Refusal(
+            f"That is more than {MAX_PAIRS:,} pairs, which is the limit. Choose fewer models or cases."
+        )
+    return pair_ids(wanted)
 
 
 def statuses(judge: JudgeVersion) -> dict[int, str]:

@@ -6,14 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from grading.merging.evidence import Evidence
-from grading.stats.arrays import Floats, codes, group_means
+from grading.stats.arrays import Floats, Ints, group_means
 from grading.stats.ppi import MergedMean, merged_mean
 from runner.models.runs import Run
+from runner.selecting import scorable_outputs
 
 
 @dataclass(frozen=True, eq=False)
 class CaseScores:
-    """One model's scores on one criterion, or overall. There is an entry for each case that it answered."""
+    """One model's scores on one criterion, or overall. There is an entry for each case that could be rated."""
 
     cases: np.ndarray
     y: Floats
@@ -31,8 +32,7 @@ class CaseScores:
 
     def estimate(self, low: float, high: float, these_cases: bool) -> MergedMean:
         """The corrected mean or, where too few cases have both scores, the mean of all agreed scores."""
-        counted = ~np.isnan(self.f)
-        result = merged_mean(self.y[counted], self.f[counted], low, high, these_cases=these_cases)
+        result = merged_mean(self.y, self.f, low, high, these_cases=these_cases)
         return result if result.merged else merged_mean(self.agreed, None, low, high, these_cases=these_cases)
 
 
@@ -46,13 +46,37 @@ class Estimator:
         e = self.evidence
         return [np.column_stack([t, e.criteria.overall(t)]) for t in (e.y, e.f, e.agreed, e.judged)]
 
+    @cached_property
+    def _answered(self) -> dict[int, Ints]:
+        """By run, the cases on which it has an output to score; for pairs, one that another run can meet."""
+        units = self.evidence.units
+        found = scorable_outputs(units.runs).values_list("run", "case")
+        runs, cases = np.array(list(found), dtype=np.intp).reshape(-1, 2).T
+        return {
+            run.pk: np.intersect1d(cases[runs == run.pk], cases[runs != run.pk])
+            if units.pairwise
+            else np.unique(cases[runs == run.pk])
+            for run in units.runs
+        }
+
+    @cached_property
+    def _asked(self) -> dict[str | None, Ints]:
+        """By criterion, the cases of the queue's suite version to which it applies. None is for any."""
+        sample, rubric, names = self.evidence.sample, self.evidence.rubric, self.evidence.criteria.names
+        assert sample is not None
+        asked = dict.fromkeys(names, self.evidence.cases)
+        if limited := [c for c in rubric.spec.criteria if c.applies_to] if rubric else []:
+            tags = list(sample.version.cases.values_list("pk", "tags"))
+            for criterion in limited:
+                asked[criterion.name] = np.array([pk for pk, own in tags if criterion.applies(own)], np.intp)
+        return {**asked, None: np.unique(np.concatenate(list(asked.values())))}
+
     def case_scores(self, run: Run, criterion: str | None = None) -> CaseScores:
         """Means within cases: of a run's outputs or, for pairs, of its wins. No criterion means overall."""
         units = self.evidence.units
         column = -1 if criterion is None else self.evidence.criteria.names.index(criterion)
-        rows, side = np.nonzero(units.run_ids == run.pk)
-        case, size = codes(units.case_ids[rows])
+        cases = np.intersect1d(self._answered[run.pk], self._asked[criterion], assume_unique=True)
+        rows, side = np.nonzero((units.run_ids == run.pk) & np.isin(units.case_ids, cases)[:, None])
+        case = np.searchsorted(cases, units.case_ids[rows])
         own = [np.where(side == 0, table[rows, column], 1 - table[rows, column]) for table in self._tables]
-        return CaseScores(
-            np.unique(units.case_ids[rows]), *(group_means(case, values, size) for values in own)
-        )
+        return CaseScores(cases, *(group_means(case, values, len(cases)) for values in own))

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from grading.judges.versions import tuning_cases
 from grading.merging.choosing import default_panel, newest_judged_rubric
 from grading.merging.units import Criteria, Units, has_any, load_scores, load_units
 from grading.models.judges import JudgeVersion
 from grading.models.samples import Sample
-from grading.stats.arrays import Floats, Mask, divide
+from grading.stats.arrays import Floats, Ints, Mask, divide
 from grading.stats.ppi import MIN_LABELLED
 from runner.models.runs import Run
 from suites.models.rubrics import RubricVersion
@@ -24,6 +25,8 @@ class Evidence:
     judges: tuple[JudgeVersion, ...]
     units: Units
     criteria: Criteria
+    cases: Ints
+    """Those that people could be asked about: the cases of the sample's suite version."""
     agreed: Floats
     """Every score that people have agreed on."""
     judged: Floats
@@ -38,10 +41,6 @@ class Evidence:
     reason: str | None
     """Why the scores are not mergeable."""
     notes: tuple[str, ...]
-
-    def columns(self, table: Floats, run: Run) -> dict[str, Floats]:
-        """One run's part of a table of outputs, by criterion, in order of output id."""
-        return dict(zip(self.criteria.names, table[self.units.run_ids[:, 0] == run.pk].T, strict=True))
 
 
 def gather_evidence(
@@ -58,10 +57,16 @@ def gather_evidence(
     units = load_units(runs, pairwise)
     nothing = np.full((len(units.ids), len(criteria.names)), np.nan)
     agreed = load_scores(sample.grader, units, criteria.names).scores if sample else nothing
-    judged, filled = _panel_scores(judges, units, criteria) if judges else (nothing, nothing)
+    # Nothing corrects a judge on what people are never given: an earlier version's cases, or pairs off the baseline.
+    ids = list(sample.version.entries.values_list("case_id", flat=True)) if sample else units.case_ids
+    ratable = np.isin(units.case_ids, ids)
+    if sample and (baseline := sample.grader.config.get("baseline")):
+        ratable &= has_any(np.isin(units.run_ids, [run.pk for run in runs if run.model == baseline]))
+    panel = _panel_scores(judges, units, criteria) if judges else (nothing, nothing)
+    judged, filled = (np.where(ratable[:, None], table, np.nan) for table in panel)
 
     prefix, held_up = _completed_prefix(sample) if sample else ([], False)
-    tuning = np.isin(units.case_ids, [case for judge in judges for case in judge.tuned_on])
+    tuning = np.isin(units.case_ids, [case for judge in judges for case in tuning_cases(judge)])
     sampled = np.isin(units.case_ids, prefix) & ~tuning
     rated, has_judge = has_any(~np.isnan(agreed)), has_any(~np.isnan(filled))
 
@@ -71,17 +76,19 @@ def gather_evidence(
     reason = _why_not_mergeable(
         sample, bool(judges), cases(rated & sampled), cases(rated & sampled & has_judge), held_up
     )
-    notes = []
+    notes = [warning for judge in judges if (warning := judge.warning)]
     if sample and not sample.random:
         notes.append("The queue's cases were picked, so these figures say nothing about other cases.")
     if cases(tuning) and judges:
-        notes.append(f"{cases(tuning):,} cases helped to tune the judge and are left out of merged figures.")
+        notes.append(
+            f"Cases that helped to tune the judge are left out of merged figures: {cases(tuning):,}."
+        )
     if reason is None:
         if waiting := cases(rated & ~sampled & ~tuning):
             notes.append(
                 f"{waiting:,} rated cases wait behind an unsettled one in the random order and do not count yet."
             )
-        if unjudged := len(np.unique(units.case_ids)) - cases(has_judge):
+        if unjudged := cases(ratable) - cases(has_judge):
             notes.append(f"{unjudged:,} cases have not been judged, so merged figures rest on the others.")
         y, f = np.where(sampled[:, None], agreed, np.nan), np.where(tuning[:, None], np.nan, filled)
     else:
@@ -91,19 +98,20 @@ def gather_evidence(
             )
         y, f = agreed, nothing
     return Evidence(
-        sample,
-        rubric,
-        tuple(judges),
-        units,
-        criteria,
-        agreed,
-        judged,
-        y,
-        f,
-        len(prefix),
-        not reason,
-        reason,
-        tuple(notes),
+        sample=sample,
+        rubric=rubric,
+        judges=tuple(judges),
+        units=units,
+        criteria=criteria,
+        cases=np.unique(ids),
+        agreed=agreed,
+        judged=judged,
+        y=y,
+        f=f,
+        complete=len(prefix),
+        mergeable=not reason,
+        reason=reason,
+        notes=tuple(notes),
     )
 
 

@@ -126,7 +126,7 @@ def model_scores(evidence: Evidence, these_cases: bool = False) -> ModelScores:
             reason=None if result.merged else evidence.reason or few,
             human_cases=result.human_cases,
             judged_cases=result.judged_cases if result.merged else int((~np.isnan(own.judged)).sum()),
-            coverage=float(covered.sum() / max(len(covered), cases)),
+            coverage=float(covered.sum() / len(evidence.cases)),
             human_only=_human_only(own, result, low, high, these_cases),
             judge_only=_judge_only(own, low, high),
             saved_cases=result.saved_cases,
@@ -135,7 +135,6 @@ def model_scores(evidence: Evidence, these_cases: bool = False) -> ModelScores:
             provisional=is_provisional(result.human_cases),
         )
 
-    cases = sample.version.entries.count()
     return ModelScores(
         suite=sample.version.suite.name,
         queue=sample.name,
@@ -188,7 +187,8 @@ def _human_only(own: CaseScores, result: MergedMean, low: float, high: float, th
     """From the same human scores as `result`, so that the two intervals show what the judge added."""
     if not result.merged:
         return result.estimate
-    return merged_mean(own.y[~np.isnan(own.f)], None, low, high, these_cases=these_cases).estimate
+    y = np.where(np.isnan(own.f), np.nan, own.y)
+    return merged_mean(y, None, low, high, these_cases=these_cases).estimate
 
 
 def _judge_only(own: CaseScores, low: float, high: float) -> Estimate:

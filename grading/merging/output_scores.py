@@ -47,6 +47,7 @@ class MergedOutput:
 class TrustedJudge:
     grader_id: int
     name: str
+    warning: str | None
     mappings: dict[str, ScaleMapping | None]
     """For the criteria on which it may fill in."""
 
@@ -58,9 +59,10 @@ def trusted_judges(
     found: dict[str, TrustedJudge] = {}
     for judge in judges_with_scores(runs, sample.grader.rubric):
         record = standing_calibration(judge, sample.pk) or standing_calibration(judge)
-        if record and record.trusted and (not judge.retired if names is None else judge.name in names):
+        chosen = not judge.retired if names is None else judge.name in names
+        if chosen and record and record.trusted:
             mappings = {name: curve and ScaleMapping(**curve) for name, curve in record.trusted.items()}
-            found.setdefault(judge.name, TrustedJudge(judge.grader_id, str(judge), mappings))
+            found.setdefault(judge.name, TrustedJudge(judge.grader_id, judge.label, judge.warning, mappings))
     return list(found.values())
 
 

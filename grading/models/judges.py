@@ -7,6 +7,12 @@ from grading.judges.spec import JudgeSpec
 from grading.models.evaluations import GraderVersion
 from grading.models.samples import Sample
 
+UNCHECKED, FAILED = "unchecked", "failed its fixtures"
+WARNINGS = {
+    UNCHECKED: "Judge {} is unchecked: it has passed no fixtures, gold items or calibration.",
+    FAILED: "Judge {} failed its fixtures when it was last checked.",
+}
+
 
 class JudgeVersion(models.Model):
     """A judge in one configuration, which is its grader's `config`. Versions of a judge share a name."""
@@ -21,6 +27,12 @@ class JudgeVersion(models.Model):
     studied = models.JSONField(default=list)
     # Written fixtures. They test the judge and are no part of it, so changing them makes no new version.
     fixtures = models.JSONField(default=list)
+    # How its last check on fixtures and gold items ended. Null until there is one, and when the fixtures change.
+    passed_fixtures = models.BooleanField(null=True)
+    # How many imports have changed its scores, by which long work can tell that they changed under it.
+    imports = models.PositiveIntegerField(default=0)
+
+    ledger_fields = ("grader_id", "number", "retired", "tuned_on", "studied", "fixtures", "passed_fixtures")
 
     def __str__(self) -> str:
         return f"{self.name} v{self.number}"
@@ -32,6 +44,24 @@ class JudgeVersion(models.Model):
     @cached_property
     def spec(self) -> JudgeSpec:
         return JudgeSpec.model_validate(self.grader.config)
+
+    @property
+    def caveat(self) -> str | None:
+        """The mark beside its scores, unless fixtures or people's ratings have shown it to be right."""
+        if self.passed_fixtures is not None:
+            return None if self.passed_fixtures else FAILED
+        trusted = self.calibrations.filter(held_out=True).order_by("pk").values_list("trusted", flat=True)
+        return None if trusted.last() else UNCHECKED
+
+    @property
+    def label(self) -> str:
+        return f"{self} ({caveat})" if (caveat := self.caveat) else str(self)
+
+    @property
+    def warning(self) -> str | None:
+        """The caveat as a sentence."""
+        caveat = self.caveat
+        return caveat and WARNINGS[caveat].format(self)
 
 
 class JudgeCalibration(models.Model):
@@ -53,3 +83,14 @@ class JudgeCalibration(models.Model):
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     result = models.JSONField()
+
+    ledger_fields = (
+        "judge_id",
+        "sample_id",
+        "split",
+        "verdict",
+        "held_out",
+        "trusted",
+        "created_by_id",
+        "result",
+    )

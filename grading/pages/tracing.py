@@ -7,6 +7,7 @@ from evalsite.access import STAFF, PageRequest, project_page
 from evalsite.errors import NotFound
 from evalsite.forms import page_of
 from evalsite.models.projects import Project
+from grading.judges.versions import judge_caveats
 from grading.models.evaluations import Evaluation, GraderVersion
 from grading.tracing import describe_grader, describe_row, describe_run, evaluations_behind, trace
 from runner.finding import runs_of
@@ -28,7 +29,9 @@ def figure_form(request: PageRequest, project: Project) -> forms.Form:
     form = forms.Form(request.GET)
     form.fields["run"] = RunField(runs.order_by("-pk"), required=False, empty_label="Every run")
     form.fields["grader"] = GraderField(
-        project.graders.order_by("name"), required=False, empty_label="Every grader"
+        project.graders.exclude(kind=GraderVersion.Kind.IMPORTING).order_by("name"),
+        required=False,
+        empty_label="Every grader",
     )
     form.fields["status"] = forms.ChoiceField(
         choices=[("", "Every status"), *Evaluation.Status.choices], required=False
@@ -55,6 +58,7 @@ def evaluation_list(request: PageRequest, project: Project) -> HttpResponse:
         "run": run and describe_run(run),
         "grader": grader and describe_grader(grader),
         "page": page,
+        "caveats": judge_caveats(row["grader_id"] for row in page),
         "rows": [describe_row(row) for row in page],
     }
     return render(request, "audit/evaluations.html", context)

@@ -10,7 +10,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from evalsite.models.accounts import User
 from evalsite.models.projects import Project
-from grading.models.evaluations import Evaluation
+from grading.judges.versions import judge_caveats
+from grading.models.evaluations import Evaluation, GraderVersion
 from grading.pipeline.code_grades import code_grades
 from runner.finding import output_numbered
 from runner.models.runs import Output, Run
@@ -77,6 +78,8 @@ class Graded:
     current: bool
     scores: dict[str, float | None]
     created_at: datetime
+    caveat: str | None
+    """For a judge: `unchecked` or `failed its fixtures`."""
 
 
 @dataclass(frozen=True)
@@ -156,11 +159,12 @@ def detail_of(output: Output) -> OutputDetail:
         "scores",
         "created_at",
     )
+    published = output.evaluations.exclude(grader__kind=GraderVersion.Kind.IMPORTING)
+    rows = list(published.order_by("-current", "-pk").values_list("grader", *names))
+    caveats = judge_caveats(grader for grader, *_ in rows)
     known: dict[str, Any] = vars(row_of(output)) | {
         "marks": marks_of([output])[output.pk],
-        "evaluations": [
-            Graded(*row) for row in output.evaluations.order_by("-current", "-pk").values_list(*names)
-        ],
+        "evaluations": [Graded(*(*row, caveats.get(grader))) for grader, *row in rows],
     }
     return OutputDetail(
         **{f.name: getattr(output, f.name) for f in fields(OutputDetail) if f.name not in known}, **known

@@ -40,6 +40,8 @@ from grading.judges.running import run_status
 from grading.judges.versions import judge_named, judge_versions, set_retired
 from grading.merging.model_scores import named_evidence
 from grading.stats.alt_test import EXPERTS
+from runner.models.runs import Run
+from runner.selecting import pilot_notes
 from suites.finding import suite_named
 
 Version = Annotated[int | None, Option("--judge-version", help="An earlier version's number.")]
@@ -119,9 +121,15 @@ class Command(EvalsiteCommand):
             gold=gold,
             retry_unscored=retry_unscored,
         )
-        self.show(run_status(wait_for(job) if wait else job), as_json)
+        if not queue:
+            for note in pilot_notes(list(Run.objects.filter(pk__in=job.arguments["run_ids"]))):
+                self.warn(note)
+        status = run_status(wait_for(job) if wait else job)
+        self.show(status, as_json)
         if wait and job.state != Job.State.DONE:
             raise Refusal(job.error or "The run was cancelled.")
+        if wait and (warning := judge_named(judge.grader.project, name, status.version).warning):
+            self.warn(warning)
 
     @command(name="import")
     def import_file(

@@ -11,9 +11,11 @@ from annotation.judge_calibration.revising import save_judge
 from annotation.queues.creating import Plan, create_queue
 from annotation.rating.importing import import_ratings
 from evalsite.errors import Refusal
+from evalsite.ledger.verifying import verify
 from grading.judges.importing import import_scores
-from grading.judges.versions import judge_named, standing_calibration
+from grading.judges.versions import judge_named, set_retired, standing_calibration
 from grading.merging.model_scores import report_scores
+from grading.models.judges import JudgeVersion
 from grading.stats.split import in_test_split
 from suites.rubrics.spec import parse_rubric
 from suites.rubrics.versions import add_rubric
@@ -69,6 +71,54 @@ def test_only_held_out_looks_count_and_replaced_scores_undo_them(project, tmp_pa
     assert standing_calibration(judge).split == "all"
     import_judge(queue, tmp_path, "j", lambda *_: 4)
     assert standing_calibration(judge) is None
+    voided = result_of(judge.calibrations.last())
+    assert (voided.held_out, "replaced since" in voided.notes[-1], verify().problems) == (False, True, [])
+
+
+def test_a_calibration_vouches_for_a_judge_and_the_ledger_for_both(queue, tmp_path):
+    import_judge(queue, tmp_path, "j", lambda true, *_: true)
+    judge, suite = judge_named(queue.project, "j"), queue.drawn.version.suite
+    assert "j v1 is unchecked" in report_scores(suite, "q", ["j"]).notes[0]
+    calibrate(judge, queue)
+    set_retired(judge, True)
+    assert (report_scores(suite, "q", ["j"]).notes, verify().problems) == ((), [])
+    judge.calibrations.update(trusted={})
+    JudgeVersion.objects.update(tuned_on=[1])
+    assert {problem.table for problem in verify().problems} == {
+        "grading_judgecalibration",
+        "grading_judgeversion",
+    }
+
+
+def test_an_examples_question_under_a_test_cases_id_voids_the_hold_out(project, cli, tmp_path):
+    queue = rated_queue(project, tmp_path, cases=6)
+    example = next(item for item in queue.items.all() if not in_test_split(item.case.key))
+    twin = next(f"c{n}" for n in range(6) if in_test_split(f"c{n}"))
+    asked = lambda i: example.case.messages[0]["content"].upper() if f"c{i}" == twin else f"Other {i}?"  # noqa: E731
+    other = frozen_suite(project, "other", 6, messages=lambda i: [{"role": "user", "content": asked(i)}])
+    imported_run(other, "m")
+    second = create_queue(project, Plan("second", "other", "replies"))
+    rows = [
+        {"case_id": f"c{n}", "model": "m", "rater": rater, "accuracy": n, "tone": n}
+        for n in range(6)
+        for rater in "xy"
+    ]
+    import_ratings(second, write_csv(tmp_path / "second.csv", rows))
+    with ScriptedServer(lambda asked: verdict(3)) as server:
+        server.candidate(project, "m")
+        judge = save_judge(project, "j", model="m", queue="q", examples=[example.output_id])
+        for name in ("q", "second"):
+            cli("judge", "run", "j", "--queue", name, "--wait")
+    result = result_of(calibrate(judge, second))
+    assert (result.held_out, standing_calibration(judge)) == (False, None)
+    assert f"test case {twin!r}" in result.notes[0]
+    assert "left out of merged figures: 1." in " ".join(report_scores(other.suite, "second", ["j"]).notes)
+    assert calibrate(judge, queue).held_out
+
+    # Within one queue the example is refused in the first place.
+    queue.drawn.version.cases.filter(key=twin).update(question_hash=example.case.question_hash)
+    with pytest.raises(Refusal, match=f"{twin!r} of the test split"):
+        save_judge(project, "k", model="m", queue="q", examples=[example.output_id])
 
 
 def test_a_judge_that_favours_its_own_family_is_shown_to(queue, tmp_path):
@@ -135,6 +185,7 @@ def test_improving_a_judge_keeps_the_test_split_out_of_its_prompt(project, queue
         merged.human_cases == merged.judged_cases == result["overall"]["cases"] == 80 - added["tuning_cases"]
     )
     assert not calibrate(judge_named(project, "j"), queue, "all").held_out
+    assert verify().problems == []
 
 
 def test_a_hidden_split_is_not_among_the_disagreements(project, cli, tmp_path):

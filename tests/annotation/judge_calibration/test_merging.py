@@ -6,15 +6,20 @@ import pytest
 from annotation.judge_calibration.calibrating import calibrate
 from annotation.judge_calibration.merged_outputs import merged_outputs
 from annotation.models.ratings import Rating
-from annotation.queues.creating import build, draft_extension
+from annotation.queues.creating import Plan, build, create_queue, draft_extension
+from annotation.rating.importing import import_ratings
 from evalsite.errors import Refusal
 from grading.evaluations import save_evaluations
 from grading.judges.versions import judge_named
 from grading.merging.choosing import default_panel
 from grading.merging.model_scores import report_scores, runs_of
 from grading.models.evaluations import Evaluation, GraderVersion
+from grading.stats.estimate import Estimate
 from grading.stats.ppi import merged_mean
-from tests.judging import TRUTH, import_judge, rated_queue
+from suites.rubrics.spec import parse_rubric
+from suites.rubrics.versions import add_rubric
+from tests.building import frozen_suite, imported_run
+from tests.judging import TRUTH, import_judge, rated_queue, write_csv
 
 
 def lenient(true, case, model):
@@ -90,14 +95,41 @@ def test_a_judge_run_on_the_rated_cases_alone_moves_nothing(queue, tmp_path):
     import_judge(queue, tmp_path, "k", lenient, cases=np.flatnonzero(~np.isnan(agreed(queue, "ant-7b"))))
     result = scores(queue, "k")
     assert result.models[0].overall.value == pytest.approx(result.models[0].human_only.value)
-    assert "90 cases have not been judged" in result.notes[0]
+    assert "90 cases have not been judged" in result.notes[-1]
+    alone, merged = (scores(queue, *judges, these_cases=True).models[0] for judges in ([], ["k"]))
+    assert merged.overall.low == pytest.approx(alone.overall.low, abs=0.01)
+
+
+def test_a_case_that_the_queues_version_dropped_is_in_no_figure(queue):
+    version, y = queue.drawn.version, agreed(queue, "ant-7b")
+    dropped = np.isnan(y) & (TRUTH[:120, 0] < 3)
+    version.entries.filter(case__key__in=[f"c{n}" for n in np.flatnonzero(dropped)]).delete()
+    f = np.minimum(5, TRUTH[:120, 0] + 1)[~dropped]
+    ant = scores(queue, "j").models[0]
+    assert vars(ant.overall) == pytest.approx(vars(merged_mean(y[~dropped], f, 0, 5).estimate))
+    assert (ant.judge_only.value, ant.judged_cases) == (pytest.approx(f.mean()), len(f))
+
+
+def test_these_cases_are_those_to_which_a_criterion_applies(project, tmp_path):
+    imported_run(frozen_suite(project, cases=6, tags=lambda i: {"kind": "ab"[i % 2]}), "m")
+    criteria = "[{name: tone}, {name: wit, applies_to: [kind=b]}]"
+    add_rubric(project, parse_rubric(f"{{name: r, scale: {{min: 0, max: 5}}, criteria: {criteria}}}"))
+    queue = create_queue(project, Plan("q", "demo", "r"))
+    rows = [
+        {"case_id": f"c{i}", "model": "m", "rater": rater, "tone": 1, "wit": i if i % 2 else ""}
+        for i in range(6)
+        for rater in "xy"
+    ]
+    import_ratings(queue, write_csv(tmp_path / "people.csv", rows))
+    assert scores(queue, these_cases=True).models[0].criteria["wit"] == Estimate(3, 3, 3)
 
 
 @pytest.mark.parametrize(("position", "method", "cases"), [(25, "merged", 25), (5, "human_only", 30)])
 def test_only_the_completed_prefix_is_merged(queue, position, method, cases):
     queue.drawn.cases.filter(position=position).update(unsettled=1)
     result = scores(queue, "j")
-    assert (result.models[0].method, result.models[0].human_cases, len(result.notes)) == (method, cases, 1)
+    assert (result.models[0].method, result.models[0].human_cases, len(result.notes)) == (method, cases, 2)
+    assert "settled" in result.notes[1]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 
-from grading.judges.versions import judge_named
+from grading.judges.versions import amend, judge_named
 from tests.chromium import serious_findings
 from tests.judging import MODELS, import_judge, rated_queue, true_scores, verdict
 from tests.rating import make_queue
@@ -37,20 +38,47 @@ def test_the_api_goes_from_a_new_judge_to_merged_scores(project, engineer, api_f
     assert api.get(f"{scores}export/?format=doc").status_code == 400
 
 
-def test_scores_are_imported_through_the_page_and_the_api(project, lead, client_for, api_for):
+def test_scores_are_imported_as_a_job_through_the_page_and_the_api(project, lead, client_for, api_for, work):
     make_queue(project, models=MODELS)
-    form = {"suite": "q", "task": "rubric:replies", "encoding": "utf-8"}
-    post = client_for(lead).post
-    assert (
-        "no output for case"
-        in post(f"{PAGES}/judges/-/import/", form | {"file": upload("c7,ant-7b,j,1,1")}).text
+    form, client, api = (
+        {"suite": "q", "task": "rubric:replies", "encoding": "utf-8"},
+        client_for(lead),
+        api_for(lead),
     )
-    assert (
-        "1 scored"
-        in post(f"{PAGES}/judges/-/import/", form | {"file": upload("c0,ant-7b,j,1,1")}, follow=True).text
+    bad, good = (
+        client.post(f"{PAGES}/judges/-/import/", form | {"file": upload(f"{case},ant-7b,j,1,1")}).url
+        for case in ("c7", "c0")
     )
     body = {"suite": "q", "rubric": "replies", "file": upload("c0,bee-9b,k,1,")}
-    assert api_for(lead).post(f"{API}/judges/import/", body, format="multipart").json()["unscored"] == 1
+    job = api.post(f"{API}/judges/import/", body, format="multipart")
+    assert (job.status_code, "In progress" in client.get(good).text) == (202, True)
+    work()
+    assert "no output for case" in client.get(bad).text
+    assert "1 scored" in client.get(good, follow=True).text
+    assert api.get(f"{API}/jobs/{job.json()['id']}/").json()["result"]["unscored"] == 1
+
+
+def test_an_unchecked_judge_is_marked_wherever_its_scores_show(project, lead, client_for, tmp_path):
+    queue = rated_queue(project, tmp_path, cases=4)
+    import_judge(queue, tmp_path, "j", lambda *_: 0)
+    judge, client = judge_named(project, "j"), client_for(lead)
+    evaluation = judge.grader.evaluations.first()
+    addresses = [
+        reverse(name, args=[project, *arguments])
+        for name, *arguments in (
+            ("judge-list",),
+            ("judge", judge.pk),
+            ("judge-disagreements", judge.pk, "q"),
+            ("queue-scores", "q"),
+            ("report", "q"),
+            ("output", evaluation.output_id),
+            ("evaluation-list",),
+            ("evaluation", evaluation.pk),
+        )
+    ]
+    assert [address for address in addresses if "unchecked" not in client.get(address).text] == []
+    amend(judge, "checked", passed_fixtures=True)
+    assert [address for address in addresses if "unchecked" in client.get(address).text] == []
 
 
 def test_another_projects_judge_is_not_found(project, outsider, api_for, client_for, tmp_path):

@@ -1,3 +1,6 @@
+import json
+import re
+
 import numpy as np
 import pytest
 
@@ -45,6 +48,33 @@ def test_win_rates_are_merged_from_each_models_side(queue):
     assert (ant.overall.value, bee.overall.value) == pytest.approx((ANT_WINS.mean(), 1 - ANT_WINS.mean()))
     assert result.differences[0].difference.value == pytest.approx(2 * ANT_WINS.mean() - 1)
     assert ant.saved_cases == pytest.approx(30, abs=2)
+
+
+def test_these_cases_are_all_that_both_answered_though_only_the_rated_have_pairs(project, tmp_path):
+    queue = make_queue(project, cases=20, models=MODELS, pairwise=True, plan={"sample": 10})
+    rated = [int(key[1:]) for key in queue.items.values_list("case__key", flat=True)]
+    people = [vote(case, rater, *MODELS, WINNER[ANT_WINS[case]]) for case in rated for rater in "xy"]
+    import_ratings(queue, write_csv(tmp_path / "people.csv", people))
+    models = report_scores(queue.drawn.version.suite, "q", these_cases=True).models
+    expected = merged_mean([*ANT_WINS[rated], *[None] * 10], None, 0, 1, these_cases=True).estimate
+    assert vars(next(m.overall for m in models if m.model == "ant-7b")) == pytest.approx(vars(expected))
+    assert expected.high - expected.low > 0.2
+
+
+def test_in_a_queue_with_a_baseline_the_judge_counts_against_that_alone(project, cli):
+    queue = make_queue(project, cases=2, models=(*MODELS, "cat"), pairwise=True, plan={"baseline": "ant-7b"})
+
+    def earlier_writer_wins(asked):
+        first, second = re.findall(r"writer (\d)", asked.prompt)
+        return json.dumps({"winner": "a" if first < second else "b"})
+
+    with ScriptedServer(earlier_writer_wins) as server:
+        server.candidate(project, "m")
+        save_judge(project, "j", model="m", queue="q")
+        assert cli("judge", "run", "j", "--queue", "q", "--wait", "--json")["scored"] == 4
+        assert cli("judge", "run", "j", "--suite", "q", "--wait", "--json")["scored"] == 6
+    models = report_scores(queue.drawn.version.suite, "q", ["j"]).models
+    assert {m.model: m.judge_only.value for m in models} == {"ant-7b": 1, "bee-9b": 0, "cat": 0}
 
 
 def test_a_taste_for_the_first_position_is_measured_and_shown(project, queue, lead, client_for):

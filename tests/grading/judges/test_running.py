@@ -98,7 +98,25 @@ def test_a_judge_that_fails_a_fixture_scores_nothing(run, cli, server, tmp_path)
         run()
     assert not evaluations().exists()
     server.says = lambda asked: verdict(1)
-    assert run()["fixtures"][0]["passed"]
+    done = run()
+    assert (done["fixtures"][0]["passed"], done["caveat"], verify().problems) == (True, None, [])
+
+
+def test_a_judge_without_fixtures_is_unchecked_until_it_is_run_with_some(run, cli, server, tmp_path):
+    assert run()["caveat"] == "unchecked"
+    (tmp_path / "f.yaml").write_text(FIXTURES)
+    cli("judge", "add", "j", "--fixtures", tmp_path / "f.yaml")
+    for says, refusal, caveat in (
+        (Fail(400), "could not be checked", "unchecked"),
+        (verdict(5), "failed 1 of 1", "failed its fixtures"),
+    ):
+        server.says = lambda asked, says=says: says
+        with pytest.raises(CommandError, match=refusal):
+            run()
+        assert cli("judge", "show", "j", "--json")["caveat"] == caveat
+    server.says = lambda asked: verdict(1)
+    assert (run()["caveat"], run()["calls"]) == (None, 0)
+    assert cli("judge", "add", "j", "--instructions", tmp_path / "f.yaml", "--json")["caveat"] == "unchecked"
 
 
 def test_a_fixture_must_fit_the_rubric(run, cli, tmp_path):
