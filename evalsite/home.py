@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from functools import cache
 from pathlib import Path
 
 from filelock import FileLock
@@ -9,7 +10,12 @@ from platformdirs import user_data_path
 
 
 def data_folder() -> Path:
-    return Path(os.environ.get("EVALSITE_HOME") or user_data_path("evalsite")).expanduser().resolve()
+    return _resolved(os.environ.get("EVALSITE_HOME") or user_data_path("evalsite"))
+
+
+@cache
+def _resolved(folder: str | Path) -> Path:
+    return Path(folder).expanduser().resolve()
 
 
 def secret(name: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from django.db.models import TextField
+from django.db.models import ExpressionWrapper, F, Field, TextField
 from django.db.models.functions import Cast
 
 from annotation.models.queues import Item, Queue
@@ -38,7 +38,9 @@ def ratings_in(queue: Queue) -> RatingQuerySet:
 def votes_of(queue: Queue, ratings: RatingQuerySet | None = None) -> Votes:
     """The queue's independent ratings, or the given ones."""
     ratings = ratings_in(queue).independent() if ratings is None else ratings
-    columns = ("pk", "item", "item__case", "participant", "swapped", "seconds", Cast("scores", TextField()))
+    # With no type, so that Django does not convert every row for the sake of this column.
+    sides = ExpressionWrapper(F("swapped"), Field())
+    columns = ("pk", "item", "item__case", "participant", sides, "seconds", Cast("scores", TextField()))
     rows = list(ratings.values_list(*columns))
     ids, items, cases, participants, swapped, seconds, scores = zip(*rows, strict=True) if rows else [()] * 7
     rater = dict(queue.participants.values_list("pk", "rater"))
