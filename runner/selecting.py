@@ -52,14 +52,18 @@ def pilot_notes(runs: Sequence[Run]) -> list[str]:
     ]
 
 
-def runs_numbered(suite: Suite, numbers: Sequence[int]) -> list[Run]:
-    """Valid runs that are to stand for their models, whatever is newer."""
+def chosen_runs(suite: Suite, models: Sequence[str], numbers: Sequence[int]) -> list[Run]:
+    """The runs with these numbers, and the newest of the other models named. With neither, of every model."""
+    if not numbers:
+        return newest_runs(suite, models)
     valid = {run.pk: run for run in Run.objects.usable().filter(version__suite=suite)}
     if missing := [number for number in numbers if number not in valid]:
         raise NotFound(f"Suite {suite} has no finished, valid run {missing[0]}.")
     runs = {valid[number].model: valid[number] for number in numbers}
     if len(runs) < len(set(numbers)):
         raise Refusal("Name one run of each model.")
+    if models:
+        runs = {run.model: run for run in newest_runs(suite, models)} | runs
     return [runs[model] for model in sorted(runs)]
 
 

@@ -59,6 +59,9 @@ class NewQueueSerializer(QueueSettingsSerializer):
     rubric = serializers.CharField(required=False)
     pairwise = serializers.BooleanField(required=False)
     models = _names()
+    runs = serializers.ListField(
+        child=serializers.IntegerField(), required=False, help_text="These runs, in place of the newest ones."
+    )
     sample = serializers.IntegerField(required=False)
     cases = _names()
     seed = serializers.IntegerField(required=False)

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from annotation.models.queues import Queue
 from annotation.queues.configuring import configure, settings_of
 from annotation.queues.creating import Draft, build_soon, draft_extension, draft_queue
-from annotation.queues.describing import naming_warnings
+from annotation.queues.describing import making_warnings
 from annotation.queues.finding import queue_named
 from annotation.queues.forms import ExtendForm, NewQueueForm, RatingsFileForm, SettingsForm
 from annotation.queues.sight import give_up_rating
@@ -51,12 +51,14 @@ def new_queue(request: PageRequest, project: Project) -> HttpResponse:
     suites = suites_with_outputs(project)
     name = request.GET.get("suite")
     suite = suite_named(project, name) if name else suites.order_by("-pk").first()
-    form = suite and form_for(request, NewQueueForm, suite=suite)
+    form = suite and form_for(
+        request, NewQueueForm, suite=suite, initial={"runs": request.GET.getlist("run")}
+    )
     if form and form.is_valid():
         with refusals_on(form):
             plan, settings = form.plan_and_settings()
             draft = draft_queue(project, plan, **settings)
-            for warning in naming_warnings(draft.queue):
+            for warning in making_warnings(draft.queue):
                 messages.warning(request, warning)
             return _built(request, draft)
     return render(

@@ -6,6 +6,7 @@ from annotation.models.queues import Queue
 from annotation.queues.configuring import Settings, settings_of
 from annotation.queues.progress import staffing_warnings
 from evalsite.text.masking import mask_for
+from runner.selecting import pilot_notes
 
 
 @dataclass(frozen=True)
@@ -24,15 +25,18 @@ class QueueDescription:
     warnings: list[str]
 
 
-def naming_warnings(queue: Queue) -> list[str]:
+def making_warnings(queue: Queue) -> list[str]:
+    warnings = pilot_notes(list(queue.drawn.runs.order_by("model")))
     if mask_for(*queue.model_names).finds(f"{queue.name} {queue.question} {queue.guidelines}"):
-        return ["Raters see the queue's name, question and guidelines, and one of them names a model."]
-    return []
+        warnings.append(
+            "Raters see the queue's name, question and guidelines, and one of them names a model."
+        )
+    return warnings
 
 
 def describe_queue(queue: Queue) -> QueueDescription:
     sample = queue.drawn
-    warnings = staffing_warnings(queue) + naming_warnings(queue)
+    warnings = staffing_warnings(queue) + making_warnings(queue)
     if not queue.mask_names and (named := queue.items.filter(names_a_model=True).count()):
         warnings.append(
             f"{named:,} items name a model or its maker, and raters will see that unless names are masked."

@@ -11,10 +11,10 @@ from annotation.queues.finding import queues_of
 from annotation.rating.answers import CANNOT_JUDGE, CHOICES, MAX_COMMENT, Entry
 from annotation.rating.blinding import DEFAULT_QUESTION
 from annotation.rating.participants import people_who_rate
-from evalsite.forms import offer
+from evalsite.forms import offer, set_choices
 from evalsite.models.projects import Project
 from evalsite.names import MAX_NAME
-from runner.selecting import newest_runs
+from runner.selecting import newest_runs, pilots_passed_over
 from suites.models.cases import Suite
 from suites.rubrics.versions import newest_rubrics
 
@@ -64,6 +64,12 @@ class NewQueueForm(_SharedSettings):
     )
     rubric = forms.ChoiceField(required=False)
     models = _some("Models")
+    runs = forms.TypedMultipleChoiceField(
+        label="Rate a newer pilot in place of the model's full run",
+        coerce=int,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
     sample = forms.IntegerField(
         label="Cases",
         min_value=1,
@@ -85,7 +91,11 @@ class NewQueueForm(_SharedSettings):
     def __init__(self, *, suite: Suite, **options: Any) -> None:
         super().__init__(**options)
         self.suite = suite
-        models = [run.model for run in newest_runs(suite)]
+        runs = newest_runs(suite)
+        models = [run.model for run in runs]
+        set_choices(
+            self, "runs", [(str(run.pk), f"{run.model}, run {run.pk}") for run in pilots_passed_over(runs)]
+        )
         rubrics = newest_rubrics(suite.project).order_by("-pk")
         tags = {tag for tags in suite.cases.values_list("tags", flat=True)[:TAGS_SAMPLED] for tag in tags}
         self.offer_people(suite.project)
@@ -100,7 +110,7 @@ class NewQueueForm(_SharedSettings):
 
     def plan_and_settings(self) -> tuple[Plan, dict[str, Any]]:
         data = self.cleaned_data
-        common = {name: data[name] for name in ("name", "models", "sample", "seed", "stratify_by")}
+        common = {name: data[name] for name in ("name", "models", "runs", "sample", "seed", "stratify_by")}
         own = {"rubric": data["rubric"], "tolerance": data["tolerance"]}
         if data["way"] == "pairs":
             own = {

@@ -39,6 +39,7 @@ from evalsite.commands import (
     ModelsOption,
     OutputOption,
     ProjectOption,
+    SuiteOption,
     TableFormatOption,
     WorksheetOption,
     listed,
@@ -88,10 +89,13 @@ class Command(EvalsiteCommand):
     def create(
         self,
         name: Name,
-        suite: Annotated[str, Option(help="The suite whose outputs are rated.")],
+        suite: SuiteOption,
         rubric: Annotated[str | None, Option(help="Rate each output by this rubric.")] = None,
         pairwise: Annotated[bool, Option("--pairwise", help="Rate outputs in pairs.")] = False,
         models: ModelsOption = None,
+        runs: Annotated[
+            list[int] | None, Option("--run", help="This run, not the newest ones. Repeatable.")
+        ] = None,
         sample: Annotated[int | None, Option(help="This many cases, at random. Default: all.")] = None,
         seed: Annotated[int | None, Option(help="Makes the order of the cases repeatable.")] = None,
         stratify_by: Annotated[str, Option(help="Keep this tag's values in proportion.")] = "",
@@ -119,6 +123,7 @@ class Command(EvalsiteCommand):
             rubric=rubric,
             pairwise=pairwise,
             models=models or (),
+            runs=runs or (),
             sample=sample,
             cases=cases or (),
             seed=seed,

@@ -3,15 +3,20 @@
 from typing import Annotated
 
 from django_typer.management import command
-from typer import Argument, Option
+from typer import Argument
 
 from annotation.calibration.rater_report import rater_report
 from annotation.calibration.supervising import Action, supervise
 from annotation.management.options import ReasonOption
 from annotation.queues.finding import queue_named
-from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, project_named
+from evalsite.commands import (
+    EvalsiteCommand,
+    JsonOption,
+    ProjectOption,
+    QueueOption,
+    project_named,
+)
 
-QueueOption = Annotated[str, Option("--queue", help="The queue's name.")]
 Rater = Annotated[str, Argument(help="The rater's name.")]
 BRIEF = (
     "rater",

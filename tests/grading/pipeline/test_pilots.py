@@ -1,7 +1,7 @@
 import pytest
 
 from evalsite.errors import Refusal
-from runner.selecting import newest_runs, pilot_notes, runs_numbered
+from runner.selecting import chosen_runs, newest_runs, pilot_notes
 from tests.running import run_of
 
 
@@ -15,6 +15,6 @@ def test_a_pilot_stands_for_a_model_only_until_it_has_a_full_run(project, suite,
     pilot = run_of(suite(6, version="2"), candidate, sample=3)
     assert newest_runs(version.suite) == [full]
     assert pilot_notes([full])[0].startswith(f"Run {pilot.pk} of m is newer but only a pilot")
-    assert runs_numbered(version.suite, [pilot.pk]) == [pilot]
+    assert chosen_runs(version.suite, [], [pilot.pk]) == [pilot]
     with pytest.raises(Refusal, match="one run of each model"):
-        runs_numbered(version.suite, [pilot.pk, full.pk])
+        chosen_runs(version.suite, [], [pilot.pk, full.pk])
