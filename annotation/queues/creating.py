@@ -26,7 +26,7 @@ from grading.evaluations import add_grader, delete_graders
 from grading.models.evaluations import GraderVersion
 from grading.models.samples import Sample, SampleCase, SampleRun
 from runner.models.runs import Run
-from runner.selecting import newest_runs
+from runner.selecting import chosen_runs, newest_runs
 from suites.finding import suite_named
 from suites.models.rubrics import RubricVersion
 from suites.rubrics.versions import rubric_named
@@ -44,6 +44,7 @@ class Plan:
     rubric: str | None = None
     pairwise: bool = False
     models: Sequence[str] = ()
+    runs: Sequence[int] = ()
     sample: int | None = None
     cases: Sequence[str] = ()
     """Case ids picked by hand, instead of a random sample."""
@@ -141,7 +142,7 @@ def draft_queue(project: Project, plan: Plan, **settings: Any) -> Draft:
     """Check the plan and save the queue, hidden and empty. `settings` are those of `configure`."""
     name = checked_name(plan.name, "queue")
     rubric = rubric_named(project, plan.rubric) if plan.rubric else None
-    runs = newest_runs(suite_named(project, plan.suite), plan.models)
+    runs = chosen_runs(suite_named(project, plan.suite), plan.models, plan.runs)
     _check(plan, rubric, runs)
     version = max((run.version for run in runs), key=lambda each: (each.frozen_at, each.pk))
     queue = Queue(

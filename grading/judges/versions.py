@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from evalsite import ledger
 from evalsite.errors import NotFound, Refusal
+from evalsite.finding import named, numbered
 from evalsite.hashing import content_hash
 from evalsite.models.accounts import User
 from evalsite.models.projects import Project
@@ -36,19 +37,14 @@ def versions_named(project: Project | int, name: str) -> QuerySet[JudgeVersion]:
 
 def judge_named(project: Project, name: str, number: int | None = None) -> JudgeVersion:
     """That version of the judge, or its newest."""
-    versions = versions_named(project, name)
-    if judge := (versions if number is None else versions.filter(number=number)).first():
+    newest = named(judge_versions(project), name, f"Project {project}", "judge", field="grader__name")
+    if judge := newest if number is None else versions_named(project, name).filter(number=number).first():
         return judge
-    if versions.exists():
-        raise NotFound(f"Judge {name} has no version {number}.")
-    known = ", ".join(dict.fromkeys(judge_versions(project).values_list("grader__name", flat=True))) or "none"
-    raise NotFound(f"Project {project} has no judge named {name!r}. Its judges: {known}.")
+    raise NotFound(f"Judge {name} has no version {number}.")
 
 
 def judge_by_id(project: Project, pk: int) -> JudgeVersion:
-    if judge := judge_versions(project).filter(pk=pk).first():
-        return judge
-    raise NotFound(f"Project {project} has no judge version {pk}.")
+    return numbered(judge_versions(project), pk, project, "judge version")
 
 
 def checked_judge_name(name: str) -> str:

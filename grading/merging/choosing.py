@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from django.db.models import Count, Exists, OuterRef
 
-from evalsite.errors import NotFound, Refusal
+from evalsite.errors import Refusal
+from evalsite.finding import named
 from grading.judges.versions import judge_named, judge_versions
 from grading.merging.units import evaluations_on
 from grading.models.judges import JudgeVersion
@@ -18,10 +19,7 @@ NEARLY_ALL = 0.9
 
 def sample_named(suite: Suite, name: str) -> Sample:
     samples = Sample.objects.filter(version__suite=suite).select_related("grader__rubric")
-    if sample := samples.filter(name=name).first():
-        return sample
-    known = ", ".join(samples.order_by("name").values_list("name", flat=True)) or "none"
-    raise NotFound(f"Suite {suite} has no queue named {name!r}. Its queues: {known}.")
+    return named(samples, name, f"Suite {suite}", "queue")
 
 
 def judges_with_scores(runs: Sequence[Run], rubric: RubricVersion | None) -> dict[JudgeVersion, int]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from evalsite.errors import NotFound
+from evalsite.finding import numbered
 from evalsite.hashing import content_hash
 from evalsite.models.accounts import User
 from evalsite.models.projects import Project
@@ -68,9 +68,7 @@ def acknowledge(project: Project, number: int, by: User | None = None) -> Alert:
     project.alerts.filter(pk=number, acknowledged_at=None).update(
         acknowledged_at=timezone.now(), acknowledged_by=by
     )
-    if alert := alerts_of(project).filter(pk=number).first():
-        return alert
-    raise NotFound(f"Project {project} has no alert {number}.")
+    return numbered(alerts_of(project), number, project, "alert")
 
 
 def summarise(alert: Alert) -> AlertSummary:

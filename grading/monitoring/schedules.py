@@ -9,7 +9,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from evalsite.errors import NotFound, Refusal
+from evalsite.errors import Refusal
+from evalsite.finding import numbered
 from evalsite.models.accounts import User
 from evalsite.models.projects import Project
 from evalsite.yamlfiles import validate
@@ -74,9 +75,7 @@ def schedules_of(project: Project) -> QuerySet[Schedule]:
 
 
 def schedule_numbered(project: Project, number: int) -> Schedule:
-    if schedule := schedules_of(project).filter(pk=number).first():
-        return schedule
-    raise NotFound(f"Project {project} has no schedule {number}.")
+    return numbered(schedules_of(project), number, project, "schedule")
 
 
 def summarise(schedule: Schedule) -> ScheduleSummary:

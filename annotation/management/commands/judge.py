@@ -24,6 +24,8 @@ from evalsite.commands import (
     ModelsOption,
     OutputOption,
     ProjectOption,
+    QueueOption,
+    SuiteOption,
     TableFormatOption,
     WorksheetOption,
     listed,
@@ -45,7 +47,6 @@ from runner.selecting import pilot_notes
 from suites.finding import suite_named
 
 Version = Annotated[int | None, Option("--judge-version", help="An earlier version's number.")]
-QueueName = Annotated[str, Option("--queue", help="The queue whose people's ratings to use.")]
 RubricName = Annotated[str | None, Option("--rubric", help="Score by this rubric.")]
 Pairwise = Annotated[bool, Option("--pairwise", help="Choose the better of two outputs.")]
 
@@ -135,7 +136,7 @@ class Command(EvalsiteCommand):
     def import_file(
         self,
         file: Annotated[Path, Argument(help="A ratings file whose raters are judges.")],
-        suite: Annotated[str, Option(help="The suite whose outputs were judged.")],
+        suite: SuiteOption,
         rubric: RubricName = None,
         pairwise: Pairwise = False,
         rubric_version: Annotated[int | None, Option(help="An earlier version of the rubric.")] = None,
@@ -155,7 +156,7 @@ class Command(EvalsiteCommand):
     def calibrate_judge(
         self,
         name: str,
-        queue: QueueName,
+        queue: QueueOption,
         split: Annotated[str, Option(help="test, dev or all.")] = "test",
         epsilon: Annotated[float, Option(help="0.2 for experts, 0.15 trained, 0.1 a crowd.")] = EXPERTS,
         own_models: Annotated[str | None, Option(help="The judge's family, with commas between.")] = None,
@@ -207,7 +208,7 @@ class Command(EvalsiteCommand):
     def disagreements(
         self,
         name: str,
-        queue: QueueName,
+        queue: QueueOption,
         criterion: str = "",
         limit: Annotated[int, Option(min=1, max=500)] = 10,
         judge_version: Version = None,
@@ -232,7 +233,7 @@ class Command(EvalsiteCommand):
         self,
         first: str,
         second: str,
-        queue: QueueName,
+        queue: QueueOption,
         judge: JudgesOption = None,
         gap: Annotated[float | None, Option(help="The gap to detect. By default, the one seen.")] = None,
         add: Annotated[bool, Option("--add", help="Add the cases to the queue.")] = False,
@@ -250,7 +251,7 @@ class Command(EvalsiteCommand):
     @command()
     def export(
         self,
-        queue: QueueName,
+        queue: QueueOption,
         judge: JudgesOption = None,
         format: TableFormatOption = None,
         output: OutputOption = None,
