@@ -1,6 +1,6 @@
 """Where a project stands, and the next useful step."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.urls import reverse
 
@@ -9,7 +9,7 @@ from annotation.models.sessions import Session
 from annotation.queues.finding import queues_of
 from annotation.queues.progress import PEOPLE_NEEDED, Status, status_of
 from annotation.rating.participants import people_who_rate
-from evalsite.models.projects import Project
+from evalsite.models.projects import Project, Role
 from grading.models.decisions import Decision
 from grading.models.judges import JudgeCalibration
 from grading.models.monitoring import Alert
@@ -17,55 +17,23 @@ from runner.models.runs import Run
 from suites.finding import suites_of
 
 SHOWN = 5
-STEPS = {
-    "outputs-upload": (
-        "Import outputs",
-        "Import outputs",
-        "Upload a spreadsheet or another tool's log. Or, under Suites, add a built-in suite and run your models on it.",
-    ),
-    "queue-new": (
-        "Make a queue",
-        "Make a queue",
-        "Choose rating by rubric or in pairs, on all cases or a sample.",
-    ),
-    "people-new": (
-        "Invite raters",
-        "Invite raters",
-        "Two people review each item, and a third settles their disputes.",
-    ),
-    "session-list": (
-        "Calibrate the raters",
-        "Calibrate",
-        "Rate a few items together, to reach one reading of the rubric.",
-    ),
-    "queue-list": ("Rate", "See the queues", "Raters sign in and find the queue on their home page."),
-    "judge-list": (
-        "Test an LLM judge",
-        "See the judges",
-        "A judge that tracks the people narrows the intervals for no more rating.",
-    ),
-    "report-list": (
-        "Decide",
-        "Open the reports",
-        "Read which model is best and how sure that is, then save the decision.",
-    ),
-}
-OPTIONAL = ("session-list", "judge-list")
 
 
 @dataclass(frozen=True)
 class Step:
     title: str
     detail: str
-    action: str
     url: str
-    done: bool
+    done: bool = False
     optional: bool = False
+    action: str = ""
+    """What its button says, where that is not its title."""
 
 
 @dataclass(frozen=True)
 class Overview:
     steps: list[Step]
+    next_step: Step
     queues: list[Status]
     suites: int
     runs: int
@@ -73,39 +41,86 @@ class Overview:
     alerts: int
     decisions: list[Decision]
 
-    @property
-    def next_step(self) -> Step:
-        """The first that is still to do or, once all are done, the one that the open work calls for."""
-        if step := next((step for step in self.steps if not (step.done or step.optional)), None):
-            return step
-        rating = any(queue.state == Queue.State.OPEN and queue.settled < queue.items for queue in self.queues)
-        return self.steps[list(STEPS).index("queue-list" if rating else "outputs-upload")]
+
+def _finishing(project: Project, queue: Status) -> Step:
+    detail = f"{queue.settled:,} of its {queue.items:,} items are settled."
+    if queue.state != Queue.State.OPEN:
+        detail += f" It is {queue.state}, so no one can rate."
+    elif stuck := queue.parked + queue.no_one_eligible:
+        detail += f" {stuck:,} cannot go on without a lead or another rater."
+    else:
+        detail += " Raters find it on their home page."
+    url = reverse("queue", args=[project, queue.name])
+    return Step(f"Finish rating {queue.name}", detail, url, action="Open the queue")
 
 
-def overview_of(project: Project) -> Overview:
+def overview_of(project: Project, role: str) -> Overview:
     queues = [status_of(queue) for queue in queues_of(project)[:SHOWN]]
+    unfinished = [one for one in queues if one.state != Queue.State.CLOSED and one.settled < one.items]
     runs = Run.objects.usable().filter(version__suite__project=project).count()
     raters = people_who_rate(project).count()
-    settled = any(queue.settled for queue in queues)
+    saved = Decision.objects.filter(version__suite__project=project).select_related("version__suite")
+    shown = saved.only("model", "outcome", "review_on", "created_at", "version__suite__name")
+    decisions = list(shown.order_by("-pk")[:SHOWN])
 
-    decisions = Decision.objects.filter(version__suite__project=project).select_related("version__suite")
-    latest = list(
-        decisions.only("model", "outcome", "review_on", "created_at", "version__suite__name").order_by("-pk")[
-            :SHOWN
-        ]
+    def url(route: str) -> str:
+        return reverse(route, args=[project])
+
+    importing = Step(
+        "Import outputs",
+        "Upload a spreadsheet or another tool's log. Or, under Suites, add a built-in suite and run your models on it.",
+        url("outputs-upload"),
+        done=runs > 0,
     )
-    done = {
-        "outputs-upload": runs,
-        "people-new": raters >= PEOPLE_NEEDED or settled,
-        "session-list": Session.objects.filter(queue__project=project).exclude(finished_at=None).exists(),
-        "queue-new": queues,
-        "queue-list": settled,
-        "judge-list": JudgeCalibration.objects.filter(judge__grader__project=project).exists(),
-        "report-list": latest,
-    }
-    steps = [
-        Step(title, detail, action, reverse(route, args=[project]), bool(done[route]), route in OPTIONAL)
-        for route, (title, action, detail) in STEPS.items()
-    ]
+    queueing = Step(
+        "Make a queue",
+        "Choose rating by rubric or in pairs, on all cases or a sample.",
+        url("queue-new"),
+        done=bool(queues),
+    )
+    inviting = Step(
+        "Invite raters",
+        "Two people review each item, and a third settles their disputes. A lead invites them.",
+        url("people-new" if role == Role.LEAD else "people"),
+        done=raters >= PEOPLE_NEEDED or any(queue.settled for queue in queues),
+        action="" if role == Role.LEAD else "See who leads",
+    )
+    calibrating = Step(
+        "Calibrate the raters",
+        "Rate a few items together, to reach one reading of the rubric.",
+        url("session-list"),
+        done=Session.objects.filter(queue__project=project).exclude(finished_at=None).exists(),
+        optional=True,
+    )
+    rating = Step(
+        "Rate",
+        "Raters sign in and find the queue on their home page.",
+        url("queue-list"),
+        done=bool(queues) and not unfinished,
+    )
+    judging = Step(
+        "Test an LLM judge",
+        "A judge that tracks the people narrows the intervals for no more rating.",
+        url("judge-list"),
+        done=JudgeCalibration.objects.filter(judge__grader__project=project).exists(),
+        optional=True,
+    )
+    deciding = Step(
+        "Decide",
+        "Read which model is best and how sure that is, then save the decision.",
+        url("report-list"),
+        done=bool(decisions),
+        action="Open the reports",
+    )
+
+    if not runs:
+        next_step = importing
+    elif unfinished:
+        next_step = _finishing(project, unfinished[0]) if inviting.done else inviting
+    elif decisions:
+        next_step = replace(importing, title="Test another model", action=importing.title)
+    else:
+        next_step = deciding if queues else queueing
+    steps = [importing, queueing, inviting, calibrating, rating, judging, deciding]
     alerts = Alert.objects.filter(project=project, acknowledged_at=None).count()
-    return Overview(steps, queues, suites_of(project).count(), runs, raters, alerts, latest)
+    return Overview(steps, next_step, queues, suites_of(project).count(), runs, raters, alerts, decisions)

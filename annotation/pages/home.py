@@ -29,7 +29,11 @@ def project_home(request: PageRequest, project: Project) -> HttpResponse:
     return render(
         request,
         "home/project.html",
-        {"project": project, "overview": overview_of(project), "overdue": days_overdue(project)},
+        {
+            "project": project,
+            "overview": overview_of(project, request.role),
+            "overdue": days_overdue(project),
+        },
     )
 
 
