@@ -43,7 +43,9 @@ class CandidateForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["endpoint"] = forms.ModelChoiceField(self.instance.project.endpoints.order_by("name"))
+        self.fields["endpoint"] = forms.ModelChoiceField(
+            self.instance.project.endpoints.order_by("name"), empty_label="Choose one"
+        )
 
     def clean(self) -> dict[str, Any]:
         # Browsers send line breaks as CR LF, which would change the prompt and its configuration id.

@@ -16,7 +16,7 @@ def marked(reply):
 @pytest.mark.parametrize(
     ("path", "expected"),
     [
-        ("", []),
+        ("", ["équipe 1"]),
         ("queues/{queue}/", ["Queues", "Overview"]),
         ("queues/{queue}/items/{item}/", ["Queues", "Items"]),
         ("suites/{suite}/cases/", ["Suites", "Cases"]),
