@@ -1,11 +1,12 @@
 """The demo's suites, its simulated models and their runs."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from annotation.demo.photos import draw_photos
-from annotation.demo.replies import CANDIDATES, CHARACTERS
+from annotation.demo.replies import CANDIDATES, CHARACTERS, SMALL, Character
 from annotation.demo.writing import DATA, case_of, data, questions
 from evalsite.errors import Refusal
 from evalsite.models.accounts import User
@@ -17,6 +18,7 @@ from runner.candidates import add_model, candidate_named, save_endpoint
 from runner.options import RunOptions
 from suites.adding import add_version
 from suites.drafts import freeze_draft
+from suites.finding import newest_frozen, suite_named
 from suites.models.cases import SuiteVersion
 from suites.reading import Origin, open_suite
 from suites.rubrics.spec import Rubric
@@ -34,8 +36,8 @@ def _add_suite(project: Project, suite: dict[str, Any], by: User, media: Path | 
         return add_version(project, files, by=by)
 
 
-def _run(version: SuiteVersion, repeats: int, by: User) -> None:
-    models = [candidate_named(version.suite.project, character.name) for character in CANDIDATES]
+def _run(version: SuiteVersion, repeats: int, by: User, characters: Sequence[Character] = CANDIDATES) -> None:
+    models = [candidate_named(version.suite.project, character.name) for character in characters]
     for run in wait_for(start_runs(version, models, RunOptions(repeats=repeats), by)):
         if not run.valid:
             raise Refusal(
@@ -70,6 +72,8 @@ def add_suites_and_runs(project: Project, by: User) -> None:
     add_rubric(project, validate(data("rubric"), Rubric, "rubric"), by)
     for name in BUILT_IN:
         install_builtin(project, name, by)
+    # Rungs are climbed in turn, so the slower models would keep a visitor waiting.
+    _run(newest_frozen(suite_named(project, "chainwalk")), 1, by, [SMALL])
     _add_suite(project, data("inbox"), by)
     with TemporaryDirectory() as folder:
         draw_photos(Path(folder))

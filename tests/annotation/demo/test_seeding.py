@@ -64,6 +64,7 @@ def test_the_demo_holds_what_it_promises(db, cli, client_for):
     assert all("finch-simulated" in page for page in pages.values())
     assert "The best model is not the same everywhere" in pages["comparison"]
     assert "which leads on quality overall" in pages["summary"]
+    assert "Above the stop" in lead.get(f"{HOME}/suites/chainwalk/designs/").text
     assert "example.org" in lead.get(f"{HOME}/suites/inbox/cases/").text
 
     with simulated_models(pace=0) as another_port:
