@@ -46,6 +46,15 @@ def _label(value: int, values: range, levels: Mapping[int, str]) -> str:
     return f"{value} {levels[value]}" if fits else str(value)
 
 
+def _meaning(value: int, levels: Mapping[int, str]) -> str:
+    """Many rubrics describe only every other point."""
+    if meaning := levels.get(value):
+        return f"{value} · {meaning}"
+    if (below := levels.get(value - 1)) and (above := levels.get(value + 1)):
+        return f"{value} · Between “{below}” and “{above}”"
+    return str(value)
+
+
 def _control(item: BlindItem, criterion: BlindCriterion, given: Mapping[str, float | None]) -> Control:
     name = criterion.name
     reviews = [review.scores.get(name) for review in item.reviews if review.scores]
@@ -58,7 +67,7 @@ def _control(item: BlindItem, criterion: BlindCriterion, given: Mapping[str, flo
             str(value),
             _label(value, values, criterion.levels),
             key,
-            " · ".join(filter(None, (str(value), criterion.levels.get(value)))),
+            _meaning(value, criterion.levels),
             given.get(name) == value,
         )
         for value, key in zip(values, keys, strict=True)
