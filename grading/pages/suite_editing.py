@@ -36,6 +36,9 @@ EXAMPLE = """graders:
 
 
 class UploadForm(forms.Form):
+    FIRST = ("name", "cases", "suite")
+    MORE = "Attachments, column headings and more"
+
     name = forms.CharField(max_length=MAX_NAME, required=False, help_text="Not needed with a suite file.")
     cases = ManyFiles(
         label="Cases",
@@ -122,7 +125,15 @@ def upload_page(request: PageRequest, project: Project) -> HttpResponse:
             for warning in added.warnings:
                 messages.warning(request, warning)
             return redirect(address("suite", added.version))
-    return render(request, "suites/upload.html", {"project": project, "form": form})
+    context = {
+        "form": form,
+        "title": "New suite",
+        "intro": "It starts as a draft, which you can edit and check before you freeze it. "
+        "The name of a suite that exists gives it a new set of cases.",
+        "submit": "Create the draft",
+        "back": reverse("suite-list", args=[project]),
+    }
+    return render(request, "form.html", context)
 
 
 @project_page(STAFF)

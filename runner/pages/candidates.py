@@ -6,7 +6,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
+from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
 from evalsite.access import STAFF, PageRequest, project_page
@@ -88,7 +88,8 @@ def model_form(request: PageRequest, project: Project, pk: int | None = None) ->
     intro = (
         "A model is an endpoint with a prompt, settings and prices. A blank setting is left to the server."
     )
-    return render(request, "models/form.html", {"form": form, "title": title, "intro": intro})
+    back = reverse("model-list", args=[project])
+    return render(request, "form.html", {"form": form, "title": title, "intro": intro, "back": back})
 
 
 @project_page(STAFF)
@@ -106,7 +107,8 @@ def endpoint_form(request: PageRequest, project: Project, pk: int | None = None)
     intro = (
         "Where the model is served. Its key stays in an environment variable, and is never stored or shown."
     )
-    return render(request, "models/form.html", {"form": form, "title": title, "intro": intro})
+    back = reverse("model-list", args=[project])
+    return render(request, "form.html", {"form": form, "title": title, "intro": intro, "back": back})
 
 
 @project_page(STAFF)
