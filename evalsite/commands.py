@@ -3,17 +3,21 @@
 import csv
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
+import rich.progress
 from django.core.management import CommandError
 from django_typer.management import TyperCommand
+from rich.console import Console
 from typer import Option
 
 from evalsite.database import set_up
 from evalsite.errors import Refusal
 from evalsite.faults import faults_refused
+from evalsite.jobqueue import Progress
 from evalsite.jsonable import plain
 from evalsite.ledger.sealing import seal_events
 from evalsite.models.projects import Project
@@ -60,6 +64,23 @@ TableFormatOption = Annotated[
 ]
 OutputOption = Annotated[Path | None, Option("--output", help="The file to write. Default: standard output.")]
 ExactOption = Annotated[bool, Option("--exact", help="In CSV, put no apostrophe before formulas.")]
+
+
+class _Bar(Progress):
+    def __init__(self, bar: rich.progress.Progress) -> None:
+        self._bar = bar
+        self._task = bar.add_task("", total=100)
+
+    def __call__(self, done: int, total: int | None = None, note: str = "") -> None:
+        self._bar.update(self._task, completed=done, description=note)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """On a terminal, for work that a command does itself and reports in hundredths."""
+    console = Console(stderr=True)
+    with rich.progress.Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        yield _Bar(bar)
 
 
 # Sets up an empty data folder, and turns a refusal into a message and a non-zero exit.

@@ -145,7 +145,7 @@ def import_judges(request: PageRequest, project: Project) -> HttpResponse:
                 ReadOptions(mapping, given["encoding"], given["worksheet"]),
                 request.user,
             )
-            return redirect("judge-import-job", project, job.pk)
+            return redirect("judge-imported", project, job.pk)
     back = reverse("judge-list", args=[project])
     return render(
         request,
@@ -155,7 +155,7 @@ def import_judges(request: PageRequest, project: Project) -> HttpResponse:
 
 
 @project_page(STAFF)
-def import_job(request: PageRequest, project: Project, job_id: int) -> HttpResponse:
+def imported(request: PageRequest, project: Project, job_id: int) -> HttpResponse:
     job = find_job(project, job_id)
     if job.kind != IMPORT_JOB or job.state != Job.State.DONE:
         onward = reverse("judge-import", args=[project])
@@ -255,7 +255,7 @@ urlpatterns = [
     path("p/<project>/judges/", judge_list, name="judge-list"),
     path("p/<project>/judges/-/new/", new_judge, name="judge-new"),
     path("p/<project>/judges/-/import/", import_judges, name="judge-import"),
-    path("p/<project>/judges/-/import/<int:job_id>/", import_job, name="judge-import-job"),
+    path("p/<project>/judges/-/import/<int:job_id>/", imported, name="judge-imported"),
     path("p/<project>/judges/calibrations/<int:calibration_id>/", calibration_page, name="judge-calibration"),
     path(_JUDGE, judge_page, name="judge"),
     path(f"{_JUDGE}edit/", edit_judge, name="judge-edit"),

@@ -68,10 +68,11 @@ def _stamp(selection: Selection) -> tuple[Hashable, int | None]:
         for run in selection.runs
     ]
     calibrated = JudgeCalibration.objects.filter(held_out=True).aggregate(Count("pk"), Max("pk")).values()
-    retired = JudgeVersion.objects.filter(retired=True).order_by("pk").values_list("pk", flat=True)
+    # An import publishes scores that are already stored, which only its judge's row shows.
+    judges = JudgeVersion.objects.filter(grader__project=version.suite.project_id).order_by("pk")
     asked = (
         *calibrated,
-        tuple(retired),
+        tuple(judges.values_list("pk", "retired", "passed_fixtures", "imports")),
         selection.source,
         selection.judges,
         selection.left_out,

@@ -29,6 +29,7 @@ from evalsite.commands import (
     TableFormatOption,
     WorksheetOption,
     listed,
+    progress_bar,
     project_named,
 )
 from evalsite.errors import Refusal
@@ -150,7 +151,9 @@ class Command(EvalsiteCommand):
         owner = project_named(project)
         options = ReadOptions(parse_mapping(mapping), encoding, worksheet)
         version = rubric_or_pairs(owner, rubric, pairwise, rubric_version)
-        self.show(import_scores(suite_named(owner, suite), version, file, options), as_json)
+        with progress_bar() as progress:
+            imported = import_scores(suite_named(owner, suite), version, file, options, progress=progress)
+        self.show(imported, as_json)
 
     @command(name="calibrate")
     def calibrate_judge(

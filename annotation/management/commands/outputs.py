@@ -1,13 +1,9 @@
 """Import and export model outputs."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
-import rich.progress
 from django_typer.management import command
-from rich.console import Console
 from typer import Argument, Option
 
 from annotation.importing.options import ImportOptions
@@ -25,31 +21,15 @@ from evalsite.commands import (
     SuiteOption,
     TableFormatOption,
     WorksheetOption,
+    progress_bar,
     project_named,
 )
 from evalsite.errors import Refusal
-from evalsite.jobqueue import Progress
 from evalsite.tables import TableFormat, parse_mapping
 from runner.formats.recognising import FORMATS
 from runner.importing.exporting import COLUMNS, export_rows, runs_to_export
 from runner.selecting import pilot_notes
 from suites.finding import suite_named
-
-
-class _Bar(Progress):
-    def __init__(self, bar: rich.progress.Progress) -> None:
-        self._bar = bar
-        self._task = bar.add_task("", total=100)
-
-    def __call__(self, done: int, total: int | None = None, note: str = "") -> None:
-        self._bar.update(self._task, completed=done, description=note)
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Progress]:
-    console = Console(stderr=True)
-    with rich.progress.Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        yield _Bar(bar)
 
 
 class Command(EvalsiteCommand):
@@ -108,7 +88,7 @@ class Command(EvalsiteCommand):
             if previewed.problem:
                 raise Refusal(previewed.problem)
             return
-        with _progress_bar() as progress:
+        with progress_bar() as progress:
             imported = import_outputs(project_named(project), file, suite, options, progress=progress)
         for warning in imported.warnings:
             self.warn(warning)
