@@ -94,7 +94,7 @@ SESSION_ENGINE = "evalsite.people.sessions"
 AUTH_USER_MODEL = "evalsite.User"
 LOGIN_URL = "/sign-in/"
 LOGIN_REDIRECT_URL = "/"
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "evalsite.people.sessions.Backend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword", "UserAttributeSimilarity")
@@ -166,6 +166,11 @@ TEMPLATES = [
         },
     }
 ]
+# Parts of pages are kept apart, so that they cannot push out figures that took seconds.
+CACHES = {
+    name: {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "LOCATION": name}
+    for name in ("default", "template_fragments")
+}
 FORM_RENDERER = "evalsite.forms.Renderer"
 
 STATIC_URL = "/static/"

@@ -83,7 +83,7 @@ def administrator(db):
 def client_for(db):
     def signed_in(user):
         client = Client()
-        client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+        client.force_login(user, "evalsite.people.sessions.Backend")
         return client
 
     return signed_in

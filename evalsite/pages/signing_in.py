@@ -58,7 +58,7 @@ class SetupForm(NewPasswordForm):
 
 
 def enter(request: HttpRequest, user: User, onward: str = "/") -> HttpResponse:
-    login(request, user, "django.contrib.auth.backends.ModelBackend")
+    login(request, user, "evalsite.people.sessions.Backend")
     return HttpResponseRedirect(onward)
 
 

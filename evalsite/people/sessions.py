@@ -1,10 +1,12 @@
-"""Django's database sessions, read by a prepared query since every request reads one."""
+"""Django's database sessions and their users, read by prepared queries since every request reads them."""
 
+from django.contrib.auth.backends import ModelBackend
 from django.contrib.sessions.backends import db
 from django.contrib.sessions.models import Session
 from django.db.models import DateTimeField, QuerySet, TextField
 from django.utils import timezone
 
+from evalsite.models.accounts import User
 from evalsite.prepared import Slot, prepared
 
 
@@ -21,3 +23,13 @@ class SessionStore(db.SessionStore):
             return session
         self._session_key = None
         return None
+
+
+@prepared
+def _active_user() -> QuerySet[User]:
+    return User.objects.filter(pk=Slot("pk"), is_active=True)
+
+
+class Backend(ModelBackend):
+    def get_user(self, user_id: int) -> User | None:
+        return next(iter(_active_user(pk=user_id)), None)

@@ -64,7 +64,15 @@ def test_updating_a_deleted_row_fails(db):
 
 
 def test_an_expired_session_signs_no_one_in(client, ana):
-    client.force_login(ana, "django.contrib.auth.backends.ModelBackend")
+    client.force_login(ana, "evalsite.people.sessions.Backend")
     assert client.get("/").status_code == 200
     Session.objects.update(expire_date=timezone.now())
+    assert client.get("/").url.startswith("/sign-in/")
+
+
+def test_a_deactivated_persons_session_signs_no_one_in(client, ana):
+    client.force_login(ana)
+    assert client.get("/").status_code == 200
+    ana.is_active = False
+    ana.save()
     assert client.get("/").url.startswith("/sign-in/")
