@@ -8,6 +8,7 @@ from django.urls import path, reverse
 from annotation.calibration.examples import by_level, examples_for
 from annotation.calibration.forms import ReferenceForm
 from annotation.calibration.gold import gold_of, record_reference
+from annotation.calibration.revealing import witness
 from annotation.models.queues import Queue
 from annotation.queues.finding import item_of_project
 from annotation.rating.answers import CHOICES
@@ -28,6 +29,7 @@ def reference(request: PageRequest, project: Project, item_id: int) -> HttpRespo
     item = item_of_project(project, item_id)
     back = reverse("item", args=[project, item.queue, item.pk])
     if item.queue.kind == Queue.Kind.SESSION:
+        witness(item.queue.session, request.user)
         showing = item.queue.session.showing_id == item.pk
         back = reverse("session-room", args=[project, item.queue]) + ("" if showing else f"?item={item.pk}")
     form = form_for(request, ReferenceForm, item=item)

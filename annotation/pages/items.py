@@ -7,6 +7,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotation.calibration.adopting import adopt_references
+from annotation.calibration.forms import ReferenceForm
 from annotation.queues.browsing import VIEWS, history_of, items_of, skips_of, summarise
 from annotation.queues.finding import item_in, queue_named
 from annotation.queues.forms import VerdictForm
@@ -75,6 +76,7 @@ def item_page(request: PageRequest, project: Project, name: str, item_id: int) -
         "outputs": outputs,
         "history": history_of(item),
         "form": form,
+        "reference": item.settled_at and ReferenceForm(item=item, label_suffix=""),
     }
     return render(request, "queues/item.html", context)
 

@@ -38,6 +38,7 @@ class ItemSummary:
     round: int
     models: list[str]
     """Empty while hidden from a lead who rates in the queue."""
+    repeat: int | None
     scores: dict[str, float | None] | None
     overall: float | None
     winner: str | None
@@ -96,6 +97,7 @@ def items_of(
     shown = {
         f"model_{number}": _looked_up(f"{side}__run__model") for number, side in enumerate(_sides(queue))
     }
+    shown["repeat"] = _looked_up(f"{_sides(queue)[0]}__repeat")
     return items.annotate(key=_looked_up("case__key"), **shown).prefetch_related("evaluation")
 
 
@@ -121,6 +123,7 @@ def summarise(queue: Queue, item: Item, blinded: bool = False) -> ItemSummary:
         or (item.state if item.state == Item.State.PARKED else WAITING[Item.Stage(item.stage)]),
         round=item.round,
         models=models,
+        repeat=None if hidden else vars(item)["repeat"],
         scores=scores,
         overall=queue.rubric.spec.overall(scores) if queue.rubric and scores else None,
         winner=winner,

@@ -220,3 +220,8 @@ def test_an_id_too_large_for_the_database_reveals_nothing(session, lead, client_
     reply = client_for(lead).post("/p/default/sessions/s/conduct/", {"reveal": "9" * 30})
     assert reply.status_code < 500
     assert not session.queue.items.filter(revealed_at__isnull=False)
+
+
+def test_a_lead_who_opens_a_reference_score_never_reviews_that_output(make_gold, project, lead, client_for):
+    client_for(lead).get(f"/p/default/sessions/-/gold/{make_gold()[0].item_id}/")
+    assert claim(create_queue(project, Plan("later", "practice", "replies")), lead).reason == "none_eligible"

@@ -129,3 +129,9 @@ def test_an_anonymised_raters_name_leaves_the_cached_report(queue, ana):
     rater_report(queue)
     name = anonymise(ana).name
     assert [row.rater for row in rater_report(queue).raters] == [name]
+
+
+def test_the_item_list_tells_repeats_apart(queue, project, engineer, client_for):
+    imported_run(queue.drawn.version, "okapi-9b", repeat=2)
+    create_queue(project, Plan("two", "q", "replies"))
+    assert client_for(engineer).get("/p/default/queues/two/items/").text.count("repeat 2") == 1
