@@ -6,6 +6,7 @@ import threading
 from celery import Celery
 from django.conf import settings
 from django.db import Error, connection
+from kombu import Queue
 
 from evalsite.jobqueue import run_job
 
@@ -26,6 +27,9 @@ app.conf.update(
 if settings.BROKER_URL.startswith("memory:"):
     # With a prefetch limit, this transport waits two seconds before it notices a free thread.
     app.conf.update(broker_transport_options={"polling_interval": 0.02}, worker_prefetch_multiplier=0)
+elif settings.BROKER_URL.startswith("amqp"):
+    # RabbitMQ drops a worker that leaves a message unacknowledged for half an hour, and a run can take longer.
+    app.conf.update(task_queues=[Queue("evalsite", routing_key="evalsite", no_ack=True)])
 
 busy_threads: set[int] = set()
 
