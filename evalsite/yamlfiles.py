@@ -17,7 +17,7 @@ MAX_PROBLEMS_SHOWN = 5
 
 _HINTS = (
     ("\t", " Indent with spaces, not tabs."),
-    ("\u00a0", " The line has a no-break space, as text copied from a web page can. Type it again."),
+    ("\u00a0", " That line or the one above has a no-break space, as copied text can. Type it again."),
     ("```", " Remove the lines of backticks."),
     ("mapping values", " Put quotes around text that holds a colon."),
 )
@@ -55,9 +55,11 @@ def load_yaml(text: str, what: str) -> Any:
     try:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
-        place = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        line = "".join(text.splitlines()[error.problem_mark.line :][:1]) if error.problem_mark else ""
-        hint = next((hint for sign, hint in _HINTS if sign in f"{line} {error.problem}"), "")
+        at = error.problem_mark.line if error.problem_mark else 0
+        place = f" at line {at + 1}" if error.problem_mark else ""
+        # A key that is not followed by a real space goes unnoticed until the next line.
+        lines = " ".join(text.splitlines()[max(at - 1, 0) : at + 1])
+        hint = next((hint for sign, hint in _HINTS if sign in f"{lines} {error.problem}"), "")
         raise Refusal(f"The {what} is not valid YAML{place}: {error.problem}.{hint}") from error
     except (yaml.YAMLError, ValueError) as error:
         raise Refusal(f"The {what} is not valid YAML: {error}") from error

@@ -198,6 +198,11 @@ class SuiteSpec(StoredSpec):
     staircase: Staircase | None = None
     contrasts: list[Contrast] = []
 
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_is_absent(cls, data: Any) -> Any:
+        return {key: data[key] for key in data if data[key] is not None} if isinstance(data, dict) else data
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if twice := [name for name, count in Counter(g.name for g in self.graders).items() if count > 1]:

@@ -11,6 +11,7 @@ from runner.formats.arena import WINNERS
 from runner.formats.records import Json, OutputRecord, Record, Vote
 from runner.formats.source import Entry, Layout, Source
 from runner.formats.values import dig, list_at, name_at, object_at, objects_at, text_at
+from suites.rubrics.spec import RESERVED_COLUMNS, column_key
 
 STEMS = ("output", "response", "answer", "text", "completion")
 NAMES = {
@@ -70,6 +71,10 @@ def _headings(source: Source, line: int, data: Json) -> dict[str, str]:
     return match.headings
 
 
+def _criterion(name: str) -> str:
+    return f"{name}_rating" if column_key(name) in RESERVED_COLUMNS else name
+
+
 def _sides(row: Row) -> dict[str, str]:
     """The labels by which a choice names one of a task's two outputs, or neither."""
     return {**CHOICES, **{fold(row.headings[f"output_{side}"]): side for side in "ab"}}
@@ -94,7 +99,7 @@ def _vote(source: Source, annotation: Json, sides: dict[str, str]) -> Vote | Non
         elif fold(given) in sides:
             winners.append(sides[fold(given)])
         elif given and not sides:
-            scores[name_at(result, "from_name")] = given
+            scores[_criterion(name_at(result, "from_name"))] = given
         else:
             source.count("Annotation results that are neither a rating nor a preference, left out")
     if len(winners) > 1:

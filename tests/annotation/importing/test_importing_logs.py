@@ -301,6 +301,11 @@ def test_label_studio_ratings_make_a_rubric_and_a_queue(load):
     }
 
 
+def test_a_label_studio_control_may_have_a_name_that_a_criterion_cannot(load):
+    load([task({"prompt": "Q?", "response": "A"}, [result_of("overall", "rating", rating=3)])])
+    assert Rating.objects.get().scores == {"overall_rating": 3}
+
+
 def test_label_studio_words_become_points_through_a_rubric(load, project):
     criteria = "[{name: safe, levels: {0: Bad, 1: Good}}]"
     add_rubric(project, parse_rubric(f"name: r\nscale: {{min: 0, max: 1}}\ncriteria: {criteria}"))

@@ -51,6 +51,7 @@ def test_yes_and_no_stay_words():
         (HEAD + "  - name: tone\n    description: Ask: is it kind?", "quotes"),
         (HEAD + '  - {name: tone, description: "\\0"}', "cannot be stored"),
         (HEAD + "\t- name: tone", "spaces, not tabs"),
+        ("name:\u00a0r\nscale: {min: 1, max: 5}", "no-break space"),
         ("```yaml\n" + HEAD, "backticks"),
         (HEAD + "  []", "1 to 30 criteria"),
         (HEAD.replace("5", "11") + "  - name: tone", "2 to 11"),
