@@ -2,12 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any, TypeVar, cast
 
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
 from django.core.paginator import Page, Paginator
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest
@@ -49,12 +46,3 @@ def refusals_on(form: forms.BaseForm) -> Iterator[None]:
 def page_of(request: HttpRequest, rows: Any, size: int = 50) -> Page:
     """The page of a list that `?page=` asks for, for `parts/pager.html`."""
     return Paginator(rows, size).get_page(request.GET.get("page"))
-
-
-@contextmanager
-def on_disk(upload: UploadedFile) -> Iterator[Path]:
-    """An uploaded file as a path, for as long as the block lasts."""
-    with NamedTemporaryFile() as copy:
-        copy.writelines(upload.chunks())
-        copy.flush()
-        yield Path(copy.name)

@@ -1,6 +1,5 @@
-"""An uploaded file on its way to a job, kept in storage because the worker may be on another machine."""
+"""Uploaded files as paths. One on its way to a job waits in storage, since the worker may be elsewhere."""
 
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TypedDict
 from uuid import uuid4
 
 from django.core.files import File
-from django.core.files.storage import default_storage
+from django.core.files.storage import FileSystemStorage, default_storage
 
 from evalsite.errors import Conflict
 from evalsite.faults import is_passing
@@ -27,9 +26,33 @@ class Stashed(TypedDict):
     name: str
 
 
+def name_of(upload: File) -> str:
+    return "".join(filter(str.isprintable, upload.name or "")).lstrip(".") or "upload"
+
+
 def stash(project: Project, upload: File) -> Stashed:
-    name = "".join(filter(str.isprintable, upload.name or ""))[-LONGEST_NAME:].lstrip(".") or "upload"
-    return Stashed(key=default_storage.save(f"stashed/{project.pk}/{uuid4().hex}", upload), name=name)
+    key = default_storage.save(f"uploads/{project.pk}/{uuid4().hex}", upload)
+    return Stashed(key=key, name=name_of(upload)[-LONGEST_NAME:])
+
+
+@contextmanager
+def on_disk(file: File, name: str = "upload") -> Iterator[Path]:
+    """A copy of the file, for as long as the block lasts."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, name)
+        with path.open("wb") as copy:
+            copy.writelines(file.chunks())
+        yield path
+
+
+@contextmanager
+def stored_path(key: str) -> Iterator[Path]:
+    """A stored file where it lies, if that is on this machine, since a preview reads only its start."""
+    if isinstance(default_storage, FileSystemStorage):
+        yield Path(default_storage.path(key))
+    else:
+        with default_storage.open(key) as remote, on_disk(remote) as path:
+            yield path
 
 
 @contextmanager
@@ -39,10 +62,7 @@ def unstashed(stashed: Stashed) -> Iterator[Path]:
         raise Conflict("The file is no longer on the server. Upload it again.")
     again = False
     try:
-        with TemporaryDirectory() as folder:
-            path = Path(folder, stashed["name"])
-            with default_storage.open(stashed["key"]) as source, path.open("wb") as copy:
-                shutil.copyfileobj(source, copy)
+        with default_storage.open(stashed["key"]) as stored, on_disk(stored, stashed["name"]) as path:
             yield path
     except Exception as fault:
         again = isinstance(fault, LeaseLost) or is_passing(fault)

@@ -1,8 +1,6 @@
 """The form in which a case is written or changed."""
 
 import json
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from django import forms
@@ -88,13 +86,8 @@ class CaseForm(forms.Form):
         return case.model_copy(update={"attachments": [*kept, *self._attached(project)]})
 
     def _attached(self, project: Project) -> list[Any]:
-        with TemporaryDirectory() as folder, open_media(Path(folder)) as media:
-            names = []
-            for number, file in enumerate(self.cleaned_data["attachments"], 1):
-                names.append(f"{number}-{file.name[-60:]}")
-                with Path(folder, names[-1]).open("wb") as saved:
-                    saved.writelines(file.chunks())
-            attached = media.attach(names)
+        with open_media(None) as media:
+            attached = media.attach_uploads(self.cleaned_data["attachments"])
             media.store(project.pk)
         return attached
 

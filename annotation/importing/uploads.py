@@ -1,12 +1,9 @@
 """Uploaded files, kept in storage where any worker can reach them until they have been imported."""
 
-import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from pathlib import Path
-from tempfile import NamedTemporaryFile
-from uuid import uuid4
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -23,9 +20,9 @@ from evalsite.models.accounts import User
 from evalsite.models.jobs import Job
 from evalsite.models.projects import Project
 from evalsite.names import checked_name
+from evalsite.stashing import name_of, stash, stored_path
 from runner.formats.records import Json
 
-FOLDER = "uploads"
 KEPT_FOR = timedelta(days=1)
 PARTS = ("file", "companion", "media")
 BUSY = (Job.State.QUEUED, Job.State.RUNNING)
@@ -40,8 +37,7 @@ def find_upload(project: Project, upload_id: int) -> Upload:
 def receive(project: Project, given: Mapping[str, File | None], suite: str) -> Upload:
     file = given["file"]
     assert file is not None
-    name = "".join(filter(str.isprintable, file.name or "")) or "upload"
-    upload = Upload.objects.create(project=project, name=name, suite=suite)
+    upload = Upload.objects.create(project=project, name=name_of(file), suite=suite)
     add_files(upload, given)
     return upload
 
@@ -50,7 +46,7 @@ def add_files(upload: Upload, given: Mapping[str, File | None]) -> None:
     for part in PARTS:
         if file := given.get(part):
             older = upload.files.get(part)
-            upload.files[part] = default_storage.save(f"{FOLDER}/{upload.project_id}/{uuid4().hex}", file)
+            upload.files[part] = stash(upload.project, file)["key"]
             upload.save(update_fields=["files"])
             if older:
                 default_storage.delete(older)
@@ -75,23 +71,8 @@ def _opened(upload: Upload, options: Json) -> Iterator[tuple[Path, ImportOptions
     if "file" not in upload.files:
         raise Conflict("The file is no longer on the server. Upload it again.")
     with ExitStack() as stack:
-        paths = {part: stack.enter_context(_on_disk(key)) for part, key in upload.files.items()}
+        paths = {part: stack.enter_context(stored_path(key)) for part, key in upload.files.items()}
         yield paths.pop("file"), ImportOptions(**{**options, **paths})
-
-
-@contextmanager
-def _on_disk(key: str) -> Iterator[Path]:
-    try:
-        path = default_storage.path(key)
-    except NotImplementedError:
-        path = ""
-    if path:
-        yield Path(path)
-        return
-    with NamedTemporaryFile() as copy, default_storage.open(key) as remote:
-        shutil.copyfileobj(remote, copy)
-        copy.flush()
-        yield Path(copy.name)
 
 
 def preview_upload(upload: Upload, options: Json) -> Preview:

@@ -9,10 +9,10 @@ from typing import Any
 from django.core.files.uploadedfile import UploadedFile
 
 from evalsite.errors import Refusal
-from evalsite.forms import on_disk
 from evalsite.models.accounts import User
 from evalsite.models.projects import Project
 from evalsite.names import some_of
+from evalsite.stashing import on_disk
 from evalsite.tables import ReadOptions
 from evalsite.yamlfiles import MAX_YAML_CHARACTERS, parse_yaml, validate
 from grading.graders.registry import grader_type

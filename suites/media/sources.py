@@ -8,11 +8,13 @@ import zipfile
 import zlib
 from base64 import b64decode
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
+
+from django.core.files import File
 
 from evalsite.errors import Refusal
 from suites.media.attachments import Attachment, from_file_name
@@ -59,6 +61,13 @@ class MediaSource:
     def attach(self, cell: object) -> list[Attachment]:
         """The attachments that one cell names, in order."""
         return [self._attach(name) for name in _names(cell)]
+
+    def attach_uploads(self, files: Sequence[File]) -> list[Attachment]:
+        if len(files) > MAX_ATTACHMENTS_PER_CELL:
+            raise Refusal(f"Attach up to {MAX_ATTACHMENTS_PER_CELL} files at once.")
+        for file in files:
+            _check_size(file.size, str(file.name))
+        return [self._stage(file.read(), str(file.name)) for file in files]
 
     def store(self, project_id: int, after_each: Callable[[], object] = lambda: None) -> None:
         """Keep everything attached so far."""
