@@ -8,7 +8,7 @@ from annotation.demo.calibrating import add_sessions
 from annotation.demo.judging import add_judges
 from annotation.demo.measuring import add_models, add_suites_and_runs
 from annotation.demo.rating import RATERS, add_queues
-from annotation.demo.replies import MEDIUM
+from annotation.demo.replies import MEDIUM, SMALL
 from evalsite.ledger.sealing import seal_events
 from evalsite.models.accounts import User
 from evalsite.models.projects import Project, Role
@@ -62,7 +62,12 @@ def seed(base_url: str) -> Project:
     add_judges(queue, people["lead"])
     add_sessions(queue, EVALUATORS)
     _decide(project, people["lead"])
-    weekly = {"suite": "support", "models": [MEDIUM.name], "when": "0 6 * * 1", "min_quality": 3.5}
+    weekly = {
+        "suite": "support",
+        "models": [MEDIUM.name, SMALL.name],
+        "when": "0 6 * * 1",
+        "min_quality": 3.5,
+    }
     # Paused, so that nothing changes while a visitor is away.
     add_schedule(project, weekly | {"paused": True}, people["lead"])
     seal_events()

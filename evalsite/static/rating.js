@@ -6,12 +6,14 @@
   const token = () => find("#work").dataset.token;
   const criteria = () => [...desk.querySelectorAll(".criterion:not(:disabled)")];
   const chosen = (criterion) => criterion.querySelector(":checked");
+  const nameOf = (criterion) => criterion.querySelector("legend").firstChild.data;
   let busy = false;
   let unfolded = false;
 
   function hint(criterion, point = chosen(criterion)) {
     const text = point?.ariaLabel ?? criterion.dataset.hint;
-    for (const line of [criterion.querySelector(".hint"), find("#hint")]) if (line) line.textContent = text;
+    criterion.querySelector(".hint")?.replaceChildren(text);
+    find("#hint")?.replaceChildren(`${nameOf(criterion)}: ${text}`);
   }
 
   function moveTo(criterion) {
@@ -160,7 +162,7 @@
     if (missing) {
       event.preventDefault();
       moveTo(missing);
-      trouble(missing.closest(".criteria") ? `${missing.querySelector("legend").firstChild.data} has no score yet.` : "Choose an answer first.");
+      trouble(missing.closest(".criteria") ? `${nameOf(missing)} has no score yet.` : "Choose an answer first.");
     } else drafts.keep(token(), event.target, true);
   });
   desk.addEventListener("htmx:beforeSend", (event) => (busy = event.detail.target.id === "work"));

@@ -128,7 +128,7 @@ def _failures(model: ModelReport) -> str:
     failed = sum(failure.outputs for failure in model.failures if failure.counts_against_model)
     return (
         f"{model.model} gave a complete answer within its token budget {success.estimate.value:.4g}% of the time. "
-        f"Of its {model.outputs:,} answers, {failed:,} were refused, empty, cut short or timed out. "
+        f"Of its {model.outputs:,} answers, {failed:,} were refused, empty, cut off or timed out. "
         "A complete answer can still be wrong: quality measures that."
     )
 

@@ -38,7 +38,7 @@ def behind(context: template.Context, content: str, **cut: str) -> str:
 
 @register.filter
 def outcome(value: str) -> str:
-    return format_html('<span class="badge {}">{}</span>', _BADGES.get(value, ""), str(value).capitalize())
+    return format_html('<span class="badge {}">{}</span>', _BADGES.get(value, ""), value)
 
 
 @register.filter
