@@ -42,7 +42,7 @@ def test_from_a_report_to_a_saved_decision_in_the_browser(version, visit, lead):
     page.get_by_role("link", name="Save a decision").click()
     page.get_by_label("Reasoning").fill("Best by far.")
     page.get_by_role("button", name="Save the decision").click()
-    assert "Adopt big" in page.locator("h2").first.inner_text()
+    assert "adopt big" in page.locator("h2").first.inner_text()
 
 
 def test_a_saved_decision_reads_the_same_later(version, cli, client_for, lead, engineer):
