@@ -14,6 +14,7 @@ from evalsite.models.projects import Project
 from suites.cases import drop_unused, store_cases, unsaved_case
 from suites.designs import design_problems
 from suites.drift import file_changes
+from suites.freezing import record_settings
 from suites.models.cases import Suite, SuiteVersion, VersionCase
 from suites.reading import Origin, SuiteFiles
 from suites.redaction.endpoints import allow_endpoints
@@ -120,9 +121,8 @@ def _describe(
         version.origin = origin.model_dump(mode="json")
     if settings.allowed_endpoints is not None:
         allow_endpoints(version.suite, settings.allowed_endpoints, by)
-    action = "suite.settings_changed" if version.frozen else "suite.added"
-    if not version.frozen or version.spec != settings.stored():
-        ledger.record(version.suite.project_id, action, actor_id=by.pk if by else None)
-    version.spec = settings.stored()
+    changed, version.spec = version.spec != settings.stored(), settings.stored()
     version.save()
+    if changed or not version.frozen:
+        record_settings(version, by, "suite.settings_changed" if version.frozen else "suite.added")
     return version

@@ -20,7 +20,7 @@ from suites.adding import add_entries, delete_version, hidden_version, require_s
 from suites.cases import drop_unused, store_cases, unsaved_case
 from suites.drift import file_drift
 from suites.finding import newest_draft, newest_frozen, suites_of, version_named, versions_of
-from suites.freezing import freeze
+from suites.freezing import freeze, record_settings
 from suites.models.cases import Case, Suite, SuiteVersion
 from suites.spec import CaseSpec, SuiteSpec
 
@@ -132,7 +132,7 @@ def change_settings(version: SuiteVersion, settings: SuiteSpec, by: User | None 
         version.edited, version.origin = True, None
     version.spec = settings.stored()
     version.save()
-    ledger.record(version.suite.project_id, "suite.settings_changed", actor_id=by.pk if by else None)
+    record_settings(version, by)
     return version
 
 

@@ -35,6 +35,15 @@ def mark_frozen(version: SuiteVersion, hashes: dict[str, str], by: User | None =
     version.dataset_id = dataset_id(hashes.values())
     version.state, version.frozen_at = SuiteVersion.State.FROZEN, timezone.now()
     version.save()
-    manifest = Manifest.objects.create(version=version, dataset_id=version.dataset_id, cases=hashes)
+    manifest = Manifest.objects.create(
+        version=version, dataset_id=version.dataset_id, cases=hashes, settings_id=version.settings_id
+    )
     ledger.record(version.suite.project_id, "suite.frozen", [manifest], actor_id=by.pk if by else None)
     return version
+
+
+def record_settings(version: SuiteVersion, by: User | None, action: str = "suite.settings_changed") -> None:
+    """Follows the saving of new settings, in the same transaction. A draft has no manifest to hold them."""
+    manifests = Manifest.objects.filter(version=version)
+    manifests.update(settings_id=version.settings_id)
+    ledger.record(version.suite.project_id, action, manifests, actor_id=by.pk if by else None)

@@ -4,6 +4,7 @@ import io
 import re
 import threading
 import warnings
+from collections.abc import Sequence
 from datetime import datetime
 from itertools import cycle
 from typing import Any
@@ -32,6 +33,7 @@ WIDTH_INCHES = 5.6
 # A phone shows a chart about 320 px wide, where this width gives 11 px text.
 NARROW_INCHES = 3.6
 NAME_LETTERS_PER_INCH = 5
+ROUND_STEPS = (1, 2, 5, 10)
 
 _SHEET = (
     "<style>text{font-family:Inter,system-ui,sans-serif!important}"
@@ -102,10 +104,24 @@ def _printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)
 
 
-def _name(axes: Axes, text: str) -> str:
+def _names(axes: Axes, names: Sequence[str]) -> list[str]:
     """Shortened in the middle, since models' names differ as often in their last letters as their first."""
     half = round(axes.figure.bbox.width / axes.figure.dpi * NAME_LETTERS_PER_INCH / 2)
-    return _printable(text if len(text) <= 2 * half else f"{text[: half - 1]}…{text[-half:]}")
+
+    def short(name: str) -> str:
+        return name if len(name) <= 2 * half else f"{name[: half - 1]}…{name[-half:]}"
+
+    def distinct(name: str) -> str:
+        alike = {other for other in names if short(other) == short(name)}
+        if len(alike) == 1:
+            return short(name)
+        # Sizes of one model differ only in the middle, so they are shown from the word in which they do.
+        starts = [0, *(gap.end() for gap in re.finditer(r"[\W_]", name))]
+        return short(
+            "…" + name[max(at for at in starts if all(other[:at] == name[:at] for other in alike)) :]
+        )
+
+    return [_printable(distinct(name)) for name in names]
 
 
 def _plain_numbers() -> FuncFormatter:
@@ -113,7 +129,7 @@ def _plain_numbers() -> FuncFormatter:
 
 
 def _legend(axes: Axes, handles: list[Any], names: list[str]) -> None:
-    names = [_name(axes, name) for name in names]
+    names = _names(axes, names)
     if names:
         inches = axes.figure.bbox.width / axes.figure.dpi
         columns = int(inches / (0.55 + 0.068 * max(map(len, names))))
@@ -134,7 +150,7 @@ def _lines(axes: Axes, chart: Lines) -> None:
         axes.xaxis.set_major_locator(locator)
         axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
     elif all(isinstance(x, int) for x in positions):
-        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(6, steps=ROUND_STEPS, integer=True))
     axes.yaxis.set_major_formatter(_plain_numbers())
     axes.set_ylabel(_printable(chart.y_label))
     if chart.y_range:
@@ -168,10 +184,11 @@ def _name_points(axes: Axes, chart: Points) -> None:
     axes.autoscale_view()
     to_share = axes.transScale + axes.transLimits
     taken: list[Any] = []
-    for point in sorted(chart.points, key=lambda point: -point.y):
+    points = sorted(chart.points, key=lambda point: -point.y)
+    for point, name in zip(points, _names(axes, [point.name for point in points]), strict=True):
         side = -1 if to_share.transform((point.x, point.y))[0] > 0.6 else 1
         label = axes.annotate(
-            _name(axes, point.name),
+            name,
             (point.x, point.y),
             xytext=(0, 0),
             textcoords="offset points",
@@ -188,9 +205,9 @@ def _name_points(axes: Axes, chart: Points) -> None:
 
 def _rows(axes: Axes, chart: Bars | Boxes) -> list[Any]:
     """Name the rows from the top down and draw the limit. Returns the limit's line, for the legend."""
-    axes.set_yticks(range(len(chart.rows)), [_name(axes, name) for name, _ in chart.rows], color=INK)
+    axes.set_yticks(range(len(chart.rows)), _names(axes, [name for name, _ in chart.rows]), color=INK)
     axes.set_ylim(len(chart.rows) - 0.4, -0.6)
-    axes.xaxis.set_major_locator(MaxNLocator(4))
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=ROUND_STEPS))
     axes.xaxis.set_major_formatter(_plain_numbers())
     axes.grid(axis="x")
     lines = [] if chart.limit is None else [axes.axvline(chart.limit, color=INK, lw=1, ls="--")]

@@ -121,7 +121,7 @@ class RetirementsAPI(ProjectAPI):
     @extend_schema(parameters=[RetiredModel], responses={204: None})
     def delete(self, request: Request) -> Response:
         """Reinstate a model."""
-        retiring.reinstate(self.project, validated(RetiredModel, request.query_params)["model"])
+        retiring.reinstate(self.project, validated(RetiredModel, request.query_params)["model"], self.user)
         return Response(status=204)
 
 

@@ -67,7 +67,7 @@ class DefaultPolicyAPI(ProjectAPI):
     @extend_schema(request=None, responses=shape(PolicyDetail))
     def post(self, request: Request, reference: str) -> Response:
         """Make this the policy that reports use when none is named."""
-        return answer(describe(versions.make_default(self.project, reference)))
+        return answer(describe(versions.make_default(self.project, reference, self.user)))
 
 
 urlpatterns = [

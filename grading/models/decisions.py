@@ -33,5 +33,5 @@ class Decision(models.Model):
 
     ledger_fields = (
         "version_id", "policy_id", "model", "outcome", "review_on", "reasoning", "data_terms", "deployment",
-        "vendor", "evaluations", "report",
+        "vendor", "evaluations", "report", "created_by_id", "created_at",
     )  # fmt: skip

@@ -56,6 +56,8 @@ class Retirement(models.Model):
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
+    ledger_fields = ("project_id", "model", "reason")
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "model"], name="model_retired_once")]
 

@@ -39,3 +39,5 @@ class DefaultPolicy(models.Model):
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
     name = models.CharField(max_length=MAX_NAME)
+
+    ledger_fields = ("project_id", "name")

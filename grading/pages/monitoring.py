@@ -158,7 +158,7 @@ class RetireForm(forms.Form):
 @project_page(LEADS)
 def retire(request: PageRequest, project: Project) -> HttpResponse:
     if model := request.POST.get("reinstate"):
-        retiring.reinstate(project, model)
+        retiring.reinstate(project, model, request.user)
         messages.success(request, f"{model} is back in reports and schedules.")
         return redirect("schedule-list", project)
     form = form_for(request, RetireForm, initial=request.GET.dict())
@@ -168,9 +168,9 @@ def retire(request: PageRequest, project: Project) -> HttpResponse:
             messages.success(request, f"{retired.model} is retired.")
             return redirect("schedule-list", project)
     intro = "Schedules pass over it and reports stop ranking it. Its runs are kept, and it can be reinstated."
-    return render(
-        request, "form.html", {"title": "Retire a model", "intro": intro, "form": form, "submit": "Retire it"}
-    )
+    back = reverse("schedule-list", args=[project])
+    context = {"title": "Retire a model", "intro": intro, "form": form, "submit": "Retire it", "back": back}
+    return render(request, "form.html", context)
 
 
 @project_page(STAFF)

@@ -43,7 +43,7 @@ def policy(request: PageRequest, project: Project, reference: str) -> HttpRespon
     shown = policy_named(project, reference)
     if request.method == "POST":
         _require_lead(request)
-        make_default(project, shown.name)
+        make_default(project, shown.name, request.user)
         messages.success(request, f"Reports now use {shown.name} unless another policy is chosen.")
         return redirect("policy", project, shown.name)
     text = policy_yaml(shown.spec)

@@ -106,7 +106,7 @@ def run_list(request: PageRequest, project: Project) -> HttpResponse:
     runs = every.filter(Q(model__icontains=text) | Q(version__suite__name__icontains=text))
     runs = runs.filter(version__suite__name=suite) if suite else runs
     runs = runs.filter(valid=False) if state == "invalid" else runs.filter(state=state) if state else runs
-    page = page_of(request, runs.defer("version__spec", "configuration", "graders", "probes").order_by("-pk"))
+    page = page_of(request, runs.defer("version__spec", "configuration", "probes").order_by("-pk"))
     context = {
         "page": page,
         "rows": [(summary_of(run), run.job) for run in page],

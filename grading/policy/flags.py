@@ -53,7 +53,9 @@ def raised_flags(
             f"{low_multiplier_percent:.3g}% of outputs have a multiplier below {limits.low_multiplier:g}."
         )
     if adversarial_band is not None and adversarial_band < limits.adversarial_band_below:
-        found["adversarial"] = f"The drop on adversarial cases scores {adversarial_band} out of 5."
+        found["adversarial"] = (
+            f"Quality drops so far on adversarial cases that it is in band {adversarial_band} of 5."
+        )
     if success_percent is not None and settled(success_percent) < limits.success_percent_below:
         found["reliability"] = f"{success_percent:.3g}% of calls gave a valid answer within budget."
     return tuple(Flag(name, finding) for name, finding in found.items())

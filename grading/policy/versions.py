@@ -103,9 +103,11 @@ def current_spec(project: Project) -> PolicySpec:
     return policy_named(project).spec
 
 
-def make_default(project: Project, name: str) -> PolicyVersion:
+def make_default(project: Project, name: str, by: User | None = None) -> PolicyVersion:
     if "@" in name:
         raise Refusal("The default is always a policy's newest version, so give its name alone.")
     policy = policy_named(project, name)
-    DefaultPolicy.objects.update_or_create(project=project, defaults={"name": policy.name})
+    with transaction.atomic():
+        default, _ = DefaultPolicy.objects.update_or_create(project=project, defaults={"name": policy.name})
+        ledger.record(project.pk, "policy.made_default", [default], actor_id=by.pk if by else None)
     return policy

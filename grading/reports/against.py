@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from grading.models.samples import Sample
+from grading.pipeline.code_grades import cases_graded_apart
 from grading.policy.spec import PolicySpec
 from grading.reports.building import Scorer, build_report
 from grading.reports.loading import load_facts
@@ -76,9 +77,11 @@ def scored_alone(run: Run, policy: PolicySpec, scope: Scope) -> ModelReport:
 def change_from(baseline: Run, run: Run, policy: PolicySpec, scope: Scope) -> Change:
     scorer = _scorer([run, baseline], policy, scope)
     new, old = scorer.facts.runs
-    if new.label.grader_id != old.label.grader_id:
+    if new.label.grader_id != old.label.grader_id or cases_graded_apart([run, baseline]):
         unknown = Difference(Estimate.undefined("different graders"), None, 0)
-        return Change(baseline.pk, unknown, "their code graders differ, so regrade the older one")
+        return Change(
+            baseline.pk, unknown, "their references or code graders differ, so regrade the older one"
+        )
     difference = scorer.estimator.difference(
         scorer.by_case(scorer.score(new)), scorer.by_case(scorer.score(old))
     )

@@ -122,7 +122,8 @@ def _gated_runs(project: Project, scope: Scope, baseline: Run | None) -> Sequenc
 
 
 def threshold_checks(model: ModelReport, limits: Limits) -> Iterator[Check]:
-    check = Check(model.model, model.run.id, "valid", True, "The run is finished and valid.")
+    pilot = " It is only a pilot, on a sample of the cases." * model.run.pilot
+    check = Check(model.model, model.run.id, "valid", True, f"The run is finished and valid.{pilot}")
     yield check
     floors = [
         ("quality", model.quality.adjusted.value, limits.min_quality, ""),

@@ -10,8 +10,10 @@ from evalsite.models.projects import Project
 from grading.merging.choosing import sample_named
 from grading.models.evaluations import Evaluation
 from grading.models.samples import Sample
+from grading.pipeline.code_grades import cases_graded_apart
 from grading.reports.facts import LeftOut
 from runner.models.runs import Run
+from runner.selecting import pilots_passed_over
 from suites.finding import newest_frozen, suite_named
 from suites.models.cases import Suite, SuiteVersion
 
@@ -94,7 +96,7 @@ def select(project: Project, scope: Scope) -> Selection:
         sample=sample,
         judges=scope.judges,
         left_out=(*_left_out(version, runs, usable, chosen), *retired.values()),
-        notes=_notes(version, sample, eligible, chosen, rated),
+        notes=_notes(version, sample, eligible, chosen, rated, named_runs=bool(scope.runs)),
         pairwise_sample=next((each for each in samples if each.grader.pairwise), None),
     )
 
@@ -139,9 +141,9 @@ def _version(suite: Suite, scope: Scope, sample: Sample | None, runs: list[Run])
     if sample:
         return sample.version
     finished = [run for run in runs if run.state == Run.State.DONE and run.valid] or runs
-    return max(
-        (run.version for run in finished), key=lambda version: version.pk, default=None
-    ) or newest_frozen(suite)
+    # Trying a new version out must not take the full runs on the old one out of the report.
+    newest = max(finished, key=lambda run: (not run.pilot, run.version_id), default=None)
+    return newest.version if newest else newest_frozen(suite)
 
 
 def _left_out(
@@ -161,7 +163,13 @@ def _left_out(
 
 
 def _notes(
-    version: SuiteVersion, sample: Sample | None, eligible: list[Run], chosen: dict[str, Run], rated: set[int]
+    version: SuiteVersion,
+    sample: Sample | None,
+    eligible: list[Run],
+    chosen: dict[str, Run],
+    rated: set[int],
+    *,
+    named_runs: bool,
 ) -> tuple[str, ...]:
     notes = [
         f"{run.model} ran on another set of cases (version {run.version.version}). Only the cases that are "
@@ -169,8 +177,21 @@ def _notes(
         for run in chosen.values()
         if run.version.dataset_id != version.dataset_id
     ]
+    runs = list(chosen.values())
+    notes += [
+        f"Run {pilot.pk} of {pilot.model} is newer but only a pilot, so the model's full run is used."
+        for pilot in ([] if named_runs else pilots_passed_over(runs))
+    ]
+    if apart := len(cases_graded_apart(runs)):
+        notes.append(
+            f"The runs were graded by different references on {apart:,} of the cases. Regrade them alike."
+        )
     newer = sorted(
-        {run.model for run in eligible if run.pk > chosen[run.model].pk and chosen[run.model].pk in rated}
+        {
+            run.model
+            for run in eligible
+            if not run.pilot and run.pk > chosen[run.model].pk and chosen[run.model].pk in rated
+        }
     )
     if sample and newer:
         notes.append(f"These are the runs that people rated. There is a newer run of {', '.join(newer)}.")

@@ -1,5 +1,6 @@
 from django.db import models
 
+from evalsite.hashing import content_hash
 from evalsite.models.projects import Project
 from evalsite.names import MAX_NAME
 from suites.spec import MAX_CASE_ID, CaseSpec, SuiteSpec
@@ -86,6 +87,10 @@ class SuiteVersion(models.Model):
     def frozen(self) -> bool:
         return self.state == self.State.FROZEN
 
+    @property
+    def settings_id(self) -> str:
+        return content_hash([self.suite.project_id, self.suite.name, self.version, self.spec])
+
     def settings(self) -> SuiteSpec:
         """The suite file without its cases and allowed endpoints."""
         return SuiteSpec(**self.spec, name=self.suite.name, version=self.version)
@@ -108,5 +113,7 @@ class Manifest(models.Model):
     dataset_id = models.CharField(max_length=64)
     # Content hashes by case id.
     cases = models.JSONField()
+    # The version's own, as of the last change to its settings.
+    settings_id = models.CharField(max_length=64)
 
-    ledger_fields = ("version_id", "dataset_id", "cases")
+    ledger_fields = ("version_id", "dataset_id", "cases", "settings_id")

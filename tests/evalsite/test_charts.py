@@ -37,3 +37,10 @@ def test_threads_draw_the_same_chart():
 def test_matplotlib_is_not_loaded_until_a_chart_is_drawn():
     code = "import sys, evalsite.charts; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_phones_drawing_is_narrow_and_still_tells_long_names_apart():
+    rows = tuple((f"meta-llama/Llama-3.1-{size}-Instruct", (1,)) for size in ("8B", "70B"))
+    drawn = ElementTree.fromstring(svg(Bars(rows, ("final",), "Tokens"), narrow=True))
+    texts = {element.text for element in drawn.iter("{http://www.w3.org/2000/svg}text")}
+    assert (drawn.get("width"), {"…8B-Instruct", "…70B-Instruct"} <= texts) == ("259.2pt", True)

@@ -2,10 +2,12 @@
 
 from grading.policy.spec import HardRequirements
 from grading.policy.versions import add_policy, policy_named
+from grading.reports.against import change_from
 from grading.reports.reporting import live_report
 from grading.reports.selection import Scope
 from grading.reports.sharing import aggregate_only
 from runner.models.runs import Run
+from suites.models.cases import SuiteVersion
 from tests.building import imported_run
 from tests.reporting import grade, graded_run, rated_queue
 
@@ -58,3 +60,33 @@ def test_a_staircases_mean_adopts_no_one(version, project):
 def test_the_aggregate_form_drops_the_name_that_a_server_answered_with(version, project):
     Run.objects.update(model_answered="/home/someone/model.gguf")
     assert "someone" not in repr(aggregate_only(report(project)))
+
+
+def next_version(version):
+    """Version 2, in which the first case has another reference."""
+    second = SuiteVersion.objects.create(suite=version.suite, version="2", state="frozen", dataset_id="other")
+    for entry in version.entries.all():
+        case = entry.case
+        if not entry.position:
+            case.pk, case.content_hash, case.reference = None, "corrected", "Another"
+            case.save()
+        second.entries.create(case=case, position=entry.position)
+    return second
+
+
+def test_a_pilot_on_a_newer_version_leaves_the_full_runs_in_the_report(version, project):
+    pilot = graded_run(next_version(version), "big", lambda i: 0)
+    Run.objects.filter(pk=pilot.pk).update(pilot=True)
+    found = report(project)
+    assert (len(found.models), model(found, "big").quality.adjusted.value) == (2, 5)
+    assert any("only a pilot" in warning.text for warning in found.warnings)
+
+
+def test_runs_graded_by_different_references_are_not_compared_silently(version, project):
+    version.runs.update(graded_with=version)
+    version.runs.filter(model="big").update(graded_with=next_version(version))
+    assert any("different references on 1 of" in warning.text for warning in report(project).warnings)
+    assert (
+        "their references"
+        in change_from(*version.runs.all(), policy_named(project).spec, Scope("demo")).obstacle
+    )
