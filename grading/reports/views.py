@@ -35,7 +35,7 @@ BEHIND = {
 }
 STATUSES = {
     "empty": "Empty answer",
-    "cut": "Cut short",
+    "cut": "Cut off",
     "refused": "Refused",
     "timed_out": "Timed out while generating",
     "context_full": "Context window full",
