@@ -64,12 +64,13 @@ class Estimator:
         """By criterion, the cases of the queue's suite version to which it applies. None is for any."""
         sample, rubric, names = self.evidence.sample, self.evidence.rubric, self.evidence.criteria.names
         assert sample is not None
-        asked = dict.fromkeys(names, self.evidence.cases)
+        asked: dict[str | None, Ints] = dict.fromkeys(names, self.evidence.cases)
         if limited := [c for c in rubric.spec.criteria if c.applies_to] if rubric else []:
             tags = list(sample.version.cases.values_list("pk", "tags"))
             for criterion in limited:
                 asked[criterion.name] = np.array([pk for pk, own in tags if criterion.applies(own)], np.intp)
-        return {**asked, None: np.unique(np.concatenate(list(asked.values())))}
+        asked[None] = np.unique(np.concatenate(list(asked.values())))
+        return asked
 
     def case_scores(self, run: Run, criterion: str | None = None) -> CaseScores:
         """Means within cases: of a run's outputs or, for pairs, of its wins. No criterion means overall."""
