@@ -12,6 +12,11 @@ WELL_KNOWN = (
     "Moonshot AI", "OpenAI", "Qwen", "SmolLM", "Vicuna", "xAI",
 )  # fmt: skip
 MAKERS = ("Alibaba", "Amazon", "Google", "IBM", "Meta", "Microsoft", "Nvidia")
+# After a name these give its family away, as in "[name] Sonnet".
+TIERS = (
+    "Chat", "Coder", "Flash", "Haiku", "Instant", "Instruct", "Large", "Lite", "Maverick", "Max", "Medium", "Mini",
+    "Nano", "Opus", "Plus", "Pro", "Scout", "Small", "Sonnet", "Turbo", "Ultra",
+)  # fmt: skip
 
 
 class Mask:
@@ -24,7 +29,8 @@ class Mask:
         names = sorted({name.lower() for name in (*own, *WELL_KNOWN)}, key=len, reverse=True)
         # These companies are ordinary subjects too, so they count only where they are said to have made something.
         credited = rf"(?<=ed by )(?:{'|'.join(MAKERS)})|(?<=(?:ade|ilt) by )(?:{'|'.join(MAKERS)})"
-        version = r"(?:[- ]?\d\w*(?:[.-]\w+)*)?"
+        number, tiers = r"(?:[- ]?\d\w*(?:[.-]\w+)*)?", rf"(?:[- ](?:{'|'.join(TIERS)})(?![a-z]))"
+        version = f"{number}(?:{tiers}{number}){{0,3}}"
         self._hints = (*names, *(f"by {maker.lower()}" for maker in MAKERS))
         self._pattern = re.compile(
             rf"(?<![a-z0-9])(?:(?:{'|'.join(map(re.escape, names))}){version}|{credited})(?![a-z0-9])",

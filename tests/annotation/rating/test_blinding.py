@@ -115,6 +115,9 @@ def test_an_output_that_names_its_model_is_flagged_and_can_be_masked(project, an
     [
         ("As ChatGPT, I think so.", "As [name], I think so."),
         ("I'm Claude 3.5, trained by Anthropic.", "I'm [name], trained by [name]."),
+        ("I am Claude 3.5 Sonnet, not Claude Opus 4.1.", "I am [name], not [name]."),
+        ("Gemini 2.5 Flash-Lite beats GPT-4o mini.", "[name] beats [name]."),
+        ("Gemini provides a sonnet.", "[name] provides a sonnet."),
         ("Based on GPT-4o-mini.", "Based on [name]."),
         ("我是Qwen。", "我是[name]。"),
         ("Search Google for a coherent bombardment.", "Search Google for a coherent bombardment."),
