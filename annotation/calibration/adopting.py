@@ -12,7 +12,7 @@ from grading.models.evaluations import PREFERENCE
 
 def stuck_with_reference(queue: Queue) -> list[tuple[Item, Gold]]:
     """The first-round items that no one is left to take, each with the newest gold of its output or pair."""
-    target = "pair" if queue.pairwise else "output"
+    target = queue.rates
     all_gold = gold_under(queue.project_id, queue.rubric)
     stuck = items_of(queue, view="no_one_eligible").filter(
         round=1, **{f"{target}__in": all_gold.values(target)}

@@ -14,7 +14,7 @@ def hidden_check(queue: Queue, participant: Participant) -> Assignment | None:
     """At the queue's rate, a gold item that this rater has not had here. Those new to them come first."""
     if random.random() >= queue.check_rate:
         return None
-    target = "pair" if queue.pairwise else "output"
+    target = queue.rates
     same = {target: OuterRef(target)}
     all_gold = gold_under(queue.project_id, queue.rubric)
     had = Assignment.objects.filter(participant=participant)

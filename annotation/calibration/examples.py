@@ -25,7 +25,7 @@ class Example:
 
 def examples_for(queue: Queue, participant: Participant) -> list[Example]:
     """The examples that fit the queue, less any that people are still to rate. Seeing them is noted."""
-    target = "pair" if queue.pairwise else "output"
+    target = queue.rates
     waiting = Item.objects.filter(settled_at=None, revealed_at=None, **{target: OuterRef(target)})
     waiting = waiting.exclude(queue__state=Queue.State.CLOSED)
     shown = gold_under(queue.project_id, queue.rubric).filter(~Exists(waiting), example=True)

@@ -81,7 +81,7 @@ def _from_suite(
         raise Refusal(
             f"These cases are not in the suite, or have nothing to rate: {', '.join(sorted(missing))}."
         )
-    columns = ("pair__a", "pair__b") if plan.pairwise else ("output",)
+    columns = session.sides
     spent = set() if plan.cases else set(shown.values_list(*columns))
     cases = (
         sorted(keys) if plan.cases else rng.sample(sorted(keys), min(len(keys), 4 * plan.items + len(spent)))
@@ -121,7 +121,7 @@ def spreads(items: np.ndarray, scores: Sequence[np.ndarray]) -> dict[int, float]
 def _from_queue(source: Queue, plan: SessionPlan, shown: QuerySet[Revelation]) -> list[Item]:
     settled, ids = source.items.filter(state=Item.State.SETTLED), list(dict.fromkeys(plan.picked))
     if not ids:
-        target = "pair" if source.pairwise else "output"
+        target = source.rates
         spent = shown.exclude(**{target: None}).values(target)
         disputed = settled.filter(stage=Item.Stage.ADJUDICATION).exclude(**{f"{target}__in": spent})
         votes = votes_of(source, ratings_in(source).independent().filter(item__in=disputed))

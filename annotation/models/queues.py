@@ -80,6 +80,16 @@ class Queue(models.Model):
         return self.rubric_id is None
 
     @property
+    def rates(self) -> str:
+        """The field of an item, or any other Subject, that holds what is rated."""
+        return "pair" if self.pairwise else "output"
+
+    @property
+    def sides(self) -> tuple[str, ...]:
+        """The paths from a Subject to its outputs."""
+        return ("pair__a", "pair__b") if self.pairwise else ("output",)
+
+    @property
     def drawn(self) -> Sample:
         """The sample of a review queue, which always has one."""
         assert self.sample is not None

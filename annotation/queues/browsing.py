@@ -71,10 +71,6 @@ class ItemDetail(ItemSummary):
     history: list[ItemEvent]
 
 
-def _sides(queue: Queue) -> tuple[str, ...]:
-    return ("pair__a", "pair__b") if queue.pairwise else ("output",)
-
-
 def items_of(
     queue: Queue, *, view: str = "", models: Iterable[str] = (), search: str = "", blinded: bool = False
 ) -> QuerySet[Item]:
@@ -90,14 +86,12 @@ def items_of(
     elif view:
         raise Refusal(f"The view is one of {', '.join(VIEWS)}.")
     for model in filter(None, models):
-        items = items.filter(Q(*((f"{side}__run__model", model) for side in _sides(queue)), _connector=Q.OR))
+        items = items.filter(Q(*((f"{side}__run__model", model) for side in queue.sides), _connector=Q.OR))
         items = items.exclude(settled_at=None) if blinded else items
     if search := search.strip():
         items = items.filter(case__in=find_cases(queue.drawn.version, search).values("pk"))
-    shown = {
-        f"model_{number}": _looked_up(f"{side}__run__model") for number, side in enumerate(_sides(queue))
-    }
-    shown["repeat"] = _looked_up(f"{_sides(queue)[0]}__repeat")
+    shown = {f"model_{number}": _looked_up(f"{side}__run__model") for number, side in enumerate(queue.sides)}
+    shown["repeat"] = _looked_up(f"{queue.sides[0]}__repeat")
     return items.annotate(key=_looked_up("case__key"), **shown).prefetch_related("evaluation")
 
 
@@ -108,7 +102,7 @@ def _looked_up(path: str) -> Subquery:
 
 def summarise(queue: Queue, item: Item, blinded: bool = False) -> ItemSummary:
     hidden = blinded and not item.settled_at
-    models = [] if hidden else [getattr(item, f"model_{number}") for number in range(len(_sides(queue)))]
+    models = [] if hidden else [getattr(item, f"model_{number}") for number in range(len(queue.sides))]
     scores = item.evaluation.scores if item.evaluation else None
     winner = None
     if item.evaluation and queue.pairwise:

@@ -69,8 +69,7 @@ class Agreed:
 
 
 def agreed_of(queue: Queue) -> Agreed:
-    sides = ("pair__a", "pair__b") if queue.pairwise else ("output",)
-    columns = [f"{side}__{column}" for side in sides for column in ("run", "length")]
+    columns = [f"{side}__{column}" for side in queue.sides for column in ("run", "length")]
     wanted = Item.objects.filter(queue=queue)
     rows = sorted(wanted.values_list("pk", "case", Cast("evaluation__scores", TextField()), *columns))
     ids, cases, scores, *rest = zip(*rows, strict=True) if rows else [()] * (3 + len(columns))

@@ -65,8 +65,7 @@ class _Spellings:
 def _targets(queue: Queue) -> dict[tuple[str, ...], list[_Target]]:
     """The queue's items, by case id and model names."""
     model = dict(queue.drawn.runs.values_list("pk", "model"))
-    sides = ("pair__a", "pair__b") if queue.pairwise else ("output",)
-    columns = [f"{side}__{column}" for side in sides for column in ("run", "repeat")]
+    columns = [f"{side}__{column}" for side in queue.sides for column in ("run", "repeat")]
     targets = defaultdict(list)
     for pk, key, tags, *rest in queue.items.values_list("pk", "case__key", "case__tags", *columns).iterator():
         outputs = tuple(zip(rest[::2], rest[1::2], strict=True))
