@@ -5,7 +5,7 @@ from django.contrib import messages
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
+from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
 from evalsite.access import STAFF, PageRequest, project_page
@@ -37,6 +37,7 @@ class VersionField(forms.ModelChoiceField):
 
 class RunForm(forms.Form):
     FIRST = ("version", "models", "repeats", "sample", "cost_cap")
+    MORE = "Budget, tuning and serving speed"
 
     version = VersionField(None, label="Suite", empty_label=None)
     models: "forms.ModelMultipleChoiceField[Any]" = forms.ModelMultipleChoiceField(
@@ -136,11 +137,10 @@ def run_new(request: PageRequest, project: Project) -> HttpResponse:
         "form": form,
         "title": "Start a run",
         "intro": "The graders are tested and the server is probed before any case is sent.",
-        "more": "Budget, tuning and serving speed",
         "submit": "Start",
-        "back": "run-list",
+        "back": reverse("run-list", args=[project]),
     }
-    return render(request, "models/form.html", context)
+    return render(request, "form.html", context)
 
 
 @project_page(STAFF)

@@ -21,7 +21,8 @@ from tests.chromium import serious_findings
 PHONE = 390
 HOME = f"/p/{PROJECT}"
 LINKS = "[...document.links].filter(a => a.origin == location.origin).map(a => a.pathname + a.search)"
-FRAGMENTS = {"health", "job-progress", "rating-examples"}
+# Parts of pages, and addresses that only lead on.
+NOT_PAGES = {"health", "job-progress", "judge-imported", "queue-imported", "rating-examples"}
 # The test of uploading checks the first in a browser. The second is the page of "rate".
 CHECKED_ELSEWHERE = {"upload", "session-rate"}
 
@@ -47,6 +48,7 @@ def starts_in(project, lead):
         f"{HOME}/judges/{judge_named(project, READY_TO_RUN).pk}/",
         f"{HOME}/queues/showcase/history/",
         f"{HOME}/runs/{run}/compare/?with={run - 1}",
+        f"{HOME}/sessions/-/gold/{project.gold.first().item_id}/",
         f"{HOME}/suites/chainwalk/",
         f"{HOME}/suites/inbox/cases/",
     ]
@@ -96,7 +98,7 @@ def test_every_page_opens_fits_a_phone_and_is_accessible(visit, client_for):
     assert "queue" in crawl([f"{HOME}/"], fetch_as_engineer)
     assert faults == []
     assert opened >= {f"report {view}" for view in VIEWS}
-    known = opened | FRAGMENTS | CHECKED_ELSEWHERE
+    known = opened | NOT_PAGES | CHECKED_ELSEWHERE
     others = [
         route for route in routes_in("pages") if route.name not in known and not is_download(route.name)
     ]
