@@ -121,6 +121,11 @@ def gaps_in_words(found: Sequence[Gap]) -> str:
         return " ".join(map(_gap_in_words, clear))
     if all(gap.provisional for gap in found):
         return "No gap is shown, but with so few pairs only a very large one could be."
+    if any(gap.difference.excludes(0) for gap in found):
+        return (
+            "The arms cannot be told apart. An interval leaves out zero, but the paired test, which is stricter "
+            "and allows for the number of comparisons, does not confirm the gap. More pairs would settle it."
+        )
     return "The arms cannot be told apart. A gap inside the interval is still possible."
 
 

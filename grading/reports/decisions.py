@@ -11,7 +11,8 @@ from django.utils import timezone
 from pydantic import TypeAdapter
 
 from evalsite import ledger
-from evalsite.errors import Conflict, NotFound, Refusal
+from evalsite.errors import Conflict, Refusal
+from evalsite.finding import numbered
 from evalsite.hashing import content_hash
 from evalsite.jsonable import plain
 from evalsite.models.accounts import User
@@ -123,9 +124,7 @@ def decisions_of(project: Project, search: str = "") -> QuerySet[Decision]:
 
 
 def decision_numbered(project: Project, number: int) -> Decision:
-    if decision := decisions_of(project).filter(pk=number).first():
-        return decision
-    raise NotFound(f"Project {project} has no decision {number}.")
+    return numbered(decisions_of(project), number, project, "decision")
 
 
 @cache

@@ -13,7 +13,6 @@ from grading.reports.exporting import Export, ReportFormat
 from grading.reports.reporting import LiveReport, live_report
 from grading.reports.selection import Scope, Source
 
-SuiteOption = Annotated[str, Option("--suite")]
 PolicyOption = Annotated[
     str, Option("--policy", help="NAME or NAME@VERSION. By default, the project's policy.")
 ]

@@ -12,6 +12,7 @@ from evalsite.commands import (
     JudgesOption,
     OutputOption,
     ProjectOption,
+    SuiteOption,
     project_named,
 )
 from grading.models.decisions import Decision
@@ -26,7 +27,7 @@ class Command(EvalsiteCommand):
     @command()
     def save(
         self,
-        suite: options.SuiteOption,
+        suite: SuiteOption,
         model: Annotated[str, Option(help="The model decided on.")],
         outcome: Annotated[Decision.Outcome, Option()],
         reasoning: Annotated[str, Option()],

@@ -13,6 +13,7 @@ from evalsite.commands import (
     ModelsOption,
     OutputOption,
     ProjectOption,
+    SuiteOption,
     listed,
     project_named,
 )
@@ -30,7 +31,6 @@ from grading.reports.options import (
     QueueOption,
     RunsOption,
     ScoresOption,
-    SuiteOption,
     VersionOption,
     format_for,
     report_for,

@@ -5,10 +5,17 @@ from typing import Annotated
 from django_typer.management import command
 from typer import Option
 
-from evalsite.commands import EvalsiteCommand, JsonOption, ProjectOption, names_option, project_named
+from evalsite.commands import (
+    EvalsiteCommand,
+    JsonOption,
+    ProjectOption,
+    SuiteOption,
+    names_option,
+    project_named,
+)
 from grading.monitoring import retiring, schedules
 from grading.monitoring.rerunning import run_now
-from grading.reports.options import PolicyOption, SuiteOption
+from grading.reports.options import PolicyOption
 
 
 class Command(EvalsiteCommand):

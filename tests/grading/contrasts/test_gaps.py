@@ -46,6 +46,12 @@ def test_equal_arms_still_have_an_interval_with_width():
     assert "cannot be told apart" in gaps_in_words([gap])
 
 
+def test_an_interval_without_zero_that_the_exact_test_does_not_confirm_is_explained():
+    [gap] = paired(*[([1], [0])] * 11, *[([0], [1])] * 3, *[([1], [1])] * 10)
+    assert (gap.difference.low > 0, gap.significant) == (True, False)
+    assert "does not confirm" in gaps_in_words([gap])
+
+
 def test_without_scores_it_says_what_to_do():
     assert "rate these cases" in gaps_in_words(paired(([], [])))
 

@@ -36,7 +36,7 @@ def test_a_run_says_when_its_graders_have_changed_since(
     )
 
 
-def test_a_corrected_reference_is_no_gap_between_runs(project, suite, server):
+def test_a_corrected_reference_is_no_gap_between_runs(project, suite, server, cli):
     version = suite()
     first, second = (run_of(version, server.candidate(project, name=name)) for name in "ab")
     suite(version="2", each=corrected)
@@ -44,6 +44,8 @@ def test_a_corrected_reference_is_no_gap_between_runs(project, suite, server):
     comparison = Pairing(first, second).comparison()
     assert [(gap.cases, gap.difference.value) for gap in comparison.gaps] == [(3, 0)]
     assert "different references" in comparison.cautions[0]
+    report = cli("report", "decision", "--suite", "words", "--json")
+    assert any("different references" in warning for warning in report["warnings"])
     [second] = wait_for([regrade_run(second)])
     comparison = Pairing(first, second).comparison()
     assert ([gap.cases for gap in comparison.gaps], comparison.cautions) == ([4], [])
