@@ -52,7 +52,9 @@ class RunForm(forms.Form):
         min_value=1,
         help_text="A random sample. Blank runs the whole suite.",
     )
-    cost_cap = forms.FloatField(required=False, help_text="Each run pauses once it has cost this much.")
+    cost_cap = forms.FloatField(
+        required=False, help_text="Each run pauses at this cost, or about one call over."
+    )
     enforce_budget = forms.BooleanField(label="Cap each output at the policy's token budget", required=False)
     tuning = forms.BooleanField(
         label="This run is for tuning",
