@@ -11,7 +11,8 @@ from annotation.models.ratings import Rating
 from annotation.queues.progress import WAITING
 from annotation.queues.sight import STILL_RATING, look
 from annotation.rating.answers import winner_of
-from evalsite.errors import Refusal
+from annotation.rating.storing import ratings_to_store
+from evalsite.errors import Conflict, Refusal
 from evalsite.ledger.sealing import chain_head
 from evalsite.models.accounts import User
 from grading.models.evaluations import PREFERENCE
@@ -133,6 +134,8 @@ def export_of(queue: Queue, options: ExportOptions, by: User | None = None) -> E
         raise Refusal(
             "Preference pairs come from the settled items of a pairwise queue, and go with no other option."
         )
+    if waiting := ratings_to_store(queue):
+        raise Conflict(f"An import has {waiting:,} ratings still to store. Export when it has finished.")
     unsettled = options.all or (options.ratings and not options.settled_only)
     if by and look(queue, by) and unsettled and queue.items.filter(settled_at=None).exists():
         raise Refusal(f"{STILL_RATING} Or export settled items only.")

@@ -343,5 +343,5 @@ class Command(EvalsiteCommand):
         options = ExportOptions(
             ratings=ratings, history=history, all=everything, preferences=preferences, text=text
         )
-        export = export_of(self._to_read(name, project), options)
+        export = export_of(queue_named(project_named(project), name), options)
         self.deliver(export.columns, export.rows, output, format, exact=exact, as_json=as_json)

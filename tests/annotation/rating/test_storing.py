@@ -119,6 +119,8 @@ def test_what_a_dead_command_left_is_announced_and_finished(
     cli("queue", "scores", "q")
     assert "4 ratings still to store" in capsys.readouterr().err
     assert "4 ratings still to store" in client_for(engineer).get("/p/default/queues/q/").text
+    with pytest.raises(CommandError, match="Export when it has finished"):
+        cli("queue", "export", "q")
     if finisher == "worker":
         file.unlink()
         RatingImport.objects.update(created_at=timezone.now() - timedelta(minutes=2))
