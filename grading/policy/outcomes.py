@@ -30,6 +30,13 @@ class Requirement:
     def missed(self) -> bool:
         return self.value is not None and settled(self.value) < self.threshold
 
+    @property
+    def shortfall(self) -> str:
+        """For one that is missed: the value, with as few digits as keep it below the threshold."""
+        spellings = (f"{settled(self.value or 0):.{digits}g}" for digits in range(3, 18))
+        shown = next(text for text in spellings if float(text) < self.threshold)
+        return f"{shown}{self.unit} against {self.threshold:g}{self.unit}"
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -91,9 +98,7 @@ def _rule(
 ) -> tuple[Outcome, str]:
     if missed := [each for each in evidence.requirements if each.missed]:
         return Outcome.REJECT, " ".join(
-            f"It misses the hard requirement {each.name}: {each.value:.6g}{each.unit} against "
-            f"{each.threshold:g}{each.unit}."
-            for each in missed
+            f"It misses the hard requirement {each.name}: {each.shortfall}." for each in missed
         )
     if evidence.doubt:
         return Outcome.REVIEW, evidence.doubt

@@ -28,6 +28,7 @@ def cautions(
 ) -> Iterator[Caution]:
     """`models` come from the highest quality to the lowest, and `gaps` in the same order."""
     yield from (Caution("scores", note) for note in facts.notes)
+    yield from (Caution("run", warning) for warning in facts.run_warnings)
     scored = [model for model in models if model.quality.adjusted.value is not None]
     yield from _size(scored, gaps)
     if scored and all((model.quality.raw.value or 0) >= SATURATED_FROM for model in scored[:2]):

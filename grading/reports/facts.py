@@ -145,6 +145,7 @@ class Facts:
     doubt: str = ""
     """Why these scores cannot settle a decision, if they cannot."""
     notes: tuple[str, ...] = ()
+    run_warnings: tuple[str, ...] = ()
     """What the reader must know about where the scores came from."""
     declared_criteria: frozenset[str] = frozenset()
     """Those of the suite's rubric, whether or not anything has scored them."""

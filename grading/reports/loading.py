@@ -1,6 +1,6 @@
 """Reads a selection's facts from the database, with a few queries for each run and no text."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +9,7 @@ from grading.models.evaluations import Evaluation, GraderVersion
 from grading.reports.code_scores import code_scores
 from grading.reports.facts import Facts, Provenance, RunFacts, RunLabel, code_label, strata_by_tag
 from grading.reports.preferences import preference_in
+from grading.reports.recommending import listed
 from grading.reports.rubric_scores import rubric_scores
 from grading.reports.selection import Selection
 from runner.models.runs import Output, Run
@@ -86,6 +87,15 @@ def load_facts(selection: Selection, last_evaluation: int | None = None) -> Fact
         sufficient_graders=frozenset(code_label(name, rubric.criteria) for name in sufficient),
         preference=preference,
         notes=(*rubric.notes, *selection.notes, *(() if graders else _other_tools(selection))),
+        run_warnings=_run_warnings(selection.runs),
+    )
+
+
+def _run_warnings(runs: Sequence[Run]) -> tuple[str, ...]:
+    """A fault of the server's, such as dropping tools, must not pass for a result of the model's."""
+    warnings = dict.fromkeys(warning for run in runs for warning in run.warnings)
+    return tuple(
+        f"{listed([run.model for run in runs if warning in run.warnings])}: {warning}" for warning in warnings
     )
 
 

@@ -6,7 +6,7 @@ policy. So do the common values of a few standard tags. Any other name goes, or 
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from grading.policy.spec import PolicySpec, TrafficMix
 from grading.reports.facts import UNTAGGED, LeftOut
@@ -72,7 +72,7 @@ def _policy(report: Report, breakdowns: tuple[Breakdown, ...]) -> PolicySpec:
     budgets = _numbered(policy.budgets, _values(breakdowns, "dimension"), "dimension")
     default = policy.budget(None)
     values = _values(breakdowns, mix.tag)
-    data = policy.model_dump() | {
+    data: dict[str, Any] = policy.model_dump() | {
         "description": "",
         "budgets": budgets,
         "default_dimension": next((name for name, budget in budgets.items() if budget is default), None),

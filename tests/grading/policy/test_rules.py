@@ -158,3 +158,8 @@ def test_a_part_with_no_weight_need_not_be_measured():
 )
 def test_flags_at_their_limits(figures, names):
     assert [flag.name for flag in raised_flags(POLICY.flags, **figures)] == names
+
+
+@pytest.mark.parametrize(("value", "shown"), [(800 / 9, "88.9%"), (99.996, "99.996%"), (0, "0%")])
+def test_a_shortfall_is_short_and_never_rounds_up_to_its_threshold(value, shown):
+    assert Requirement("json", 100, value).shortfall == f"{shown} against 100%"

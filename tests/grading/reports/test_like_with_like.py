@@ -90,3 +90,10 @@ def test_runs_graded_by_different_references_are_not_compared_silently(version, 
         "their references"
         in change_from(*version.runs.all(), policy_named(project).spec, Scope("demo")).obstacle
     )
+
+
+def test_a_runs_warning_reaches_the_report_but_not_its_aggregate(version, project):
+    version.runs.filter(model="big").update(warnings=["The server drops tools."])
+    found = report(project)
+    assert [each.text for each in found.warnings if each.kind == "run"] == ["big: The server drops tools."]
+    assert "run" not in {each.kind for each in aggregate_only(found).warnings}
