@@ -131,8 +131,15 @@ class CalibrationForm(forms.Form):
         choices=[(EXPERTS, "Experts"), (TRAINED, "Trained reviewers"), (CROWD, "A crowd")],
         help_text="The dearer the reviewers, the further behind them a judge may be and still pass.",
     )
+    own_models = forms.MultipleChoiceField(
+        label="The judge's own family",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="To test whether it favours these. With none ticked, models are matched by name.",
+    )
 
     def __init__(self, *args: Any, judge: JudgeVersion, **options: Any) -> None:
         super().__init__(*args, **options)
         queues = queues_of(judge.grader.project).filter(rubric=judge.grader.rubric)
         offer(self, "queue", queues)
+        offer(self, "own_models", sorted({run.model for queue in queues for run in queue.drawn.runs.all()}))

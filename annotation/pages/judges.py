@@ -184,7 +184,14 @@ def judge_page(request: PageRequest, project: Project, judge_id: int) -> HttpRes
         with refusals_on(calibrating):
             given = calibrating.cleaned_data
             queue = queue_named(project, given["queue"])
-            record = calibrate(judge, queue, given["split"], given["epsilon"], by=request.user)
+            record = calibrate(
+                judge,
+                queue,
+                given["split"],
+                given["epsilon"],
+                own=given["own_models"] or None,
+                by=request.user,
+            )
             return redirect("judge-calibration", project, record.pk)
     versions = summarise(list(versions_named(project, judge.name)))
     job = next(iter(jobs_of(judge)), None)

@@ -142,3 +142,10 @@ def test_from_a_rated_queue_to_a_calibrated_judge_to_merged_scores(project, lead
     page.locator("#plan button.primary").click()
     page.get_by_text("They are ready to rate").wait_for()
     assert queue.items.count() > 140
+
+
+def test_the_lead_can_name_the_judges_own_family(project, lead, client_for, tmp_path):
+    import_judge(rated_queue(project, tmp_path, cases=10), tmp_path, "j", lambda *_: 3)
+    form = {"action": "calibrate", "queue": "q", "split": "dev", "epsilon": "0.2", "own_models": ["ant-7b"]}
+    page = client_for(lead).post(f"{PAGES}/judges/{judge_named(project, 'j').pk}/", form, follow=True)
+    assert "it likes ant-7b more" in page.text
