@@ -75,8 +75,13 @@ def staffing_warnings(queue: Queue) -> list[str]:
 
 
 def seconds_per_rating(queue: Queue) -> float | None:
-    """The median of the newest timed ratings."""
-    timed = Rating.objects.filter(participant__queue=queue).exclude(seconds=None).order_by("-pk")
+    """The median of the newest timed ratings, leaving out practice."""
+    timed = (
+        Rating.objects.filter(participant__queue=queue)
+        .exclude(seconds=None)
+        .exclude(seat=Seat.PRACTICE)
+        .order_by("-pk")
+    )
     seconds = [each for each in timed.values_list("seconds", flat=True)[:500] if each is not None]
     return median(seconds) if seconds else None
 
