@@ -19,7 +19,8 @@ from itertools import islice
 from typing import Any
 
 # The functions below keep this copy, whatever the answer does to the original.
-__builtins__ = BUILTINS = dict(vars(builtins))
+BUILTINS = dict(vars(builtins))
+__builtins__ = BUILTINS  # type: ignore[assignment]
 MACHINERY = (
     "builtins",
     "ast",

@@ -25,6 +25,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("url", models.CharField(max_length=2000)),
+                ("secret", models.CharField(max_length=100)),
             ],
         ),
         migrations.CreateModel(
@@ -62,6 +63,7 @@ class Migration(migrations.Migration):
                             ("judge", "Judge"),
                             ("human", "Human"),
                             ("imported", "Imported"),
+                            ("importing", "Importing"),
                         ],
                         max_length=16,
                     ),
@@ -157,6 +159,8 @@ class Migration(migrations.Migration):
                 ("tuned_on", models.JSONField(default=list)),
                 ("studied", models.JSONField(default=list)),
                 ("fixtures", models.JSONField(default=list)),
+                ("passed_fixtures", models.BooleanField(null=True)),
+                ("imports", models.PositiveIntegerField(default=0)),
                 (
                     "grader",
                     models.OneToOneField(
@@ -305,7 +309,6 @@ class Migration(migrations.Migration):
                         to="grading.graderversion",
                     ),
                 ),
-                ("runs", models.ManyToManyField(related_name="samples", to="runner.run")),
                 (
                     "version",
                     models.ForeignKey(
@@ -390,6 +393,39 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="SampleRun",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="runner.run"
+                    ),
+                ),
+                (
+                    "sample",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="grading.sample",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="sample",
+            name="runs",
+            field=models.ManyToManyField(
+                related_name="samples", through="grading.SampleRun", to="runner.run"
+            ),
         ),
         migrations.CreateModel(
             name="Schedule",
@@ -573,6 +609,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="samplecase",
             constraint=models.UniqueConstraint(fields=("sample", "position"), name="one_case_per_position"),
+        ),
+        migrations.AddConstraint(
+            model_name="samplerun",
+            constraint=models.UniqueConstraint(fields=("sample", "run"), name="run_once_in_a_sample"),
         ),
         migrations.AddConstraint(
             model_name="watch",

@@ -13,7 +13,9 @@ class Sample(models.Model):
     name = models.CharField(max_length=MAX_NAME)
     # The agreed scores are this grader's current evaluations.
     grader = models.OneToOneField(GraderVersion, models.CASCADE, related_name="sample")
-    runs = models.ManyToManyField(Run, through="SampleRun", related_name="samples")
+    runs: "models.ManyToManyField[Run, SampleRun]" = models.ManyToManyField(
+        Run, through="SampleRun", related_name="samples"
+    )
     # False when someone picked the cases, which then say nothing about the others.
     random = models.BooleanField(default=True)
     # The sample is the first `size` of its ordered cases. Until the queue is built, that is none.

@@ -195,6 +195,7 @@ class Migration(migrations.Migration):
                 ),
                 ("dataset_id", models.CharField(max_length=64)),
                 ("cases", models.JSONField()),
+                ("settings_id", models.CharField(max_length=64)),
                 (
                     "version",
                     models.OneToOneField(

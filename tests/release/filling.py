@@ -12,9 +12,13 @@ from annotation.demo.seeding import PROJECT, seed
 from annotation.demo.server import simulated_models
 from annotation.importing.uploads import receive, start_import
 from annotation.queues.finding import queue_named
+from annotation.rating.answers import Entry
+from annotation.rating.importing import accept_rows
+from annotation.rating.rating_files import Named, RatingRow
 from evalsite.database import set_up
 from evalsite.discovery import PACKAGES
 from evalsite.jobqueue import run_job
+from evalsite.tables import Problems
 from grading.models.monitoring import Alert
 from grading.monitoring.alerts import raise_alert
 from grading.pipeline.starting import start_runs, wait_for
@@ -56,6 +60,12 @@ def _add_rarer_rows(project):
         "schedule retire failing-simulated --reason Simulated.",
         f"queue reopen simulated-replies {settled.pk} --reason Simulated.",
         "calibration remind 30",
+        "queue create half-imported --suite uploaded --rubric standard",
+    )
+    queue = queue_named(project, "half-imported")
+    scores = Entry(scores=dict.fromkeys(queue.criteria_for({}), 3))
+    accept_rows(
+        queue, [RatingRow(2, "c1", (Named("simulated", None),), "simulated", scores)], Problems("file")
     )
 
 
