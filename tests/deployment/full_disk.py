@@ -30,7 +30,7 @@ def main(folder, disk):
         with api_client(site.serve().url, token) as api:
             assert rate_until_refused(api, acknowledged, 2) is None
             filler = disk / "filler"
-            filler.write_bytes(bytes(shutil.disk_usage(disk).free - 500_000))
+            filler.write_bytes(bytes(shutil.disk_usage(disk).free - 50_000))
 
             for command in (big_import, ["backup", disk / "site.zip"]):
                 refused = site.attempt(*command)
