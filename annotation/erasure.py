@@ -13,7 +13,7 @@ from django.utils import timezone
 from annotation.models.queues import Rater
 from annotation.rating.settling import note_revision
 from evalsite import ledger
-from evalsite.deleting import delete_dependents, delete_rows
+from evalsite.deleting import delete_dependents
 from evalsite.errors import Conflict, NotFound, Refusal
 from evalsite.jobqueue import Progress, enqueue, wait
 from evalsite.ledger.recording import EMPTIED
@@ -59,7 +59,9 @@ def start_deletion(project: Project, by: User | None = None) -> Job:
     project.jobs.filter(finished_at=None).delete()
     for schedule in Schedule.objects.filter(suite__project=project):
         pause_schedule(schedule)
-    delete_rows(project.memberships.all(), project.pk, EMPTIED)
+    # Even with no members: from this event on, the ledger expects the project to be incomplete.
+    ledger.record(project.pk, EMPTIED, removed=project.memberships.all())
+    project.memberships.all().delete()
     Project.objects.filter(pk=project.pk).update(name=f"deleting-{secrets.token_hex(4)}")
     return enqueue(DELETION_JOB, None, title="Delete a project", by=by, project_id=project.pk)
 

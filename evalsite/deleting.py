@@ -30,8 +30,11 @@ def delete_dependents(model: Any, ids: Sequence[int], project_id: int, action: s
 
 @transaction.atomic
 def delete_rows(rows: models.QuerySet[Any], project_id: int, action: str) -> int:
-    """For rows on which nothing in the ledger depends."""
+    """For rows whose dependents have gone, but for the few that another writer has added since."""
     rows = rows.only("pk")
-    if hasattr(rows.model, "ledger_fields") and rows:
-        ledger.record(project_id, action, removed=rows)
-    return rows.delete()[0]
+    held = list(rows.select_for_update())
+    # Django's cascade would take those without telling the ledger.
+    late = sum(delete_dependents(rows.model, [row.pk for row in held], project_id, action))
+    if hasattr(rows.model, "ledger_fields") and held:
+        ledger.record(project_id, action, removed=held)
+    return late + rows.delete()[0]

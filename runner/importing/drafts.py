@@ -20,6 +20,7 @@ from runner.models.runs import Output, Run
 from runner.saving import IMPORTED
 from suites.freezing import hashes_of, mark_frozen
 from suites.models.cases import Case, Suite, SuiteVersion
+from suites.redaction.endpoints import allowed_endpoints
 
 # A draft's `created_at` is renewed as its import works. After this long, the import's process has died.
 ABANDONED_AFTER = timedelta(seconds=60)
@@ -125,7 +126,9 @@ def _remove(version: SuiteVersion) -> None:
     with transaction.atomic():
         _delete(suite, Run.objects.filter(version=version))
         held.delete()
-        Suite.objects.filter(pk=suite.pk, versions=None).delete()
+        # A suite can outlast its only draft, and its list of endpoints is not the import's to remove.
+        if allowed_endpoints(suite) is None:
+            Suite.objects.filter(pk=suite.pk, versions=None).delete()
 
 
 def _delete(suite: Suite, rows: QuerySet[Any]) -> None:

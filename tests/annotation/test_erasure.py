@@ -13,11 +13,11 @@ from annotation.models.queues import Rater
 from annotation.models.ratings import Rating
 from evalsite import deleting
 from evalsite.errors import Conflict, Refusal
-from evalsite.jobqueue import Progress, due_jobs, enqueue
+from evalsite.jobqueue import LeaseLost, Progress, due_jobs, enqueue
 from evalsite.ledger.verifying import verify
 from evalsite.models.projects import Project
 from evalsite.people.links import password_link
-from tests.building import member
+from tests.building import frozen_suite, member
 from tests.rating import make_queue, rate
 
 
@@ -73,6 +73,19 @@ def test_a_project_is_shut_at_once_and_deleted_in_small_steps_that_each_verify(
     rows = empty_and_delete(project.pk, Watch(), None).rows
     assert max(after - before for before, after in pairwise([*reached, rows])) == 1
     assert (Project.objects.get(), Rating.objects.count(), verify().problems) == (successor, 0, [])
+
+
+def test_a_project_with_no_members_verifies_when_its_deletion_is_cut_short(project):
+    class Stop(Progress):
+        def __call__(self, done, total=None, note=""):
+            if note == "Deleting rows":
+                raise LeaseLost
+
+    version = frozen_suite(project)
+    start_deletion(project)
+    with pytest.raises(LeaseLost):
+        empty_and_delete(project.pk, Stop(), None)
+    assert (version.entries.count(), verify().problems) == (0, [])
 
 
 def test_a_project_with_work_under_way_is_not_deleted(project):

@@ -11,6 +11,8 @@ from evalsite.jobqueue import Cancelled
 from evalsite.ledger.verifying import verify
 from evalsite.models.ledger import Event
 from runner.importing.drafts import Draft
+from suites.drafts import discard_draft, next_draft
+from suites.redaction.endpoints import allow_endpoints, allowed_endpoints
 from tests.annotation.importing.test_importing_tables import Stop, row_counts
 from tests.media_files import image, sound
 
@@ -36,6 +38,15 @@ def test_interrupted_votes_leave_no_outputs_rubric_or_queue(load, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         load([{"id": 1, "data": {"prompt": "Q?", "response": "A"}, "annotations": rated}])
     assert (row_counts(), verify().problems) == (before, [])
+
+
+def test_a_failed_import_keeps_the_endpoint_list_of_a_suite_with_no_version(load, project):
+    draft = next_draft(project, "private")
+    allow_endpoints(draft.suite, ["local"])
+    discard_draft(draft)
+    with pytest.raises(Refusal, match="look like one person"):
+        load(BATTLE + "Other?,x,X,y,Y,a,ANA\n", "private")
+    assert (verify().problems, allowed_endpoints(draft.suite)) == ([], ["local"])
 
 
 def test_a_large_file_is_refused_before_it_is_published_if_its_queue_is_taken(load, monkeypatch):

@@ -11,8 +11,10 @@ from annotation.calibration.sessions import SessionPlan, create_session
 from annotation.models.gold import Gold
 from annotation.models.queues import Participant, Queue, Rater
 from annotation.models.ratings import Assignment, Rating
+from annotation.queues import filling
 from annotation.queues.creating import Plan, build, draft_extension, draft_queue
 from annotation.rating.intervening import reopen
+from evalsite import deleting
 from evalsite.jobqueue import Cancelled, LeaseLost, Progress
 from evalsite.ledger.verifying import verify
 from grading.models.evaluations import Evaluation, GraderVersion
@@ -101,6 +103,26 @@ def test_a_queue_that_is_cancelled_replaced_or_resumed_still_verifies(queue, pro
         build(resumed := draft(), stopping(LeaseLost))
     assert build(resumed).items.count() == 1
     assert found() == set()
+
+
+def test_a_queue_that_is_replaced_while_its_job_adds_items_still_verifies(queue, project, monkeypatch):
+    plan, held_back, store, delete = Plan("two", "q", "replies"), [], filling._store, deleting.delete_rows
+
+    def hold_back(*arguments):
+        held_back.append(arguments)
+        raise LeaseLost
+
+    def overtaken(rows, *arguments):
+        if rows.model is SampleCase and held_back:
+            store(*held_back.pop())
+        return delete(rows, *arguments)
+
+    monkeypatch.setattr(filling, "_store", hold_back)
+    monkeypatch.setattr(deleting, "delete_rows", overtaken)
+    with pytest.raises(LeaseLost):
+        build(draft_queue(project, plan))
+    draft_queue(project, plan)
+    assert (held_back, found()) == ([], set())
 
 
 def test_adding_a_model_again_finishes_an_extension_that_was_cut_short(queue):
