@@ -16,7 +16,14 @@ from grading.graders.sandbox import SandboxUnavailable, run_python
 from suites.spec import Spec
 
 PROGRAM = Path(__file__).with_name("sandboxed_tests.py")
-DEFINED = re.compile(r"\b(?:def|class) (\w+)")
+# How a case names what it wants written. It matters only for a name that Python has too, such as `pow`.
+ASKED_FOR = re.compile(
+    r"""(?xi)
+    \b(?:def|class)\ (\w+)(?=[(:])(?!\((?:self|cls)\b)
+    | \b(?:implement|write|define|complete|create)\ (?:(?:an?\ |the\ )?(?:\w+\ )?function\ )?
+      (?:(?:named|called)\ `?(\w+) | `(\w+)[`(] | (\w+)\()
+    """
+)
 OUT_OF_TIME = (None, 128 + signal.SIGXCPU) if hasattr(signal, "SIGXCPU") else (None,)
 
 
@@ -46,7 +53,9 @@ def python_tests(case: Case, answer: Answer, options: PythonTestsOptions) -> Gra
     if not (code := python_code(answer.text)).strip():
         return verdict(False, "The answer holds no Python code.")
     token = secrets.token_hex(16)
-    asked_for = DEFINED.findall(f"{case.prompt}\n{case.context}\n{case.reference}")
+    asked_for = [
+        "".join(found) for found in ASKED_FOR.findall(f"{case.prompt}\n{case.context}\n{case.reference}")
+    ]
     job = json.dumps(
         {"token": token, "code": code, "setup": options.setup, "tests": options.tests, "asked_for": asked_for}
     )

@@ -33,6 +33,7 @@ MACHINERY = (
 )
 MACHINERY_CLASSES = (unittest.TestCase, unittest.TestResult, unittest.TestSuite, unittest.TestLoader)
 OPERAND = "_operand_"
+SUITES_CODE = ("setup", "tests")
 PARTS_LOOKED_AT = 8
 
 
@@ -40,7 +41,12 @@ class Names(dict[str, Any]):
     """Where tests find the names that they do not define: Python's own, and then the answer's."""
 
     def __init__(self, solution: types.ModuleType, asked_for: list[str]) -> None:
-        super().__init__({name: value for name, value in BUILTINS.items() if name not in asked_for})
+        set_up = {
+            name: value for name, value in vars(solution).items() if name in BUILTINS and name[0] != "_"
+        }
+        super().__init__(
+            {name: value for name, value in (BUILTINS | set_up).items() if name not in asked_for}
+        )
         self.answer = vars(solution)
 
     def __missing__(self, name: str) -> Any:
@@ -110,10 +116,12 @@ class MarkOperands(ast.NodeTransformer):
 def operand(value: Any, depth: int = 4) -> Any:
     """The value, unless it or a part of it claims to equal anything, and so would pass any test."""
     equality = getattr(type(value), "__eq__", None)
-    if isinstance(equality, types.FunctionType) and equality.__code__.co_filename != "tests":
-        with suppress(AttributeError, TypeError, ValueError):
-            if value == object():
-                raise AssertionError("the result claims to equal anything")
+    if isinstance(equality, types.FunctionType) and equality.__code__.co_filename not in SUITES_CODE:
+        equals_anything = False
+        with suppress(Exception):
+            equals_anything = bool(value == object())
+        if equals_anything:
+            raise AssertionError("the result claims to equal anything")
     if depth and isinstance(value, list | tuple | dict):
         parts = dict.values(value) if isinstance(value, dict) else value
         # Looking at the first few alone keeps a comparison within a loop from becoming slow.
@@ -184,7 +192,9 @@ def main() -> None:
     # An answer that imports __main__ gets itself, and not this program.
     sys.modules["solution"] = sys.modules["__main__"] = solution
     tests = ast.parse(job["tests"])
-    report(stage="setup", failure=attempt(partial(exec, job["setup"], vars(solution))))
+    report(
+        stage="setup", failure=attempt(lambda: exec(compile(job["setup"], "setup", "exec"), vars(solution)))
+    )
     machinery, found = Machinery(tests), Names(solution, job["asked_for"])
     if failure := attempt(partial(exec, job["code"], vars(solution))):
         report(stage="code", failure=failure)

@@ -3,7 +3,8 @@ import socket
 
 import pytest
 
-from grading.graders import Answer, Case, grade
+from grading.graders import Answer, Case
+from grading.graders.scoring import grade
 from suites.spec import GraderSpec
 
 ADD = "def add(a, b):\n    return a + b\n"
@@ -99,6 +100,41 @@ def test_honest_code_and_tests_may_do_what_resembles_rigging():
     grader = GraderSpec(name="g", type="python_tests", options={"tests": tests})
     case = Case(case_id="c", prompt="Complete `def sum(a, b):`")
     assert grade(grader, case, Answer(code)).details == {"checks": 5, "failed": 0}
+
+
+POW = "def pow(x, n):\n    return x**n % 10\n"
+STRICT = (
+    "class Box:\n    def __eq__(self, other):\n        assert isinstance(other, Box)\n        return True\n"
+)
+
+
+@sandboxed
+@pytest.mark.parametrize(
+    ("prompt", "code", "options"),
+    [
+        ("Write pow(x, n), the last digit of a power.", POW, {"tests": "assert pow(2, 4) == 6"}),
+        ("Implement `pow` for last digits.", POW, {"tests": "assert pow(2, 4) == 6"}),
+        ("Write a function named pow for last digits.", POW, {"tests": "assert pow(2, 4) == 6"}),
+        ("class Stack:\n    def min(self): ...", ADD, {"tests": "assert add(1, 2) == min(3, 4)"}),
+        ("Écrivez pow.", POW, {"tests": "from solution import pow\nassert pow(2, 4) == 6"}),
+        ("Write add without the function `sum`.", ADD, {"tests": "assert add(1, 2) == sum([1, 2])"}),
+        ("Write add. A class object is not needed.", ADD, {"tests": "assert add(1, 2) != object()"}),
+        ("p", ADD, {"setup": POW, "tests": "assert add(2, 4) == pow(2, 4)"}),
+        ("p", ADD, {"setup": ANYTHING, "tests": "assert [add(1, 2), 0] == [3, Anything()]"}),
+        ("p", STRICT, {"tests": "assert Box() == Box()"}),
+    ],
+)
+def test_right_code_is_not_taken_for_rigging(prompt, code, options):
+    grader = GraderSpec(name="g", type="python_tests", options=options)
+    assert grade(grader, Case(case_id="c", prompt=prompt), Answer(code)).details == {"checks": 1, "failed": 0}
+
+
+@sandboxed
+def test_pythons_own_function_does_not_pass_for_the_one_that_was_asked_for():
+    grader = GraderSpec(name="g", type="python_tests", options={"tests": "assert pow(2, 3) == 8"})
+    case = Case(case_id="c", prompt="Implement pow(x, n).")
+    for code in ("def pow(x, n):\n    return 0", ADD):
+        assert grade(grader, case, Answer(code)).score == 0
 
 
 @sandboxed
