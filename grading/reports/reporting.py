@@ -19,6 +19,7 @@ from grading.reports.results import Caution, Holdout, Report
 from grading.reports.selection import Scope, Selection, select
 from suites.exposure.reporting import exposure_of
 from suites.models.cases import SuiteVersion
+from suites.models.rubrics import RubricVersion
 
 T = TypeVar("T")
 
@@ -63,10 +64,10 @@ def _stamp(selection: Selection) -> tuple[Hashable, int | None]:
     # PostgreSQL commits ids out of order, so a late replacement can leave the count and the highest as they were.
     current = Evaluation.objects.filter(grader__project=version.suite.project_id, current=True)
     seen = current.aggregate(count=Count("pk"), total=Sum("pk"), last=Max("pk"))
-    runs = [
-        (run.pk, run.created_at, run.finished_at, str(run.graders or run.version.spec.get("graders")))
-        for run in selection.runs
-    ]
+    runs = [(run.pk, run.created_at, run.finished_at, str(run.graders)) for run in selection.runs]
+    # A frozen version keeps its cases, but its settings and the rubric that they name can change.
+    rubrics = RubricVersion.objects.filter(project=version.suite.project_id).aggregate(Max("pk")).values()
+    settings = (str(version.spec), *(str(run.version.spec) for run in selection.runs), *rubrics)
     calibrated = JudgeCalibration.objects.filter(held_out=True).aggregate(Count("pk"), Max("pk")).values()
     # An import publishes scores that are already stored, which only its judge's row shows.
     judges = JudgeVersion.objects.filter(grader__project=version.suite.project_id).order_by("pk")
@@ -83,6 +84,7 @@ def _stamp(selection: Selection) -> tuple[Hashable, int | None]:
         version.created_at,
         *(sample and (sample.pk, sample.size) for sample in samples),
         *runs,
+        *settings,
         *asked,
         *seen.values(),
     ), seen["last"]

@@ -203,6 +203,17 @@ def test_cases_with_an_objective_answer_count_beside_rated_ones(project, cli, tm
     assert (row["quality"], "picked" in row["reason"]) == (3.75, False)
 
 
+def test_marking_a_grader_sufficient_changes_a_report_that_was_already_read(project, cli, tmp_path):
+    version, grader = frozen_suite(project, "demo", 40), {"name": "correct", "type": "exact"}
+    graded_run(version, "m", lambda i: 0)
+    version.runs.update(graders=[grader])
+    Evaluation.objects.exclude(output__case__key__in=[f"c{i}" for i in range(10)]).delete()
+    rated_queue(version, tmp_path, lambda i, model: 5, cases=[f"c{i}" for i in range(9, 40)])
+    assert decided(cli)["m"]["quality"] == pytest.approx(152.5 / 31)
+    SuiteVersion.objects.update(spec={"graders": [grader | {"sufficient": True}]})
+    assert decided(cli)["m"]["quality"] == pytest.approx(152.5 / 40)
+
+
 def test_votes_give_win_rates_and_no_quality(project, cli, tmp_path, client_for, lead):
     version = frozen_suite(project, "demo", 20)
     for model in ("one", "two"):
