@@ -77,14 +77,18 @@ class Trace:
     ledger: list[RowHistory]
 
 
+def _published(project: Project) -> QuerySet[Evaluation]:
+    return Evaluation.objects.filter(grader__project=project).exclude(
+        grader__kind=GraderVersion.Kind.IMPORTING
+    )
+
+
 def evaluations_behind(
     project: Project, *, run: int | None = None, grader: int | None = None, status: str = "", search: str = ""
 ) -> QuerySet[Evaluation, Any]:
     """The current evaluations of a run, by a grader, or both. `search` is part of a case id."""
-    found = Evaluation.objects.filter(grader__project=project, current=True).annotate(
-        case_key=Coalesce("output__case__key", "pair__a__case__key")
-    )
-    found = found.exclude(grader__kind=GraderVersion.Kind.IMPORTING)
+    found = _published(project).filter(current=True)
+    found = found.annotate(case_key=Coalesce("output__case__key", "pair__a__case__key"))
     if run is not None:
         found = found.filter(Q(output__run=run) | Q(pair__a__run=run) | Q(pair__b__run=run))
     if grader is not None:
@@ -140,7 +144,7 @@ def _describe_output(output: Output) -> OutputFacts:
 
 
 def trace(project: Project, evaluation_id: int) -> Trace:
-    evaluation = Evaluation.objects.filter(grader__project=project, pk=evaluation_id).first()
+    evaluation = _published(project).filter(pk=evaluation_id).first()
     if evaluation is None:
         raise NotFound(f"There is no evaluation {evaluation_id} in {project}.")
     pair = evaluation.pair

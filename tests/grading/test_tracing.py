@@ -1,7 +1,7 @@
 import pytest
 
 from evalsite.ledger.sealing import chain_head
-from grading.models.evaluations import Evaluation
+from grading.models.evaluations import Evaluation, GraderVersion
 from runner.models.runs import Output, Run
 from tests.rating import make_queue, rate
 
@@ -32,6 +32,11 @@ def test_a_figure_leads_to_its_case_grader_and_configuration(evaluation, enginee
     assert [(row["kind"], row["intact"], len(row["events"])) for row in trace["ledger"]] == [
         (kind, True, 1) for kind in ("evaluation", "output", "case")
     ]
+
+
+def test_a_score_that_is_still_being_imported_has_no_trace(evaluation, engineer, api_for):
+    GraderVersion.objects.update(kind=GraderVersion.Kind.IMPORTING)
+    assert api_for(engineer).get(f"{API}/evaluations/{evaluation.pk}/").status_code == 404
 
 
 def test_a_pair_is_found_from_either_run(project, ana, ben, engineer, client_for):
