@@ -11,7 +11,8 @@ from django.apps import apps
 from django.db.models import Model, QuerySet
 
 from evalsite.errors import Refusal
-from evalsite.ledger.recording import EMPTIED, TOMBSTONE, values_hash
+from evalsite.hashing import values_hash
+from evalsite.ledger.recording import EMPTIED, TOMBSTONE
 from evalsite.ledger.sealing import seal_digest
 from evalsite.ledger.signing import Keyring, event_digest
 from evalsite.models.ledger import Event, Seal

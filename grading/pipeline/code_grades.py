@@ -13,7 +13,10 @@ from evalsite.batching import batched
 from evalsite.hashing import content_hash
 from evalsite.jobqueue import Progress
 from grading.evaluations import find_or_add_grader, retire, save_evaluations
-from grading.graders import Answer, Outcome, check_fixtures, fingerprint, grade
+from grading.graders import Answer
+from grading.graders.fixtures import check_fixtures
+from grading.graders.registry import fingerprint
+from grading.graders.scoring import Outcome, grade
 from grading.models.evaluations import Evaluation, GraderVersion
 from runner.models.runs import Output, Run
 from runner.saving import save_run

@@ -9,7 +9,9 @@ from typing import Any
 from evalsite.hashing import content_hash
 from evalsite.jobqueue import NO_PROGRESS, Progress
 from evalsite.names import some_of
-from grading.graders import Answer, FixtureResult, check_fixtures, grade
+from grading.graders import Answer
+from grading.graders.fixtures import FixtureResult, check_fixtures
+from grading.graders.scoring import grade
 from grading.pipeline.code_grades import grader_id
 from grading.vetting.duplicates import CorpusOverlap, Duplicates, corpus_overlap, duplicates_in_suite
 from grading.vetting.estimating import DEFAULT_OUTPUT_TOKENS, TokenEstimate, estimate_pass

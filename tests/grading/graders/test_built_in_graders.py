@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grading.graders import Answer, Case, grade
+from grading.graders import Answer, Case
+from grading.graders.scoring import grade
 from suites.spec import GraderSpec
 
 

@@ -1,7 +1,9 @@
 import pytest
 
-from grading.graders import Answer, Case, check_fixtures, fingerprint, grade
-from grading.graders.registry import _code_id
+from grading.graders import Answer, Case
+from grading.graders.fixtures import check_fixtures
+from grading.graders.registry import _code_id, fingerprint
+from grading.graders.scoring import grade
 from suites.spec import GraderSpec
 
 FRANCE = Case(case_id="fr", prompt="Capital of France?", reference="Paris", tags={"area": "europe"})

@@ -2,7 +2,9 @@
 
 import pytest
 
-from grading.graders import Answer, check_fixtures, grade
+from grading.graders import Answer
+from grading.graders.fixtures import check_fixtures
+from grading.graders.scoring import grade
 from suites.builtin.catalogue import load, names
 from tests.perfect_model import perfect_answer
 
