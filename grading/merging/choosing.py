@@ -59,15 +59,13 @@ def named_panel(
     return panel
 
 
-def newest_judged_rubric(runs: Sequence[Run]) -> RubricVersion | None:
-    """The rubric of the newest judge that has scored these runs, for a suite that no one has rated."""
+def newest_judged_rubric(runs: Sequence[Run], names: Sequence[str] = ()) -> RubricVersion | None:
+    """For a suite that no one has rated: the rubric of the newest judge, of any named, that has scored it."""
     if not runs:
         return None
     scored = evaluations_on(runs, False).filter(grader=OuterRef("grader"))
-    judge = (
-        judge_versions(runs[0].version.suite.project_id)
-        .filter(Exists(scored), retired=False)
-        .order_by("pk")
-        .last()
-    )
+    judges = judge_versions(runs[0].version.suite.project_id).order_by("pk")
+    judges = judges.filter(grader__name__in=names) if names else judges.filter(retired=False)
+    # A named judge that has yet to score is refused later, in the words of its own rubric.
+    judge = judges.filter(Exists(scored)).last() or (judges.last() if names else None)
     return judge.grader.rubric if judge else None

@@ -151,8 +151,8 @@ def _requirements(scorer: Scorer, run: RunFacts) -> tuple[Requirement, ...]:
     found = []
     for name, percent in facts.required_percents(hard).items():
         if name in graders:
-            results = run.passed.get(name, np.array([]))
-            found.append(Requirement(name, percent, measuring.percent_where(results, results == 1)))
+            results = facts.per_case(run, run.passed[name]) if name in run.passed else np.array([])
+            found.append(Requirement(name, percent, measuring.known_mean(100 * results)))
     for name, lowest in hard.criteria.items():
         if name in facts.criteria or name in facts.declared_criteria or name in graders:
             found.append(

@@ -12,6 +12,7 @@ from evalsite.models.projects import Project
 from grading.models.evaluations import Evaluation
 from grading.models.judges import JudgeCalibration, JudgeVersion
 from grading.models.policies import PolicyVersion
+from grading.models.samples import Sample
 from grading.reports.building import build_report
 from grading.reports.facts import Facts
 from grading.reports.loading import load_facts
@@ -58,6 +59,12 @@ class LiveReport:
     report: Report
 
 
+def _progress(sample: Sample) -> Hashable:
+    """A model that joins a queue unsettles its cases, and no evaluation shows that."""
+    waiting = sample.cases.aggregate(total=Sum("unsettled"))["total"]
+    return sample.pk, sample.size, sample.runs.count(), waiting
+
+
 def _stamp(selection: Selection) -> tuple[Hashable, int | None]:
     """Something that changes whenever the selection's facts do, and the id of the newest evaluation."""
     version, samples = selection.version, (selection.sample, selection.pairwise_sample)
@@ -82,7 +89,7 @@ def _stamp(selection: Selection) -> tuple[Hashable, int | None]:
     return (
         version.pk,
         version.created_at,
-        *(sample and (sample.pk, sample.size) for sample in samples),
+        *(sample and _progress(sample) for sample in samples),
         *runs,
         *settings,
         *asked,

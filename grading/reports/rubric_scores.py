@@ -39,7 +39,7 @@ def rubric_scores(selection: Selection, output_ids: Mapping[int, Ints]) -> Rubri
     runs, sample = selection.runs, selection.sample
     if selection.source is Source.CODE or not runs:
         return RubricScores()
-    rubric = sample.grader.rubric if sample else newest_judged_rubric(runs)
+    rubric = sample.grader.rubric if sample else newest_judged_rubric(runs, selection.judges)
     if rubric is None and not selection.judges:
         return RubricScores()
     evidence = gather_evidence(runs, sample, named_panel(runs, rubric, selection.judges) or None)

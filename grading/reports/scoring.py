@@ -118,7 +118,13 @@ def combined(
         proxy = np.where(judged[1] > 0, divide(*(judged + code)), np.nan)
     elif code[1][~alone].any():
         # Code scores on the unrated cases still say something. A constant keeps ungraded cases in the estimate.
-        proxy = np.nan_to_num(divide(*code), nan=TOP_SCORE / 2)
+        # Outputs that no one would be asked to rate stay out, since nothing could correct their stand-in.
+        asked = [
+            ~np.isnan(run.covered[name])
+            for name in weights.keys() & facts.criteria.keys() & run.covered.keys()
+        ]
+        ratable = np.any(asked, axis=0) & ~run.harness_failed
+        proxy = np.where(ratable, np.nan_to_num(divide(*code), nan=TOP_SCORE / 2), np.nan)
     else:
         return Scores(trusted)
     return Scores(trusted, np.where(alone, np.nan, proxy))

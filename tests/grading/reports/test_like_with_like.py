@@ -1,5 +1,8 @@
 """What a report must not hold against a model, and what it must not let pass."""
 
+import pytest
+
+from grading.models.evaluations import Evaluation
 from grading.policy.spec import HardRequirements
 from grading.policy.versions import add_policy, policy_named
 from grading.reports.against import change_from
@@ -8,7 +11,7 @@ from grading.reports.selection import Scope
 from grading.reports.sharing import aggregate_only
 from runner.models.runs import Run
 from suites.models.cases import SuiteVersion
-from tests.building import imported_run
+from tests.building import frozen_suite, imported_run
 from tests.reporting import grade, graded_run, rated_queue
 
 
@@ -97,3 +100,20 @@ def test_a_runs_warning_reaches_the_report_but_not_its_aggregate(version, projec
     found = report(project)
     assert [each.text for each in found.warnings if each.kind == "run"] == ["big: The server drops tools."]
     assert "run" not in {each.kind for each in aggregate_only(found).warnings}
+
+
+def test_outputs_that_no_one_can_rate_do_not_move_the_quality_of_the_others(project, tmp_path):
+    version = frozen_suite(project, "demo", 40)
+    run = graded_run(version, "m", lambda i: i % 4 > 0, status=lambda i: "ok" if i < 24 else "error")
+    Evaluation.objects.filter(output__in=run.outputs.filter(status="error")).delete()
+    rated_queue(version, tmp_path, lambda i, name: 5 if i % 4 else 1)
+    quality = model(report(project), "m").quality
+    assert (quality.adjusted.value, quality.coverage) == pytest.approx((3.75, 0.6))
+
+
+def test_a_hard_requirement_counts_each_case_once_however_many_repeats_it_has(project):
+    version = frozen_suite(project, "demo", 2)
+    run = imported_run(version, "m")
+    run.outputs.create(case=version.cases.get(key="c0"), repeat=2, length=0)
+    grade(run, lambda i: i != 1, hard=True)
+    assert model(report(project), "m").requirements[0].value == 50

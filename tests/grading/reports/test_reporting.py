@@ -122,6 +122,29 @@ def test_a_judge_decides_alone_only_once_it_is_calibrated(project, cli, tmp_path
     assert (row["quality"], row["decision"], row["sources"]) == (pytest.approx(4.5), "adopt", ["judge"])
     JudgeVersion.objects.update(retired=True)
     assert decided(cli)["m"]["quality"] is None
+    assert decided(cli, "--judge", "j")["m"]["quality"] == pytest.approx(4.5)
+
+
+def test_a_named_judge_is_read_by_its_own_rubric(project, cli, tmp_path):
+    suite = imported_run(frozen_suite(project, "demo", 2), "m").version.suite
+    wider = add_rubric(
+        project, Rubric(name="wide", scale={"min": 0, "max": 10}, criteria=[{"name": "helpful"}])
+    )
+    for judge, rubric in (("older", helpfulness(project)), ("newer", wider)):
+        import_scores(suite, rubric, ratings_file(tmp_path / "j.csv", {(0, "m"): 4}, [judge]))
+    assert [decided(cli, "--judge", judge)["m"]["quality"] for judge in ("older", "newer")] == [3.75, 2]
+
+
+def test_a_model_that_joins_a_queue_changes_a_report_that_was_already_read(project, cli, tmp_path):
+    version = frozen_suite(project, "demo", 30)
+    for model in ("m", "later"):
+        imported_run(version, model)
+    rated_queue(version, tmp_path, lambda i, model: 3, sample=20, models=["m"])
+    judged = ratings_file(tmp_path / "judge.csv", {(i, "m"): 4 for i in range(30)}, ["j"])
+    import_scores(version.suite, helpfulness(project), judged)
+    assert decided(cli, "--model", "m")["m"]["sources"] == ["people", "judge"]
+    cli("queue", "extend", "q", "--models", "later")
+    assert decided(cli, "--model", "m")["m"]["sources"] == ["people"]
 
 
 def test_a_grader_error_or_cannot_judge_lowers_coverage_and_not_quality(project, cli, tmp_path):
