@@ -8,6 +8,7 @@ from statistics import fmean
 
 from grading.stats.differences import Difference, paired_difference
 from grading.stats.estimate import Estimate
+from grading.stats.means import is_binary
 from grading.stats.multiple_tests import SIGNIFICANCE, holm
 from suites.designs import Contrast
 
@@ -156,8 +157,7 @@ def _compare(group: str, arm: str, baseline: str, arms: Arms, scores: Scores) ->
     if not scored:
         return None
     first, second = [fmean(a) for a, _ in scored], [fmean(b) for _, b in scored]
-    binary = (scores.low, scores.high) == (0, 1) and all(
-        len(values) == 1 and values[0] in (0, 1) for pair in scored for values in pair
-    )
+    once = all(len(values) == 1 for pair in scored for values in pair)
+    binary = once and is_binary([*first, *second], scores.low, scores.high)
     difference = paired_difference(first, second, scores.low, scores.high, binary=binary)
     return _Compared(group, arm, baseline, (fmean(first), fmean(second)), len(pairs), difference)

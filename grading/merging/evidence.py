@@ -41,6 +41,8 @@ class Evidence:
     reason: str | None
     """Why the scores are not mergeable."""
     notes: tuple[str, ...]
+    baseline: Run | None = None
+    """The run that several others were each paired with. Its own wins are against other opponents than theirs."""
 
 
 def gather_evidence(
@@ -60,8 +62,11 @@ def gather_evidence(
     # Nothing corrects a judge on what people are never given: an earlier version's cases, or pairs off the baseline.
     ids = list(sample.version.entries.values_list("case_id", flat=True)) if sample else units.case_ids
     ratable = np.isin(units.case_ids, ids)
-    if sample and (baseline := sample.grader.config.get("baseline")):
-        ratable &= has_any(np.isin(units.run_ids, [run.pk for run in runs if run.model == baseline]))
+    baseline = None
+    if sample and (name := sample.grader.config.get("baseline")):
+        met_by_all = [run for run in runs if run.model == name]
+        ratable &= has_any(np.isin(units.run_ids, [run.pk for run in met_by_all]))
+        baseline = met_by_all[0] if met_by_all and len(runs) > 2 else None
     panel = _panel_scores(judges, units, criteria) if judges else (nothing, nothing)
     judged, filled = (np.where(ratable[:, None], table, np.nan) for table in panel)
 
@@ -77,6 +82,10 @@ def gather_evidence(
         sample, bool(judges), cases(rated & sampled), cases(rated & sampled & has_judge), held_up
     )
     notes = [warning for judge in judges if (warning := judge.warning)]
+    if baseline:
+        notes.append(
+            f"Win rates are against the baseline, {baseline.model}, which therefore stands at one half."
+        )
     if sample and not sample.random:
         notes.append("The queue's cases were picked, so these figures say nothing about other cases.")
     if cases(tuning) and judges:
@@ -112,6 +121,7 @@ def gather_evidence(
         mergeable=not reason,
         reason=reason,
         notes=tuple(notes),
+        baseline=baseline,
     )
 
 

@@ -1,13 +1,13 @@
 """The merged scores of a queue's models, with the human-only and judge-only figures beside them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
 from grading.merging.choosing import named_panel, sample_named
-from grading.merging.estimating import CaseScores, Estimator
+from grading.merging.estimating import EVEN, CaseScores, Estimator
 from grading.merging.evidence import Evidence, gather_evidence
 from grading.models.samples import Sample
 from grading.stats.estimate import Estimate, is_provisional
@@ -101,7 +101,7 @@ def model_scores(evidence: Evidence, these_cases: bool = False) -> ModelScores:
     low, high = criteria.low, criteria.high
     runs = {run.model: run for run in evidence.units.runs}
     scores = {model: estimator.case_scores(run) for model, run in runs.items()}
-    means = {model: own.estimate(low, high, these_cases) for model, own in scores.items()}
+    means = {model: own.mean(low, high, these_cases) for model, own in scores.items()}
     order = sorted(
         runs, key=lambda model: (not means[model].human_cases, -(means[model].estimate.value or 0))
     )
@@ -112,14 +112,14 @@ def model_scores(evidence: Evidence, these_cases: bool = False) -> ModelScores:
     def row(model: str) -> ModelScore:
         own, result = scores[model], means[model]
         few = f"fewer than {MIN_LABELLED} of this model's cases have both a human and a judge's score"
-        covered = ~np.isnan(own.agreed) | (result.merged & ~np.isnan(own.judged))
+        covered = ~np.isnan(np.fmin(own.agreed, own.judged) if result.merged else own.y)
         best, worst = ranks.get(model, (None, None))
-        return ModelScore(
+        found = ModelScore(
             model=model,
             run=runs[model].pk,
             overall=result.estimate,
             criteria={
-                name: estimator.case_scores(runs[model], name).estimate(low, high, these_cases).estimate
+                name: estimator.case_scores(runs[model], name).mean(low, high, these_cases).estimate
                 for name in criteria.names
             },
             method=MERGED if result.merged else HUMAN_ONLY,
@@ -134,6 +134,7 @@ def model_scores(evidence: Evidence, these_cases: bool = False) -> ModelScores:
             rank_worst=worst,
             provisional=is_provisional(result.human_cases),
         )
+        return _as_baseline(found) if runs[model] == evidence.baseline else found
 
     return ModelScores(
         suite=sample.version.suite.name,
@@ -149,13 +150,28 @@ def model_scores(evidence: Evidence, these_cases: bool = False) -> ModelScores:
     )
 
 
+def _as_baseline(row: ModelScore) -> ModelScore:
+    """Its half is a definition, so it has no interval."""
+
+    def fixed(estimate: Estimate) -> Estimate:
+        return estimate if estimate.value is None else Estimate(EVEN, reason="the baseline")
+
+    return replace(
+        row,
+        overall=fixed(row.overall),
+        criteria={name: fixed(estimate) for name, estimate in row.criteria.items()},
+        human_only=fixed(row.human_only),
+        judge_only=fixed(row.judge_only),
+    )
+
+
 def _differences(
     models: Sequence[str], scores: dict[str, CaseScores], width: float, these_cases: bool
 ) -> tuple[tuple[ModelGap, ...], tuple[ScoreGap, ...]]:
     parts = {}
     for first, second in combinations(models, 2):
         own = scores[first].minus(scores[second])
-        result = own.estimate(-width, width, these_cases)
+        result = own.gap(width, these_cases)
         rated = sum(int((~np.isnan(scores[model].agreed)).sum()) for model in (first, second))
         excluded = rated - 2 * int((~np.isnan(own.agreed)).sum())
         alone = _human_only(own, result, -width, width, these_cases), _judge_only(own, -width, width)

@@ -8,7 +8,7 @@ import numpy as np
 from grading.stats.arrays import Labels, Numbers, codes, floats, group_means
 from grading.stats.differences import paired_difference
 from grading.stats.estimate import Estimate, is_provisional
-from grading.stats.means import mean, pass_rate
+from grading.stats.means import is_binary, mean, mean_on_scale
 from grading.stats.rank_ranges import ModelGap, find_gap, model_gaps, rank_ranges
 
 
@@ -47,10 +47,8 @@ def compare_models(
     rows = dict(zip(names.tolist(), table, strict=True))
     binary, means = {}, {}
     for index, (name, row) in enumerate(rows.items()):
-        own = scores[(model == index) & ~np.isnan(scores)]
-        single = len(own) == (~np.isnan(row)).sum()
-        binary[name] = (low, high) == (0, 1) and bool(single and np.isin(own, (0, 1)).all())
-        means[name] = pass_rate(row) if binary[name] else mean(row, low, high, step=step)
+        binary[name] = is_binary(scores[model == index], low, high, case[model == index])
+        means[name] = mean_on_scale(row, low, high) if binary[name] else mean(row, low, high, step=step)
     order = sorted(rows, key=lambda name: (not means[name].cases, -(means[name].estimate.value or 0)))
     scored = [name for name in order if means[name].cases]
     gaps = model_gaps(

@@ -45,12 +45,24 @@ def mean(values: Numbers, low: float, high: float, cases: Labels | None = None, 
     return Mean(estimate, len(per_case))
 
 
+def is_binary(values: Numbers, low: float, high: float, cases: Labels | None = None) -> bool:
+    """Whether the scale has two points, and each case that is scored has just one result on it."""
+    if high - low != 1:
+        return False
+    scores = case_means(values)
+    return bool(np.isin(scores, (low, high)).all()) and len(scores) == len(case_means(values, cases))
+
+
+def mean_on_scale(values: Numbers, low: float, high: float, cases: Labels | None = None) -> Mean:
+    """By Wilson where each case has one binary result, else by the bounded interval."""
+    if not is_binary(values, low, high, cases):
+        return mean(values, low, high, cases)
+    scores = case_means(values)
+    return Mean(wilson(int((scores == high).sum()), len(scores)).rescaled(1, low), len(scores))
+
+
 def pass_rate(values: Numbers, cases: Labels | None = None) -> Mean:
-    """A mean from 0 to 1: by Wilson where each case has one binary result, else by the bounded interval."""
-    scores, per_case = case_means(values), case_means(values, cases)
-    if len(scores) == len(per_case) and np.isin(scores, (0, 1)).all():
-        return Mean(wilson(int(scores.sum()), len(scores)), len(scores))
-    return mean(per_case, 0, 1)
+    return mean_on_scale(values, 0, 1, cases)
 
 
 def unbounded_mean(values: Numbers, cases: Labels | None = None) -> Mean:

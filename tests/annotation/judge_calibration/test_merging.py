@@ -188,3 +188,38 @@ def test_the_planner_counts_cases_and_hours_and_adds_them(queue, cli):
     again = cli(*asked, "--json")
     assert (again["cases_to_add"], again["ratings"]) == (0, plan["ratings"])
     assert cli(*asked[:-1], 0.05, "--json")["cases_short"] > 1000
+
+
+@pytest.mark.parametrize("low", [0, 1])
+def test_passes_and_fails_get_one_interval_and_one_test_wherever_they_appear(project, tmp_path, cli, low):
+    version = frozen_suite(project, cases=30)
+    passes = {"good": 25, "poor": 20}
+    for model in passes:
+        imported_run(version, model)
+    scale = f"{{min: {low}, max: {low + 1}}}"
+    add_rubric(project, parse_rubric(f"{{name: r, scale: {scale}, criteria: [{{name: ok}}]}}"))
+    queue = create_queue(project, Plan("q", "demo", "r"))
+    rows = [
+        {"case_id": f"c{i}", "model": model, "rater": rater, "ok": low + (i < passed)}
+        for model, passed in passes.items()
+        for i in range(30)
+        for rater in "xy"
+    ]
+    import_ratings(queue, write_csv(tmp_path / "people.csv", rows))
+    for command in (("queue", "scores", "q"), ("report", "scores", "--suite", "demo", "--queue", "q")):
+        found = cli(*command, "--json")
+        assert found["models"][0]["overall"]["low"] == pytest.approx(low + 0.6644, abs=1e-4)
+        assert found["differences"][0]["adjusted_p"] == pytest.approx(2 / 2**5)
+
+
+def test_a_model_that_no_judge_scored_rests_on_the_same_cases_as_in_the_report(project, tmp_path, cli):
+    queue = rated_queue(project, tmp_path, cases=30)
+    import_judge(queue, tmp_path, "j", lenient)
+    Evaluation.objects.filter(grader__kind="judge", output__run__model="bee-9b").delete()
+    queue.drawn.cases.filter(position=22).update(unsettled=1)
+    bee = scores(queue, "j").models[1]
+    assert (bee.model, bee.method, bee.human_cases) == ("bee-9b", "human_only", 22)
+    reported = {
+        m["model"]: m["quality"] for m in cli("report", "decision", "--suite", "q", "--json")["models"]
+    }
+    assert reported["bee-9b"] == pytest.approx(bee.overall.value)

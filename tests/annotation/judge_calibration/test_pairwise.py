@@ -74,7 +74,26 @@ def test_in_a_queue_with_a_baseline_the_judge_counts_against_that_alone(project,
         assert cli("judge", "run", "j", "--queue", "q", "--wait", "--json")["scored"] == 4
         assert cli("judge", "run", "j", "--suite", "q", "--wait", "--json")["scored"] == 6
     models = report_scores(queue.drawn.version.suite, "q", ["j"]).models
-    assert {m.model: m.judge_only.value for m in models} == {"ant-7b": 1, "bee-9b": 0, "cat": 0}
+    assert {m.model: m.judge_only.value for m in models} == {"ant-7b": 0.5, "bee-9b": 0, "cat": 0}
+
+
+def test_a_baseline_that_beats_weak_models_stays_behind_the_one_that_beats_it(project, tmp_path, cli):
+    wins = {"strong": 30, "poor": 0, "weak": 0}
+    queue = make_queue(project, cases=40, models=("base", *wins), pairwise=True, plan={"baseline": "base"})
+    people = [
+        vote(case, rater, model, "base", "ba"[case < won])
+        for model, won in wins.items()
+        for case in range(40)
+        for rater in "xy"
+    ]
+    import_ratings(queue, write_csv(tmp_path / "people.csv", people))
+    result = report_scores(queue.drawn.version.suite, "q")
+    assert [(m.model, m.overall.value, m.rank_worst) for m in result.models[:2]] == [
+        ("strong", 0.75, 1),
+        ("base", 0.5, 2),
+    ]
+    assert (result.differences[0].difference.value, result.models[1].overall.low) == (0.25, None)
+    assert cli("report", "decision", "--suite", "q", "--json")["recommendation"] == "People prefer strong."
 
 
 def test_a_taste_for_the_first_position_is_measured_and_shown(project, queue, lead, client_for):
