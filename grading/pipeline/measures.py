@@ -1,5 +1,6 @@
 """A run's figures as columns, read once and without any text."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -19,6 +20,14 @@ from suites.spec import CaseSpec, GraderSpec
 NUMBERS = (
     "latency_ms", "first_token_ms", "waited_ms", "prompt_tokens", "reasoning_tokens", "final_tokens", "cost",
 )  # fmt: skip
+
+
+def reasoning_counts(run: Run, numbers: Mapping[str, Floats]) -> Floats:
+    """Some servers give no count for a reply without reasoning. Their other replies show that this means none."""
+    reasoning = numbers["reasoning_tokens"]
+    if run.origin != Run.Origin.EXECUTED or np.isnan(reasoning).all():
+        return reasoning
+    return np.where(np.isnan(reasoning) & ~np.isnan(numbers["final_tokens"]), 0, reasoning)
 
 
 @dataclass(frozen=True)
@@ -56,6 +65,7 @@ class Measures:
         self.status, self.phase = (np.array(columns[name], dtype=str) for name in ("status", "phase"))
         self.estimated = np.array(columns["tokens_estimated"], dtype=bool)
         self.numbers: dict[str, Floats] = {name: np.array(columns[name], dtype=float) for name in NUMBERS}
+        self.numbers["reasoning_tokens"] = reasoning_counts(run, self.numbers)
         self.planned = len(self.tags) * run.repeats
 
     @cached_property

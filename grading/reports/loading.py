@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from grading.models.evaluations import Evaluation, GraderVersion
+from grading.pipeline.measures import reasoning_counts
 from grading.reports.code_scores import code_scores
 from grading.reports.facts import Facts, Provenance, RunFacts, RunLabel, code_label, strata_by_tag
 from grading.reports.preferences import preference_in
@@ -129,6 +130,8 @@ def _measurements(run: Run, position: Mapping[int, int]) -> RunFacts:
     failed = np.isin(status, FAILED)
     # The time and tokens that a harness failure took say nothing about the model.
     lost = status == Output.Status.ERROR.value
+    numbers = {name: np.where(lost, np.nan, np.array(column[name], dtype=float)) for name in NUMBERS}
+    numbers["reasoning_tokens"] = reasoning_counts(run, numbers)
     return RunFacts(
         label=RunLabel(
             id=run.pk,
@@ -152,5 +155,5 @@ def _measurements(run: Run, position: Mapping[int, int]) -> RunFacts:
         recovered=~failed,
         cpu_percent=run.cpu_percent,
         memory_gb=run.peak_memory_gb,
-        **{name: np.where(lost, np.nan, np.array(column[name], dtype=float)) for name in NUMBERS},  # type: ignore[arg-type]
+        **numbers,  # type: ignore[arg-type]
     )

@@ -7,11 +7,14 @@ from grading.pipeline.comparing import Pairing
 from grading.pipeline.outputs import OutputFilter, outputs_in
 from grading.pipeline.results import results_of
 from grading.pipeline.speed import active_seconds, decode_rates, speed_of
+from grading.policy.versions import policy_named
+from grading.reports.reporting import live_report
+from grading.reports.selection import Scope
 from grading.stats.means import mean
 from grading.stats.percentiles import distribution
 from tests.building import frozen_suite, imported_run
 from tests.running import CORRECT, knows, number, run_of
-from tests.scripted_server import Say
+from tests.scripted_server import Raw, Say
 
 
 def test_one_binary_result_a_case_gets_wilsons_interval(project, suite, server):
@@ -124,3 +127,18 @@ def test_decode_rates_leave_out_the_prompt_only_where_that_is_safe():
 
 def test_a_pause_is_no_part_of_throughput():
     assert active_seconds(np.array([0, 1, 100.0]), np.array([3, 2, 101.0]), longest_gap=5) == 4
+
+
+def test_replies_that_show_no_reasoning_count_as_none_where_others_show_some(project, suite, server):
+    def script(asked):
+        reply = {"role": "assistant", "content": "word", "reasoning_content": "" if number(asked) else "hmm."}
+        usage = {"prompt_tokens": 1, "completion_tokens": 10 if number(asked) else 20}
+        return Raw(
+            {"model": asked.model, "choices": [{"message": reply, "finish_reason": "stop"}], "usage": usage}
+        )
+
+    server.script = script
+    run = run_of(suite(4), server.candidate(project))
+    assert results_of(run).reasoning_tokens.per_output.value == 2.5
+    [model] = live_report(project, Scope("words"), policy_named(project)).report.models
+    assert (model.readings["reasoning_ratio"].estimate.value, model.tokens[0].reasoning) == (0.25, 2.5)
