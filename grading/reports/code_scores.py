@@ -1,7 +1,7 @@
 """A run's scores from code graders, as arrays."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from evalsite.hashing import content_hash
 from grading.models.evaluations import Evaluation, GraderVersion
+from grading.pipeline.measures import Measures
 from grading.policy.spec import TOP_SCORE
 from grading.reports.facts import code_label
 from grading.stats.arrays import Floats, Ints
@@ -53,6 +54,9 @@ def code_scores(
         places = np.searchsorted(output_ids, ids[kept])
         shares[grader.name][places] = values[kept]
         covered[label(grader.name)][places] = ~np.isnan(values[kept])
+    for name, owed in _left_ungraded(run):
+        lacking = np.isin(output_ids, owed)
+        shares[name][lacking], covered[label(name)][lacking] = np.nan, 0
     rates = {label(name): spec.get("required_rate") for name, spec in specs.items() if spec.get("hard")}
     # A grader that applied to none of a pilot's cases is still one of the run's graders.
     named = {(grader.name, grader.fingerprint) for grader in used} | set(run.grader_ids.items())
@@ -67,3 +71,12 @@ def code_scores(
         graders=used,
         grader_id=content_hash(sorted(named)) if named else "",
     )
+
+
+def _left_ungraded(run: Run) -> Iterator[tuple[str, Ints]]:
+    """By grader, the outputs that it applies to and has not scored, as after a regrade that was cut short."""
+    if run.graders and run.coverage is not None and run.coverage < 1:
+        measures = Measures(run)
+        for grades in measures.grades:
+            if (lacking := grades.applies[measures.case] & np.isnan(grades.scores)).any():
+                yield grades.grader.name, measures.ids[lacking]

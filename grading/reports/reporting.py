@@ -71,7 +71,9 @@ def _stamp(selection: Selection) -> tuple[Hashable, int | None]:
     # PostgreSQL commits ids out of order, so a late replacement can leave the count and the highest as they were.
     current = Evaluation.objects.filter(grader__project=version.suite.project_id, current=True)
     seen = current.aggregate(count=Count("pk"), total=Sum("pk"), last=Max("pk"))
-    runs = [(run.pk, run.created_at, run.finished_at, str(run.graders)) for run in selection.runs]
+    runs = [
+        (run.pk, run.created_at, run.finished_at, run.coverage, str(run.graders)) for run in selection.runs
+    ]
     # A frozen version keeps its cases, but its settings and the rubric that they name can change.
     rubrics = RubricVersion.objects.filter(project=version.suite.project_id).aggregate(Max("pk")).values()
     settings = (str(version.spec), *(str(run.version.spec) for run in selection.runs), *rubrics)

@@ -10,8 +10,9 @@ from evalsite.models.projects import Project
 from grading.merging.choosing import sample_named
 from grading.models.evaluations import Evaluation
 from grading.models.samples import Sample
-from grading.pipeline.code_grades import cases_graded_apart
+from grading.pipeline.code_grades import cases_graded_apart, outdated_graders
 from grading.reports.facts import LeftOut
+from grading.reports.recommending import listed
 from runner.models.runs import Run
 from runner.selecting import pilots_passed_over
 from suites.finding import newest_frozen, suite_named
@@ -185,6 +186,10 @@ def _notes(
     if apart := len(cases_graded_apart(runs)):
         notes.append(
             f"The runs were graded by different references on {apart:,} of the cases. Regrade them alike."
+        )
+    if outdated := [run.model for run in runs if outdated_graders(run)]:
+        notes.append(
+            f"The suite's graders have changed since they scored {listed(outdated)}. Regrade to use them."
         )
     newer = sorted(
         {

@@ -7,6 +7,7 @@ from grading.pipeline.starting import regrade_run, wait_for
 from grading.vetting.admitting import add_suite
 from runner.finding import run_numbered
 from suites.reading import Origin
+from tests.building import imported_run
 from tests.running import CORRECT, run_of, write_suite
 
 STRICTER = [CORRECT | {"options": {"ignore_case": False}}]
@@ -28,6 +29,8 @@ def test_a_run_says_when_its_graders_have_changed_since(
     assert status["outdated_graders"] == ["correct"]
     assert "Regrade it" in client_for(lead).get(f"/p/default/runs/{old.pk}/").text
     assert "earlier graders" in client_for(lead).get("/p/default/runs/").text
+    warnings = cli("report", "decision", "--suite", "words", "--json")["warnings"]
+    assert any("graders have changed since they scored m" in warning for warning in warnings)
     [status] = cli("run", "regrade", old.pk, "--wait", "--json")["runs"]
     assert (status["outdated_graders"], status["warnings"]) == ([], [])
     assert (
@@ -60,3 +63,17 @@ def test_a_regrade_cut_short_leaves_no_outdated_grade_standing(project, suite, s
     with pytest.raises(Cancelled):
         grade_outputs(run_numbered(project, run.pk), suite(version="2", **change), cancelled)
     assert code_grades().count() == left
+
+
+def test_grades_that_a_cancelled_regrade_left_undone_lower_a_reports_coverage(
+    project, suite, cli, monkeypatch
+):
+    def cancelled(*given):
+        raise Cancelled
+
+    run = imported_run(suite(graders=[CORRECT, CORRECT | {"name": "cased"}]), "m")
+    wait_for([regrade_run(run)])
+    second = suite(version="2", graders=[CORRECT, STRICTER[0] | {"name": "cased"}])
+    monkeypatch.setattr("grading.pipeline.code_grades.outcome_for", cancelled)
+    wait_for([regrade_run(run, second)])
+    assert cli("report", "decision", "--suite", "words", "--json")["models"][0]["coverage"] == 0.5
