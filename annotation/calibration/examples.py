@@ -8,8 +8,7 @@ from django.db.models import Exists, OuterRef
 from annotation.calibration.gold import gold_under, note_revealed
 from annotation.models.queues import Item, Participant, Queue
 from annotation.rating.answers import choice_of
-from annotation.rating.blinding import BlindText, blind_text, case_and_outputs
-from evalsite.text.masking import mask_for
+from annotation.rating.blinding import BlindText, blind_text, case_and_outputs, names_hider
 from grading.models.evaluations import PREFERENCE
 
 MOST_EXAMPLES = 30
@@ -33,7 +32,7 @@ def examples_for(queue: Queue, participant: Participant) -> list[Example]:
     for gold in shown.select_related("item__queue")[:MOST_EXAMPLES]:
         with transaction.atomic():
             note_revealed(gold, [participant.rater_id])
-        hide, swapped = mask_for(*gold.item.queue.model_names).hide, gold.item.swapped
+        hide, swapped = names_hider(queue, gold), gold.item.swapped
         choice = choice_of(gold.scores[PREFERENCE], False, swapped) if queue.pairwise else None
         examples.append(
             Example(

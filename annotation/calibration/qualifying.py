@@ -7,8 +7,8 @@ from annotation.models.gold import Gold
 from annotation.models.queues import Participant, Queue
 from annotation.models.ratings import Assignment, Rating, Seat
 from annotation.rating.answers import choice_of
+from annotation.rating.blinding import names_hider
 from annotation.rating.consensus import Scores
-from evalsite.text.masking import mask_for
 from grading.models.evaluations import PREFERENCE
 
 
@@ -104,5 +104,5 @@ def feedback(queue: Queue, rating: Rating) -> Feedback | None:
     note_revealed(gold, [rating.participant.rater_id])
     choice = choice_of(gold.scores[PREFERENCE], False, rating.swapped) if queue.pairwise else None
     matched = all(matches(rating.scores, gold.scores, queue.tolerance))
-    reason = mask_for(*gold.item.queue.model_names).hide(gold.reason)
+    reason = names_hider(queue, gold)(gold.reason)
     return Feedback(matched, None if choice else gold.scores, choice, reason)

@@ -23,6 +23,7 @@ from annotation.rating.blinding import (
     blind_text,
     case_and_outputs,
     hider,
+    names_hider,
 )
 from annotation.rating.claiming import session_assignment
 from annotation.rating.participants import participant_of, people_who_rate, rater_of, stages_for
@@ -152,7 +153,7 @@ def _judge(judge: JudgeVersion, session: Session, item: Item) -> BlindRating | N
     if not (evaluation := scored.filter(**item.target).first()):
         return None
     reasons = next((verdict.reasons for verdict in verdicts_in(evaluation).values()), "")
-    return _as_rating(item, evaluation.scores, hider(session.queue)(reasons))
+    return _as_rating(item, evaluation.scores, names_hider(session.queue)(reasons))
 
 
 def _text(queue: Queue, item: Item, user: User | None) -> BlindText:
@@ -172,6 +173,7 @@ def describe_reveal(session: Session, item: Item, user: User | None = None) -> R
     gold = Gold.objects.filter(item=item).first()
     remarks = item.remarks.order_by("pk").values_list("participant__rater__name", "text", "created_at")
     judge = judge_named(session.queue.project, session.judge) if session.judge else None
+    hide = names_hider(queue)
     return RevealedItem(
         id=item.pk,
         number=item.position + 1,
@@ -180,9 +182,9 @@ def describe_reveal(session: Session, item: Item, user: User | None = None) -> R
         voters=[Voter(name, rounds.get(1), rounds.get(2)) for name, rounds in sorted(votes.items())],
         judge=_judge(judge, session, item) if judge else None,
         judge_caveat=judge.caveat if judge else None,
-        reference=_as_rating(item, gold.scores, gold.reason) if gold else None,
+        reference=_as_rating(item, gold.scores, hide(gold.reason)) if gold else None,
         example=bool(gold and gold.example),
-        remarks=[Said(*remark) for remark in remarks],
+        remarks=[Said(rater, hide(text), at) for rater, text, at in remarks],
     )
 
 

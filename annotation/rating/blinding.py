@@ -132,11 +132,13 @@ def _message(message: Mapping[str, Any], numbers: _CallNumbers, hide: Hide) -> M
     )
 
 
-def hider(queue: Queue, gold: Gold | None = None) -> Hide:
-    """A gold item can come from models that the queue does not hold."""
-    if not queue.mask_names:
-        return str
+def names_hider(queue: Queue, gold: Gold | None = None) -> Hide:
+    """Masks whatever the queue's setting. A gold item can come from models that the queue does not hold."""
     return mask_for(*queue.model_names, *(gold.item.queue.model_names if gold else ())).hide
+
+
+def hider(queue: Queue, gold: Gold | None = None) -> Hide:
+    return names_hider(queue, gold) if queue.mask_names else str
 
 
 def _output(output: Output, numbers: _CallNumbers, hide: Hide, media: tuple[Media, ...]) -> BlindOutput:
@@ -188,8 +190,8 @@ def case_and_outputs(subject: Subject, swapped: bool = False) -> tuple[Case, lis
 
 def blind_rating(queue: Queue, rating: Rating, swapped: bool) -> BlindRating:
     choice = choice_of(rating.scores[PREFERENCE], rating.both_bad, swapped) if queue.pairwise else None
-    # A lead writes with the model's name in view.
-    hide = mask_for(*queue.model_names).hide if rating.seat == Seat.LEAD else hider(queue)
+    # A lead's resolution or an imported rating may have been written with the model's name in view.
+    hide = hider(queue) if rating.assignment_id else names_hider(queue)
     return BlindRating(
         None if choice else rating.scores, choice, hide(rating.comment), rating.swapped != swapped
     )

@@ -31,9 +31,11 @@ class Mask:
         credited = rf"(?<=ed by )(?:{'|'.join(MAKERS)})|(?<=(?:ade|ilt) by )(?:{'|'.join(MAKERS)})"
         number, tiers = r"(?:[- ]?\d\w*(?:[.-]\w+)*)?", rf"(?:[- ](?:{'|'.join(TIERS)})(?![a-z]))"
         version = f"{number}(?:{tiers}{number}){{0,3}}"
+        # A tool call's arguments are JSON, where a name can follow an escape such as \n.
+        start = r"(?:(?<![a-z0-9])|(?<=\\[nrt])|(?<=\\u[0-9a-f]{4}))"
         self._hints = (*names, *(f"by {maker.lower()}" for maker in MAKERS))
         self._pattern = re.compile(
-            rf"(?<![a-z0-9])(?:(?:{'|'.join(map(re.escape, names))}){version}|{credited})(?![a-z0-9])",
+            rf"{start}(?:(?:{'|'.join(map(re.escape, names))}){version}|{credited})(?![a-z0-9])",
             re.IGNORECASE,
         )
 

@@ -9,6 +9,7 @@ from annotation.calibration.reminding import days_overdue, remind_every
 from annotation.calibration.revealing import (
     describe_reveal,
     most_disputed_first,
+    remark,
     reveal,
     vote_again,
 )
@@ -225,3 +226,15 @@ def test_an_id_too_large_for_the_database_reveals_nothing(session, lead, client_
 def test_a_lead_who_opens_a_reference_score_never_reviews_that_output(make_gold, project, lead, client_for):
     client_for(lead).get(f"/p/default/sessions/-/gold/{make_gold()[0].item_id}/")
     assert claim(create_queue(project, Plan("later", "practice", "replies")), lead).reason == "none_eligible"
+
+
+def test_a_reference_and_a_remark_do_not_name_the_model(session, lead, ana, api_for, client_for):
+    reveal(session)
+    record_reference(session.showing, entry(comment="okapi-9b is right."))
+    remark(session, session.showing, lead, "Typical of okapi-9b.")
+    shown = api_for(ana).get(f"{API}reveals/{session.showing_id}/").json()
+    assert (shown["reference"]["comment"], shown["remarks"][0]["text"]) == (
+        "[name] is right.",
+        "Typical of [name].",
+    )
+    assert "okapi" not in client_for(ana).get("/p/default/sessions/s/room/").text
