@@ -139,7 +139,7 @@ class Participant(models.Model):
     practice_round = models.PositiveSmallIntegerField(default=1)
     # A lead who gave up rating here, to see unsettled items.
     unblinded = models.BooleanField(default=False)
-    # When a lead last had the settled items' scores in view. Their ratings of those can no longer change.
+    # When a lead last had the settled items' scores in view. They can no longer rate those, or correct a rating.
     looked_at = models.DateTimeField(null=True)
     # Kept as a count so that the rating page costs the same after any number of ratings.
     rated = models.PositiveIntegerField(default=0)

@@ -23,8 +23,10 @@ def blinded(queue: Queue, user: User) -> bool:
 
 
 def look(queue: Queue, user: User) -> bool:
-    """As `blinded`, noting that the settled scores were in view, which ends this person's corrections to them."""
-    queue.participants.filter(rater__user=user, rated__gt=0).update(looked_at=timezone.now())
+    """As `blinded`, noting that the settled items were in view, so that this person cannot rate them blind."""
+    if people_who_rate(queue.project).filter(pk=user.pk).exists():
+        participant_of(queue, user)
+    queue.participants.filter(rater__user=user).update(looked_at=timezone.now())
     return blinded(queue, user)
 
 

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from annotation.models.gold import Revelation
 from annotation.models.queues import Item, Participant, Queue
-from annotation.models.ratings import Intervention, Rating, Seat
+from annotation.models.ratings import Assignment, Intervention, Rating, Seat
 from annotation.rating.answers import Entry, checked_answer, checked_text
 from annotation.rating.participants import participant_of
 from annotation.rating.settling import counted_ratings, locked_items, next_place, note_revision, settle
@@ -46,8 +46,12 @@ def return_to_queue(item: Item, by: User | None = None) -> None:
         "participant__rater", flat=True
     )
     revealed = Revelation.objects.filter(**item.target).values_list("rater", flat=True)
+    skipped = item.assignments.filter(round=item.round, state=Assignment.State.SKIPPED)
+    others = item.seers - set(skipped.values_list("participant__rater", flat=True))
     item.seen_by, item.skips = "", 0
-    item.mark_seen(*rated, *(revealed if item.round == 1 else ()), *(read if not item.disputed else ()))
+    item.mark_seen(
+        *others, *rated, *(revealed if item.round == 1 else ()), *(read if not item.disputed else ())
+    )
     item.state = Item.State.OPEN if item.state == Item.State.PARKED else item.state
     item.save(update_fields=["seen_by", "skips", "state"])
     Intervention.objects.create(item=item, by=_lead(queue, by), action=Intervention.Action.RETURNED)
@@ -67,6 +71,12 @@ def resolve(item: Item, entry: Entry, by: User) -> None:
     item = locked_items().get(pk=item.pk)
     if item.settled_at:
         raise Conflict("This item is settled. Reopen it first.")
+    # A withdrawal can leave this lead's earlier resolution short of what is disputed now.
+    outdated = list(item.ratings.counted().filter(round=item.round, seat=Seat.LEAD, participant=lead))
+    for earlier in outdated:
+        earlier.status = Rating.Status.SUPERSEDED
+        earlier.save(update_fields=["status"])
+    item.mark_seen(lead.rater_id)
     ratings = counted_ratings([item])[item.pk]
     rating = Rating.objects.create(
         participant=lead,
@@ -78,4 +88,4 @@ def resolve(item: Item, entry: Entry, by: User) -> None:
     )
     evaluations = settle(queue, [item], {item.pk: [*ratings, rating]})
     note_revision(queue)
-    ledger.record(queue.project_id, "item.resolved", [rating, *evaluations], actor_id=by.pk)
+    ledger.record(queue.project_id, "item.resolved", [rating, *outdated, *evaluations], actor_id=by.pk)

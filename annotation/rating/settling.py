@@ -82,6 +82,10 @@ def settle(queue: Queue, items: Sequence[Item], ratings: Mapping[int, Sequence[R
     published = []
     for item in items:
         result = consensus(ratings[item.pk], queue.criteria_for(item.tags), queue.tolerance)
+        if item.settled_at and result.scores is None and item.round == 1:
+            # Its models and scores were open to the leads while it was settled.
+            looked = queue.participants.filter(looked_at__gte=item.settled_at)
+            item.mark_seen(*looked.values_list("rater", flat=True))
         _advance(item, result, ratings[item.pk])
         item.evaluation = (
             None if result.scores is None else _evaluation(queue, item, result, ratings[item.pk])

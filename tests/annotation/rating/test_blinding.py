@@ -2,14 +2,15 @@ import json
 
 import pytest
 
+from annotation.calibration.supervising import Action, supervise
 from annotation.queues.configuring import configure
 from annotation.queues.creating import Plan, create_queue
 from annotation.queues.sight import give_up_rating
 from annotation.rating.claiming import claim
-from annotation.rating.intervening import resolve
+from annotation.rating.intervening import resolve, return_to_queue
 from evalsite.text.masking import Mask
 from tests.building import frozen_suite, imported_run, member
-from tests.rating import entry, make_queue, rate
+from tests.rating import entry, make_queue, rate, send, skip
 
 CLAIM = "/api/v1/projects/default/queues/{}/claim/"
 CALL = {"id": "toolu_MARKER", "type": "function", "function": {"name": "lookup", "arguments": "{}"}}
@@ -119,6 +120,7 @@ def test_an_output_that_names_its_model_is_flagged_and_can_be_masked(project, an
         ("Gemini 2.5 Flash-Lite beats GPT-4o mini.", "[name] beats [name]."),
         ("Gemini provides a sonnet.", "[name] provides a sonnet."),
         ("Based on GPT-4o-mini.", "Based on [name]."),
+        (r'{"body": "Yours,\nClaude \u2014Gemini"}', r'{"body": "Yours,\n[name] \u2014[name]"}'),
         ("我是Qwen。", "我是[name]。"),
         ("Search Google for a coherent bombardment.", "Search Google for a coherent bombardment."),
     ],
@@ -136,3 +138,31 @@ def test_a_leads_reason_reaches_the_overruled_rater_without_the_models_name(
     resolve(queue.items.get(), entry(5, comment="zebra-7b has it right."), lead)
     page = client_for(ana).get(f"/p/default/queues/q/rate/?show={mine.token}").text
     assert "[name] has it right." in page
+
+
+def test_an_imported_comment_reaches_the_adjudicator_without_the_models_name(
+    queue, ana, api_for, cli, tmp_path
+):
+    (path := tmp_path / "ratings.csv").write_text(
+        "case_id,model,rater,accuracy,tone,comment\nc0,zebra-7b,r1,0,3,zebra-7b again\nc0,zebra-7b,r2,5,3,"
+    )
+    cli("queue", "import", "q", path)
+    assert api_for(ana).post(CLAIM.format("q")).json()["reviews"][0]["comment"] == "[name] again"
+
+
+@pytest.mark.parametrize("withdrawn", [False, True])
+def test_a_lead_who_saw_an_item_settled_is_not_given_it_when_it_comes_back(
+    queue, lead, ana, ben, cleo, client_for, withdrawn
+):
+    first = rate(ana, queue)
+    rate(ben, queue)
+    assert "zebra-7b" in client_for(lead).get("/p/default/queues/q/items/").text
+    if withdrawn:
+        supervise(queue, "ana", Action.WITHDRAW, "Careless.")
+    else:
+        send(ana, first, 0)
+    assert claim(queue, lead).reason == "none_eligible"
+    skip(cleo, queue)
+    return_to_queue(queue.items.get())
+    assert claim(queue, lead).reason == "none_eligible"
+    assert claim(queue, cleo).item == queue.items.get()
