@@ -77,7 +77,10 @@ def record_reference(item: Item, entry: Entry, *, example: bool = False, by: Use
     gold.was_example |= example
     gold.save()
     ledger.record(queue.project_id, "reference.recorded", [gold], actor_id=by.pk if by else None)
-    note_revision(queue)
+    # The rater reports of other queues compare their hidden checks with this score.
+    checking = Queue.objects.filter(pk__in=gold.ratings.values("participant__queue"))
+    for each in sorted({queue, *checking}, key=lambda each: each.pk):
+        note_revision(each)
     return gold
 
 

@@ -3,6 +3,7 @@ import random
 import pytest
 from django.core.management import CommandError
 
+from annotation.calibration.gold import assign_gold, record_reference
 from annotation.calibration.rater_report import rater_report
 from annotation.models.ratings import Rating
 from annotation.queues.agreement import agreement_of
@@ -10,12 +11,13 @@ from annotation.queues.progress import status_of
 from annotation.rating.answers import Entry
 from annotation.rating.claiming import claim
 from annotation.rating.importing import import_rows
+from annotation.rating.participants import participant_of
 from annotation.rating.rating_files import Named, RatingRow
 from annotation.rating.settling import note_revision
 from evalsite.ledger.verifying import verify
 from evalsite.tables import Problems
 from tests.building import member
-from tests.rating import make_queue, rate, skip
+from tests.rating import entry, make_queue, rate, send, skip
 
 
 def flags(queue):
@@ -107,3 +109,11 @@ def test_the_report_follows_skips_also_of_someone_who_has_rated_nothing(queue, a
     assert rater_report(queue).raters == []
     skip(ana, queue)
     assert [(row.rater, row.ratings, row.skips) for row in rater_report(queue).raters] == [("ana", 0, 1)]
+
+
+def test_the_report_follows_a_reference_score_that_is_replaced(queue, make_gold, cleo):
+    gold = make_gold()[0]
+    send(cleo, assign_gold(queue, participant_of(queue, cleo), gold, "check"), 4, 4)
+    assert rater_report(queue).raters[0].gold.value == 1
+    record_reference(gold.item, entry(0, 4, comment="Wrong after all."))
+    assert rater_report(queue).raters[0].gold.value == 0.5
