@@ -264,5 +264,8 @@ def draft_extension(queue: Queue, *, cases: int = 0, models: Sequence[str] = ())
     check_size(queue, sum(covered.get(case, 0) for case in order[:size]))
     if added:
         _add_runs(queue, added)
+        # Another extension may have ended since the size was read.
+        sample.refresh_from_db(fields=["size"])
+        size = max(size, sample.size)
     start = 0 if models else sample.size
     return Draft(queue, size, sum(covered.get(case, 0) for case in order[start:size]), start=start)

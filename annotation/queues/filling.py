@@ -168,3 +168,7 @@ def fill(queue: Queue, size: int, *, start: int = 0, progress: Progress = NO_PRO
         sample.save(update_fields=["size"])
         ledger.record(queue.project_id, "queue.filled", [sample])
         note_revision(queue)
+    # A model that was added meanwhile got its items only on the cases that the sample had then.
+    if sample.runs.count() > len(runs):
+        queue.refresh_from_db(fields=["model_names"])
+        fill(queue, size, start=start, progress=progress)

@@ -132,3 +132,14 @@ def test_the_worker_builds_a_large_queue(project, engineer, api_for, work, monke
     assert api.get("/api/v1/projects/default/queues/q/").status_code == 404
     work()
     assert queue_named(project, "q").items.count() == 3
+
+
+def test_a_model_added_while_cases_are_being_added_gets_all_of_them(project):
+    queue = make_queue(project, cases=4, models=("x", "y"), plan={"sample": 1, "models": ["x"]})
+
+    def add_model_once(*report):
+        if (same := queue_named(project, "q")).model_names == ["x"]:
+            build(draft_extension(same, models=["y"]))
+
+    build(draft_extension(queue, cases=3), add_model_once)
+    assert Counter(queue.items.values_list("output__run__model", flat=True)) == {"x": 4, "y": 4}
