@@ -7,10 +7,10 @@ from typing import Any
 from axes.utils import reset as forget_failed_sign_ins
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Q
 from django.utils import timezone
 
 from annotation.models.queues import Rater
+from annotation.rating.participants import imported_as
 from annotation.rating.settling import note_revision
 from evalsite import ledger
 from evalsite.deleting import delete_dependents
@@ -99,8 +99,8 @@ def anonymise(person: User, by: User | None = None) -> AnonymisedPerson:
         raise Refusal(f"{person.username} is the only administrator. Make another one first.")
     name = _made_up_name()
     # Ratings imported under the person's name are theirs too, even if they never rated here.
-    imported = Q(user=None, name=person.username, project__in=person.memberships.values("project"))
-    for rater in Rater.objects.filter(Q(user=person) | imported):
+    imported = [imported_as(membership.project_id, person) for membership in person.memberships.all()]
+    for rater in filter(None, [*person.raters.all(), *imported]):
         _rename(rater, name if rater.user_id else _made_up_name())
     for membership in person.memberships.all():
         remove_member(membership, by=by)

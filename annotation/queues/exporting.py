@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import F, QuerySet
 
 from annotation.models.queues import Item, Queue
-from annotation.models.ratings import Rating
+from annotation.models.ratings import Rating, Seat
 from annotation.queues.progress import WAITING
 from annotation.queues.sight import STILL_RATING, look
 from annotation.rating.answers import winner_of
@@ -113,6 +113,9 @@ def _ratings(queue: Queue, options: ExportOptions) -> Iterator[Row]:
             # In a file of votes, model_a is the one that was shown first.
             for key in [key[:-2] for key in row if key.endswith("_a")]:
                 row[f"{key}_a"], row[f"{key}_b"] = row[f"{key}_b"], row[f"{key}_a"]
+        if queue.rubric and row["seat"] != Seat.REVIEW:
+            # Without this, a criterion that was not asked would read as "cannot judge".
+            row["disputed"] = ", ".join(sorted(scores))
         yield row | ({"winner": winner_of(scores, both_bad, swapped)} if queue.pairwise else scores)
 
 
@@ -148,6 +151,7 @@ def export_of(queue: Queue, options: ExportOptions, by: User | None = None) -> E
         )
     if options.ratings:
         middle, end = ["rater", *scores, "comment", "seat"], ["round", "rating_status", "seconds", "rated_at"]
+        end += ["disputed"] if queue.rubric else []
         return Export(
             f"{queue}-ratings", _columns(queue, middle, end, options.text), _ratings(queue, options)
         )

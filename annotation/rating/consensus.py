@@ -52,8 +52,11 @@ def consensus(ratings: Sequence[Rating], criteria: Sequence[str], tolerance: int
     # After a review is withdrawn, an earlier adjudication may not cover what is disputed now.
     for decider in deciders:
         if all(name in decider.scores for name in undecided):
-            scores = means | {name: decider.scores[name] for name in undecided}
-            how = Item.Resolution.LEAD if decider.seat == Seat.LEAD else Item.Resolution.ADJUDICATED
+            by_lead = decider.seat == Seat.LEAD
+            # Reviews imported after a resolution do not replace the scores that the lead gave.
+            given = {name: score for name, score in decider.scores.items() if by_lead and score is not None}
+            scores = means | given | {name: decider.scores[name] for name in undecided}
+            how = Item.Resolution.LEAD if by_lead else Item.Resolution.ADJUDICATED
             return Consensus(stage, disputed, scores, how, decider.both_bad, decider.pk)
     if means and not disputed:
         return Consensus(

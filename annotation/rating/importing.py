@@ -4,15 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from unicodedata import normalize
 
 from django.core.files import File
+from django.db.models import Exists, OuterRef
 
 from annotation.models.imports import RatingImport
 from annotation.models.queues import Queue, Rater
 from annotation.models.ratings import Rating, Seat
 from annotation.rating.answers import Answer, checked_answer
-from annotation.rating.participants import join, people_who_rate, rater_named
+from annotation.rating.participants import folded_name, join, people_who_rate, rater_named
 from annotation.rating.rating_files import RatingRow, read_ratings
 from annotation.rating.storing import Arrival, Imported, accept, store, unfinished_imports
 from evalsite.errors import Refusal
@@ -22,6 +22,7 @@ from evalsite.models.jobs import Job
 from evalsite.stashing import stash
 from evalsite.tables import Problems, ReadOptions
 from evalsite.tables.problems import quoted
+from runner.models.runs import Output, Run
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,24 +37,20 @@ class _NotInQueue(Refusal):
     pass
 
 
-def _folded(name: str) -> str:
-    return normalize("NFKC", name).casefold()
-
-
 class _Spellings:
     """One person under two spellings would count as two reviewers, and agree with themselves."""
 
     def __init__(self, queue: Queue) -> None:
-        self._members = {_folded(each.username): each.username for each in people_who_rate(queue.project)}
+        self._members = {folded_name(each.username): each.username for each in people_who_rate(queue.project)}
         self._raters = set(Rater.objects.filter(project=queue.project).values_list("name", flat=True))
-        self._seen = {_folded(name): name for name in self._raters}
+        self._seen = {folded_name(name): name for name in self._raters}
 
     def rater(self, name: str) -> str:
         if name in self._raters:
             return name
-        folded = _folded(name)
+        folded = folded_name(name)
         if member := self._members.get(folded):
-            return member
+            return member if member in self._raters else self._seen.get(folded, member)
         if (twin := self._seen.setdefault(folded, name)) != name:
             raise Refusal(
                 f"The raters {quoted(twin)} and {quoted(name)} look like one person. "
@@ -95,13 +92,44 @@ def _target(queue: Queue, targets: dict[tuple[str, ...], list[_Target]], row: Ra
     return found[0]
 
 
+class _OtherRuns:
+    """A row from another queue's export can be about what the same model wrote in another run."""
+
+    def __init__(self, queue: Queue) -> None:
+        self._own = dict(queue.drawn.runs.values_list("model", "pk"))
+        runs = Run.objects.filter(version__suite=queue.drawn.version.suite_id)
+        self._models = dict(runs.exclude(pk__in=self._own.values()).values_list("pk", "model"))
+        self._unlike: dict[int, set[tuple[str, int]]] = {}
+
+    def _unlike_own(self, run: int) -> set[tuple[str, int]]:
+        if run not in self._unlike:
+            alike = {field: OuterRef(field) for field in ("case", "repeat", "text")}
+            own = Output.objects.filter(run=self._own[self._models[run]], **alike)
+            unlike = Output.objects.filter(~Exists(own), run=run)
+            self._unlike[run] = set(unlike.values_list("case__key", "repeat"))
+        return self._unlike[run]
+
+    def check(self, row: RatingRow) -> None:
+        for output in row.outputs:
+            if (
+                output.run
+                and self._models.get(output.run) == output.model
+                and (row.case_id, output.repeat or 1) in self._unlike_own(output.run)
+            ):
+                raise _NotInQueue(
+                    f"This rates run {output.run}, where case {row.case_id!r} or its output is not as in the "
+                    f"queue's run {self._own[output.model]}. To leave such rows out, add --skip-unmatched."
+                )
+
+
 def _checked(queue: Queue, target: _Target, row: RatingRow) -> tuple[Answer, bool]:
     """The row's answer, and whether its pair was shown swapped."""
     swapped = queue.pairwise and row.outputs[0].model > row.outputs[1].model
     for name, score in (row.entry.scores or {}).items():
         if score is not None and name not in target.criteria:
             raise Refusal(f"{name} does not apply to case {row.case_id!r}, so it must be blank.")
-    return checked_answer(queue, row.entry, target.criteria, swapped), swapped
+    asked = [name for name in target.criteria if name not in row.not_asked]
+    return checked_answer(queue, row.entry, asked, swapped), swapped
 
 
 def _already_stored(queue: Queue) -> dict[tuple[int, int, str, bool], Answer]:
@@ -134,11 +162,13 @@ def accept_rows(
         store(earlier, progress)
     _check_open(queue)
     targets, known, spellings = _targets(queue), _already_stored(queue), _Spellings(queue)
+    other_runs = _OtherRuns(queue)
     by_item: dict[int, list[tuple[str, Arrival]]] = defaultdict(list)
 
     def take(row: RatingRow) -> str:
         try:
             target = _target(queue, targets, row)
+            other_runs.check(row)
         except _NotInQueue:
             if skip_unmatched:
                 return "left_out"

@@ -1,6 +1,7 @@
 """Who takes part in a queue, and in which seats."""
 
 from collections.abc import Iterable
+from unicodedata import normalize
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -26,6 +27,16 @@ def people_named(project: Project, names: Iterable[str]) -> list[User]:
     return people
 
 
+def folded_name(name: str) -> str:
+    return normalize("NFKC", name).casefold()
+
+
+def imported_as(project_id: int, user: User) -> Rater | None:
+    """The rater whom a file named as this person, in any letter case, before they could rate here."""
+    unclaimed = Rater.objects.filter(project_id=project_id, user=None)
+    return next((each for each in unclaimed if folded_name(each.name) == folded_name(user.username)), None)
+
+
 def rater_named(project_id: int, name: str, user: User | None) -> Rater:
     """Ratings imported under a person's user name are theirs, so they are not given those items again."""
     with transaction.atomic():
@@ -39,8 +50,11 @@ def rater_named(project_id: int, name: str, user: User | None) -> Rater:
 
 
 def rater_of(project_id: int, user: User) -> Rater:
-    known = Rater.objects.filter(project_id=project_id, user=user).first()
-    return known or rater_named(project_id, user.username, user)
+    if known := Rater.objects.filter(project_id=project_id, user=user).first():
+        return known
+    if imported := imported_as(project_id, user):
+        Rater.objects.filter(pk=imported.pk).update(name=user.username)
+    return rater_named(project_id, user.username, user)
 
 
 @transaction.atomic
@@ -76,9 +90,11 @@ def stages_for(queue: Queue, participant: Participant) -> list[int]:
 def standings(queue: Queue) -> list[Participant]:
     """Every active lead's and evaluator's standing, unsaved for those who have none yet."""
     known = {p.rater.user_id: p for p in queue.participants.select_related("rater")}
-    raters = {rater.name: rater for rater in queue.project.raters.all()}
+    raters = {folded_name(rater.name): rater for rater in queue.project.raters.all()}
     return [
         known.get(person.pk)
-        or Participant(queue=queue, rater=raters.get(person.username) or Rater(name=person.username))
+        or Participant(
+            queue=queue, rater=raters.get(folded_name(person.username)) or Rater(name=person.username)
+        )
         for person in people_who_rate(queue.project)
     ]

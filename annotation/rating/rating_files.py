@@ -1,6 +1,6 @@
 """Reading a table of people's ratings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from annotation.models.queues import Queue
 from annotation.models.ratings import Rating, Seat
 from annotation.rating.answers import Entry
 from evalsite.errors import Refusal
+from evalsite.names import is_id
 from evalsite.tables import Column, Problems, ReadOptions, Row, Table
 from evalsite.tables.problems import quoted
 from grading.rating_files import rating_columns, winner_of
@@ -22,6 +23,7 @@ MAX_ROUND = 1_000
 class Named:
     model: str
     repeat: int | None = None
+    run: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +36,20 @@ class RatingRow:
     entry: Entry
     seat: str = Seat.REVIEW
     round: int = 1
+    not_asked: tuple[str, ...] = ()
+    """Criteria whose blank is not "cannot judge", since this adjudication or resolution had no say on them."""
+
+
+def _named(row: Row, suffix: str = "") -> Named:
+    run = row.name(f"run{suffix}")
+    model, repeat = row.name(f"model{suffix}", required=True), row.whole(f"repeat{suffix}")
+    return Named(model, repeat, int(run) if is_id(run) else None)
+
+
+def _not_asked(row: Row, scores: Mapping[str, object]) -> tuple[str, ...]:
+    listed = f", {row.text('disputed').strip()}, "
+    others = [name for name in scores if f", {name}, " not in listed]
+    return tuple(name for name in others if scores[name] is None) if len(others) < len(scores) else ()
 
 
 def _parse(rubric: Rubric | None, row: Row) -> RatingRow | None:
@@ -41,14 +57,12 @@ def _parse(rubric: Rubric | None, row: Row) -> RatingRow | None:
     if row.name("rating_status").lower() not in ("", Rating.Status.COUNTED):
         return None
     if rubric is None:
-        outputs = [
-            Named(row.name(f"model_{side}", required=True), row.whole(f"repeat_{side}")) for side in "ab"
-        ]
+        outputs = [_named(row, "_a"), _named(row, "_b")]
         if (winner := winner_of(row)) is None:
             raise Refusal(f"The winner is a, b, tie or both_bad, not {quoted(row.name('winner'))}.")
         entry = Entry(choice=SIDES.get(winner, winner), comment=row.text("comment"))
     else:
-        outputs = [Named(row.name("model", required=True), row.whole("repeat"))]
+        outputs = [_named(row)]
         scores = {c.name: row.whole(c.name) for c in rubric.criteria if c.name in row.headings}
         entry = Entry(scores=scores, comment=row.text("comment"))
     if (seat := SEATS.get(row.name("seat").lower())) is None:
@@ -56,7 +70,8 @@ def _parse(rubric: Rubric | None, row: Row) -> RatingRow | None:
     if (number := row.whole("round", minimum=1) or 1) > MAX_ROUND:
         raise Refusal(f"The round is at most {MAX_ROUND}.")
     case_id, rater = row.name("case_id", required=True), row.name("rater", required=True)
-    return RatingRow(row.line, case_id, tuple(outputs), rater, entry, seat, number)
+    not_asked = _not_asked(row, entry.scores) if entry.scores and seat != Seat.REVIEW else ()
+    return RatingRow(row.line, case_id, tuple(outputs), rater, entry, seat, number, not_asked)
 
 
 def read_ratings(
@@ -64,5 +79,6 @@ def read_ratings(
 ) -> tuple[Iterator[RatingRow], Problems]:
     """The file's rows, and the list to which their faults are added."""
     rubric = queue.rubric.spec if queue.rubric else None
-    table = Table(path, [*rating_columns(rubric), Column("round"), Column("rating_status")], options)
+    exported = map(Column, ("round", "rating_status", "disputed"))
+    table = Table(path, [*rating_columns(rubric), *exported], options)
     return filter(None, table.read(lambda row: _parse(rubric, row))), table.problems

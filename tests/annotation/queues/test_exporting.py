@@ -4,9 +4,12 @@ import json
 import pytest
 from python_calamine import CalamineWorkbook
 
+from annotation.calibration.supervising import Action, supervise
 from annotation.queues.creating import Plan, create_queue
 from annotation.rating.claiming import claim
 from annotation.rating.intervening import reopen, resolve
+from evalsite.ledger.verifying import verify
+from tests.building import member
 from tests.rating import entry, make_queue, rate, send
 
 AWKWARD = '=1+1, "quoted"\n第二行'
@@ -114,3 +117,24 @@ def test_preference_pairs_hold_the_chosen_text(pair_queue, ana, ben, export):
     assert [(r["model_a"], r["model_b"], r["winner"]) for r in export("pairs")] == [
         ("okapi-9b", "zebra-7b", "b")
     ]
+
+
+@pytest.mark.parametrize("by_lead", [False, True])
+def test_a_decision_that_a_withdrawal_outdated_settles_nothing_in_a_copy(
+    queue, project, lead, ana, ben, cleo, cli, export, tmp_path, by_lead
+):
+    def copied(name):
+        copy = create_queue(project, Plan(name, "q", "replies"))
+        export("q", "--ratings")
+        cli("queue", "import", name, tmp_path / "export.jsonl")
+        return copy.items.values_list("disputed", "evaluation__scores").get()
+
+    rate(ana, queue, 0, 5)
+    rate(ben, queue, 5, 5)
+    resolve(queue.items.get(), entry(4, comment="Mine."), lead) if by_lead else rate(cleo, queue, 4)
+    supervise(queue, "ana", Action.WITHDRAW, "Careless.")
+    rate(member(project, "dora"), queue, 5, 0)
+    assert copied("waiting") == (["tone"], None)
+    resolve(queue.items.get(), entry(tone=None, comment="Mine again."), lead)
+    assert copied("settled") == (["tone"], {"accuracy": 5, "tone": None})
+    assert verify().problems == []

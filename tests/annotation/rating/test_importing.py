@@ -1,11 +1,16 @@
 import pytest
 from django.core.management import CommandError
 
+from annotation.erasure import anonymise
+from annotation.models.queues import Rater
 from annotation.models.ratings import Rating
+from annotation.queues.creating import Plan, create_queue
 from annotation.queues.progress import status_of
 from annotation.rating.claiming import claim
+from annotation.rating.intervening import resolve
 from evalsite.ledger.verifying import verify
-from tests.rating import make_queue
+from tests.building import imported_run, member
+from tests.rating import entry, make_queue
 
 HEADER = "case_id,model,rater,accuracy,tone"
 
@@ -83,3 +88,38 @@ def test_one_rater_under_two_spellings_is_not_two_reviewers(queue, load, ana):
         load(HEADER, "c0,zebra-7b,r1,4,4", "c0,zebra-7b,R1,4,4")
     assert load(HEADER, "c0,zebra-7b,Ana,4,4", "c0,zebra-7b,ANA,4,4")["ratings"] == 1
     assert Rating.objects.get().participant.rater.user == ana
+
+
+@pytest.mark.parametrize("claims_first", [False, True])
+def test_someone_invited_after_the_import_is_its_rater_in_any_letter_case(queue, load, claims_first):
+    load(HEADER, "c0,zebra-7b,Dora,4,4")
+    dora = member(queue.project, "dora")
+    assert status_of(queue).no_one_eligible == 1
+    if claims_first:
+        assert claim(queue, dora).reason == "none_eligible"
+    assert load(HEADER, "c0,zebra-7b,DORA,4,4", "c0,zebra-7b,Dora,4,4")["unchanged"] == 2
+    assert claim(queue, dora).reason == "none_eligible"
+    assert verify().problems == []
+
+
+def test_anonymising_finds_ratings_imported_in_another_letter_case(queue, load):
+    load(HEADER, "c0,zebra-7b,Dora,4,4")
+    anonymise(member(queue.project, "dora"))
+    assert Rater.objects.get().name.startswith("anonymous-")
+
+
+def test_reviews_imported_after_a_leads_resolution_leave_its_scores(queue, load, lead):
+    resolve(queue.items.get(), entry(2, 1, comment="No one is left."), lead)
+    load(HEADER, "c0,zebra-7b,r1,0,4", "c0,zebra-7b,r2,5,5")
+    assert queue.items.get().evaluation.scores == {"accuracy": 2, "tone": 1}
+
+
+def test_a_rating_of_another_run_is_taken_only_where_the_output_is_the_same(project, load):
+    old = make_queue(project, "old", cases=2).sample.runs.get()
+    imported_run(old.version, "zebra-7b", text=lambda i: ["Reply 0 of writer 0", "Something else"][i])
+    create_queue(project, Plan("q", "old", "replies"))
+    lines = [f"{HEADER},run", f"c0,zebra-7b,r1,4,4,{old.pk}", f"c1,zebra-7b,r1,4,4,{old.pk}"]
+    with pytest.raises(CommandError, match=f"line 3: This rates run {old.pk}"):
+        load(*lines)
+    done = load(*lines, options=["--skip-unmatched"])
+    assert (done["ratings"], done["left_out"]) == (1, 1)
