@@ -33,6 +33,8 @@ from suites.rubrics.versions import rubric_named
 
 # A page or the API makes up to this many items while the person waits, and leaves more to the worker.
 MADE_AT_ONCE = 5_000
+# An added model may bring this share of cases that the queue's random sample had no chance to draw.
+MOST_UNDRAWN = 0.05
 
 
 @dataclass(frozen=True)
@@ -247,6 +249,18 @@ def _add_runs(queue: Queue, runs: Sequence[Run]) -> None:
     ledger.record(queue.project_id, "queue.extended", _link(queue.drawn, runs))
 
 
+def _check_still_random(queue: Queue, covered: Sequence[int], added: Sequence[Run]) -> None:
+    """Cases that had nothing to rate come last in the order, and may be the hard ones."""
+    before = items_per_case(queue, list(queue.drawn.runs.all()))
+    undrawn = sum(case not in before for case in covered)
+    if undrawn > MOST_UNDRAWN * len(covered):
+        raise Refusal(
+            f"This queue's cases were drawn without {undrawn:,} of the {len(covered):,} that "
+            f"{some_of([run.model for run in added])} would make ratable, so its scores would not stand for "
+            "the suite. Make a new queue with all the models."
+        )
+
+
 def draft_extension(queue: Queue, *, cases: int = 0, models: Sequence[str] = ()) -> Draft:
     """Plan the next `cases` cases of the queue's order, and more models on all of its cases."""
     sample = queue.drawn
@@ -257,6 +271,8 @@ def draft_extension(queue: Queue, *, cases: int = 0, models: Sequence[str] = ())
     added = newest_runs(sample.version.suite, new) if new else []
     covered = items_per_case(queue, [*sample.runs.all(), *added])
     order = list(sample.cases.order_by("position").values_list("case", flat=True))
+    if added and sample.random:
+        _check_still_random(queue, [case for case in order if case in covered], added)
     last = max(position for position, case in enumerate(order, 1) if case in covered)
     size = max(sample.size, min(sample.size + cases, last))
     if size == sample.size and not models:

@@ -1,4 +1,5 @@
 from collections import Counter
+from contextlib import nullcontext
 
 import pytest
 from django.core.management import CommandError
@@ -66,6 +67,17 @@ def test_a_model_added_later_is_paired_on_every_case(project):
     build(draft_extension(queue, models=["a"]))
     assert pairs_of(queue) == {("x", "y"): 4, ("a", "x"): 4, ("a", "y"): 4}
     assert [case.unsettled for case in queue.sample.cases.order_by("position")] == [3, 3, 3, 3, 0, 0]
+
+
+@pytest.mark.parametrize(("answered", "models"), [(38, ["x", "y"]), (37, ["x"])])
+def test_a_model_is_not_added_to_a_sample_that_missed_many_of_its_cases(project, answered, models):
+    version = frozen_suite(project, cases=40)
+    imported_run(version, "x", status=lambda i: "ok" if i < answered else "error")
+    imported_run(version, "y")
+    queue = create_queue(project, Plan("q", "demo", "standard", models=["x"], sample=10))
+    with nullcontext() if "y" in models else pytest.raises(Refusal, match="drawn without 3 of the 40 that y"):
+        build(draft_extension(queue, models=["y"]))
+    assert Counter(queue.items.values_list("output__run__model", flat=True)) == dict.fromkeys(models, 10)
 
 
 def test_only_the_newest_valid_run_and_no_harness_error_is_queued(project):
