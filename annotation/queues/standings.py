@@ -13,7 +13,7 @@ from evalsite.errors import Refusal
 from grading.models.evaluations import PREFERENCE
 from grading.stats.comparison import compare_models
 from grading.stats.estimate import Estimate
-from grading.stats.means import mean
+from grading.stats.means import mean_on_scale
 from grading.stats.rank_ranges import ModelGap
 from grading.stats.ranking import rank_models
 
@@ -127,7 +127,7 @@ def scores_of(queue: Queue) -> QueueScores:
     for found in compared.models:
         own = agreed.models[0] == found.model
         criteria = {
-            name: mean(column[own], low, high, agreed.cases[own]).estimate
+            name: mean_on_scale(column[own], low, high, agreed.cases[own]).estimate
             for name, column in agreed.scores.items()
         }
         coverage = float((~np.isnan(table[own])).sum() / asked[own].sum())

@@ -1,12 +1,19 @@
 from dataclasses import replace
 
 import pytest
+from django.db import transaction
 from django.template.loader import render_to_string
 
 from annotation.queues.agreement import QueueAgreement, agreement_of, band_of
+from annotation.queues.creating import Plan, create_queue
 from annotation.queues.standings import ranking_of, scores_of
+from annotation.rating.answers import Entry
 from annotation.rating.claiming import claim
+from annotation.rating.submitting import own_assignment, submit
 from grading.stats.estimate import Estimate
+from suites.rubrics.spec import parse_rubric
+from suites.rubrics.versions import add_rubric
+from tests.building import frozen_suite, imported_run
 from tests.rating import make_queue, rate, send
 
 
@@ -54,6 +61,17 @@ def test_cannot_judge_and_unsettled_items_lower_coverage(project, ana, ben):
     rate(ben, queue, 5, None)
     model = scores_of(queue).models[0]
     assert (model.overall.value, model.coverage, model.criteria["tone"].value) == (4.5, 0.25, None)
+
+
+def test_on_a_two_point_scale_a_criterion_gets_the_wilson_interval(project, ana, ben):
+    add_rubric(project, parse_rubric("{name: safe, scale: {min: 0, max: 1}, criteria: [{name: safe}]}"))
+    imported_run(frozen_suite(project, cases=4), "x")
+    queue = create_queue(project, Plan("q", "demo", "safe"))
+    for rater in (ana, ben) * 4:
+        with transaction.atomic():
+            submit(own_assignment(rater, claim(queue, rater).token, lock=True), Entry({"safe": 1}))
+    model = scores_of(queue).models[0]
+    assert model.criteria["safe"].low == model.overall.low == pytest.approx(0.5101, abs=1e-4)
 
 
 def test_figures_follow_a_correction(queue, ana, ben):
