@@ -17,6 +17,7 @@ from evalsite.tables import Problems
 from runner.models.runs import Output
 
 RUBRIC = "support-replies"
+PAIRS = "simulated-pairs"
 NOTICE = "The replies, and the ratings by raters named *simulated*, are simulated for this demo."
 GUIDELINES = f"""{NOTICE}
 
@@ -133,7 +134,7 @@ def add_queues(project: Project) -> Queue:
     create_queue(project, showcase, guidelines=GUIDELINES)
     pairs = create_queue(
         project,
-        Plan("simulated-pairs", "support", pairwise=True, sample=33, seed=2, stratify_by="language"),
+        Plan(PAIRS, "support", pairwise=True, sample=33, seed=2, stratify_by="language"),
         question="Which reply would you rather send to this customer?",
         guidelines=f"{NOTICE}\n\nPrefer the reply that agrees with the policy. If both do, prefer the more helpful.",
     )

@@ -114,6 +114,8 @@ class WinRate:
     cases: int
     coverage: float
     rank: tuple[int, int]
+    judged_cases: int = 0
+    """Nought where the rate is from people alone."""
 
 
 @dataclass(frozen=True)

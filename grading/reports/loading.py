@@ -59,8 +59,7 @@ def load_facts(selection: Selection, last_evaluation: int | None = None) -> Fact
             )
         )
     names = {kind: tuple(sorted({g.name for g in graders if g.kind == kind})) for kind in GraderVersion.Kind}
-    preference = preference_in(selection)
-    voted = [selection.pairwise_sample.grader] if preference and selection.pairwise_sample else []
+    preference, voted = preference_in(selection)
     sufficient = [spec["name"] for spec in version.spec.get("graders", []) if spec.get("sufficient")]
     return Facts(
         provenance=Provenance(

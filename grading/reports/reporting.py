@@ -85,6 +85,7 @@ def _stamp(selection: Selection) -> tuple[Hashable, int | None]:
         tuple(judges.values_list("pk", "retired", "passed_fixtures", "imports")),
         selection.source,
         selection.judges,
+        selection.pairwise_judges,
         selection.left_out,
         selection.notes,
     )

@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef
 
 from evalsite.errors import NotFound, Refusal
 from evalsite.models.projects import Project
+from grading.judges.versions import judge_named
 from grading.merging.choosing import sample_named
 from grading.models.evaluations import Evaluation
 from grading.models.samples import Sample
@@ -58,6 +59,7 @@ class Selection:
     left_out: tuple[LeftOut, ...] = ()
     notes: tuple[str, ...] = ()
     pairwise_sample: Sample | None = None
+    pairwise_judges: tuple[str, ...] = ()
 
 
 def select(project: Project, scope: Scope) -> Selection:
@@ -84,6 +86,12 @@ def select(project: Project, scope: Scope) -> Selection:
     settled = settled_samples(suite) if scope.scores is Source.MERGED else []
     samples = [each for each in (named, *settled) if each and each.version_id == version.pk]
     sample = next((each for each in samples if not each.grader.pairwise), None)
+    voted = next((each for each in samples if each.grader.pairwise), None)
+    in_pairs = tuple(name for name in scope.judges if judge_named(project, name).grader.pairwise)
+    if in_pairs and not voted:
+        raise Refusal(
+            f"Judge {in_pairs[0]} compares pairs, so it counts only beside people's votes in a pairwise queue."
+        )
     rated = set(sample.runs.values_list("pk", flat=True)) if sample else set()
     usable = [run for run in runs if run.state == Run.State.DONE and run.valid]
     eligible = [run for run in usable if run.version_id == version.pk or run.pk in rated or scope.runs]
@@ -95,10 +103,11 @@ def select(project: Project, scope: Scope) -> Selection:
         runs=tuple(chosen[model] for model in sorted(chosen)),
         source=scope.scores,
         sample=sample,
-        judges=scope.judges,
+        judges=tuple(name for name in scope.judges if name not in in_pairs),
         left_out=(*_left_out(version, runs, usable, chosen), *retired.values()),
         notes=_notes(version, sample, eligible, chosen, rated, named_runs=bool(scope.runs)),
-        pairwise_sample=next((each for each in samples if each.grader.pairwise), None),
+        pairwise_sample=voted,
+        pairwise_judges=in_pairs,
     )
 
 
