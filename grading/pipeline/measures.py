@@ -11,7 +11,7 @@ from evalsite.batching import batched
 from evalsite.names import natural_order
 from grading.models.evaluations import Evaluation, GraderVersion
 from grading.pipeline.code_grades import counterparts
-from grading.stats.arrays import Floats, Mask
+from grading.stats.arrays import Floats, Ints, Mask
 from runner.models.runs import Run
 from runner.selecting import scorable_outputs
 from suites.models.cases import Case
@@ -28,6 +28,24 @@ def reasoning_counts(run: Run, numbers: Mapping[str, Floats]) -> Floats:
     if run.origin != Run.Origin.EXECUTED or np.isnan(reasoning).all():
         return reasoning
     return np.where(np.isnan(reasoning) & ~np.isnan(numbers["final_tokens"]), 0, reasoning)
+
+
+def measured_tokens(run: Run, ids: Ints, estimated: Mask, numbers: Mapping[str, Floats]) -> Floats:
+    """The counts that a budget may be held against: prompt, reasoning, final and unsplit, a row for each.
+
+    An output that is marked as estimated may still have measured totals, which its last attempt keeps.
+    """
+    counts = np.full((4, len(ids)), np.nan)
+    counts[:3] = np.where(
+        estimated, np.nan, [numbers[f"{part}_tokens"] for part in ("prompt", "reasoning", "final")]
+    )
+    if places := {int(ids[place]): place for place in np.flatnonzero(estimated)}:
+        for pk, attempts in (
+            run.outputs.filter(tokens_estimated=True).values_list("pk", "attempts").iterator()
+        ):
+            if pk in places and attempts and "completion_tokens" in (last := attempts[-1]):
+                counts[[0, 3], places[pk]] = last.get("prompt_tokens", np.nan), last["completion_tokens"]
+    return counts
 
 
 @dataclass(frozen=True)
@@ -67,6 +85,10 @@ class Measures:
         self.numbers: dict[str, Floats] = {name: np.array(columns[name], dtype=float) for name in NUMBERS}
         self.numbers["reasoning_tokens"] = reasoning_counts(run, self.numbers)
         self.planned = len(self.tags) * run.repeats
+
+    @cached_property
+    def measured_tokens(self) -> Floats:
+        return measured_tokens(self.run, self.ids, self.estimated, self.numbers)
 
     @cached_property
     def grades(self) -> list[Grades]:

@@ -41,7 +41,7 @@ class BudgetResult:
     dimension: str
     budget: int
     outputs: int
-    """Those with measured token counts. Estimated counts are never penalised."""
+    """Those with measured token counts, if only totals. Estimated counts are never penalised."""
     multiplier: Estimate
     overrun_rate: Estimate
 
@@ -103,8 +103,8 @@ def _amount(measures: Measures, values: Floats) -> Amount:
 
 
 def _budget_result(measures: Measures, dimension: str, budget: Budget, cases: Mask) -> BudgetResult:
-    counts = [measures.numbers[name] for name in TOKENS]
-    measured = cases[measures.case] & ~measures.estimated & ~np.isnan(counts).all(axis=0)
+    counts = measures.measured_tokens
+    measured = cases[measures.case] & ~np.isnan(counts).all(axis=0)
     name, over = dimension or "no dimension", excess(budget, *counts)
     if not measured.any():
         return BudgetResult(name, budget.total, 0, *[Estimate.undefined("not measured")] * 2)

@@ -13,11 +13,17 @@ from grading.policy.spec import Budget
 Counts = float | NDArray[np.float64] | None
 
 
-def excess(budget: Budget, prompt: Counts, reasoning: Counts, final: Counts) -> Any:
-    """The largest overrun of the three caps, in tokens; 0 within budget."""
-    prompt, reasoning, final = (np.nan_to_num(np.asarray(n, dtype=float)) for n in (prompt, reasoning, final))
+def excess(budget: Budget, prompt: Counts, reasoning: Counts, final: Counts, unsplit: Counts = None) -> Any:
+    """The largest overrun of the three caps, in tokens; 0 within budget.
+
+    `unsplit` is reasoning and final together, where only their sum was measured. It is given the kindest split.
+    """
+    prompt, reasoning, final, unsplit = (
+        np.nan_to_num(np.asarray(n, dtype=float)) for n in (prompt, reasoning, final, unsplit)
+    )
     over_a_part = np.maximum(reasoning - budget.reasoning, final - budget.final)
-    return np.maximum(np.maximum(over_a_part, prompt + reasoning + final - budget.total), 0)
+    over_a_part = np.maximum(over_a_part, np.ceil((unsplit - budget.reasoning - budget.final) / 2))
+    return np.maximum(np.maximum(over_a_part, prompt + reasoning + final + unsplit - budget.total), 0)
 
 
 def multiplier(budget: Budget, over: Any) -> Any:

@@ -63,6 +63,8 @@ class RunFacts:
     reasoning_tokens: Floats
     final_tokens: Floats
     tokens_estimated: Mask
+    measured_tokens: Floats
+    """The counts that budgets apply to, with a row for each that `excess` takes."""
     latency_ms: Floats
     cost: Floats
     errored: Floats

@@ -150,8 +150,8 @@ def score_run(
 
 
 def _budget_use(facts: Facts, run: RunFacts, policy: PolicySpec) -> tuple[Floats, Floats]:
-    counts = np.array([run.prompt_tokens, run.reasoning_tokens, run.final_tokens])
-    measured = ~run.tokens_estimated & ~np.isnan(counts).all(axis=0)
+    counts = run.measured_tokens
+    measured = ~np.isnan(counts).all(axis=0)
     factor, overran = np.full((2, len(run.case)), np.nan)
     names, dimension = facts.strata("dimension")
     for position, name in enumerate(names):

@@ -67,6 +67,21 @@ def test_only_measured_tokens_are_penalised(project):
     assert (chat.outputs, chat.multiplier.value, chat.overrun_rate.value) == (2, pytest.approx(0.9625), 0.5)
 
 
+@pytest.mark.parametrize(
+    ("completion", "usage", "factor"), [(2460, True, 0.925), (1900, True, 1), (2460, False, None)]
+)
+def test_a_measured_total_is_held_to_the_budget_but_its_estimated_split_is_not(
+    project, suite, server, completion, usage, factor
+):
+    counts = {"prompt_tokens": 100, "reasoning_tokens": 0, "final_tokens": completion}
+    server.script = lambda asked: Say(knows(asked), reasoning="Hm. " * 3000, usage=usage, **counts)
+    version = suite(2, each=lambda i: {"tags": {"dimension": "chat"}})
+    results = results_of(run_of(version, server.candidate(project)))
+    assert (results.estimated_outputs, results.budgets[0].multiplier.value) == (2, pytest.approx(factor))
+    [model] = live_report(project, Scope(version.suite.name), policy_named(project, "")).report.models
+    assert model.quality.adjusted.value == pytest.approx(5 * (factor or 1))
+
+
 def test_two_runs_are_compared_case_by_case(project, suite, server):
     server.script = lambda asked: knows(asked) if (number(asked) < 8) == (asked.model == "a") else "No idea."
     version = suite(10)

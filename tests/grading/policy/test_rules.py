@@ -163,3 +163,8 @@ def test_flags_at_their_limits(figures, names):
 @pytest.mark.parametrize(("value", "shown"), [(800 / 9, "88.9%"), (99.996, "99.996%"), (0, "0%")])
 def test_a_shortfall_is_short_and_never_rounds_up_to_its_threshold(value, shown):
     assert Requirement("json", 100, value).shortfall == f"{shown} against 100%"
+
+
+@pytest.mark.parametrize(("unsplit", "over"), [(2048, 0), (2148, 50), (20_000, 11_000)])
+def test_a_sum_of_reasoning_and_final_tokens_gets_the_kindest_split(unsplit, over):
+    assert excess(CHAT.model_copy(update={"total": 9100}), 100, None, None, unsplit) == over

@@ -23,7 +23,9 @@ def run(model="a", cases=CASES, repeats=1, label=None, **given):
     numbers = ("prompt_tokens", "reasoning_tokens", "final_tokens", "latency_ms", "cost", "errored")
     masks = {"answered": True, "harness_failed": False, "tokens_estimated": False, "recovered": True}
     scored = {**given.get("judge", {}), **given.get("human", {}), **given.get("code", {})}
+    counts = [column(given.get(name, NAN)) for name in numbers[:3]]
     return RunFacts(
+        measured_tokens=np.where(column(given.get("tokens_estimated", False), bool), NAN, counts),
         covered={name: 1.0 - np.isnan(column(scores)) for name, scores in scored.items()},
         label=RunLabel(1, model, **label or {}),
         expected_outputs=size,
