@@ -9,6 +9,7 @@ from annotation.models.ratings import Assignment, Rating, Seat
 from annotation.rating.answers import choice_of
 from annotation.rating.blinding import names_hider
 from annotation.rating.consensus import Scores
+from evalsite.text.figures import in_full
 from grading.models.evaluations import PREFERENCE
 
 
@@ -78,7 +79,7 @@ def _next_practice(queue: Queue, participant: Participant) -> Assignment | None:
     if not mark.reaches(queue.pass_mark):
         raise Unqualified(
             f"In practice you matched {mark.matched} of {mark.scores} reference scores, and this queue asks for "
-            f"{queue.pass_mark:.0%}. Ask the lead for another round."
+            f"{in_full(100 * queue.pass_mark)}%. Ask the lead for another round."
         )
     return None
 

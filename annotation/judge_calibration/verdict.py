@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from evalsite.text.figures import beside
 from grading.stats.alt_test import MINIMUM, AltTest
 from grading.stats.estimate import Estimate
 
@@ -67,14 +68,13 @@ def rule(
 
 
 def _by_correlation(value: float, low: float, high: float, cases: int) -> Ruling:
+    shown = beside(value, USEFUL_CORRELATION)
     if value >= USEFUL_CORRELATION and low >= SURELY_ABOVE:
-        why = (
-            f"It was not shown to match a reviewer, but it follows people's scores (correlation {value:.2f})."
-        )
+        why = f"It was not shown to match a reviewer, but it follows people's scores (correlation {shown})."
         return Ruling(USEFUL, why)
     margin = (high - low) / 2
     if value < USEFUL_CORRELATION and (high < USEFUL_CORRELATION or margin <= CLOSE_ENOUGH):
-        why = f"Within a model its scores barely follow people's (correlation {value:.2f}), so it saves few ratings."
+        why = f"Within a model its scores barely follow people's (correlation {shown}), so it saves few ratings."
         return Ruling(NOT_USEFUL, why)
     if value >= USEFUL_CORRELATION:
         narrowing = (value - low) / (value - SURELY_ABOVE)

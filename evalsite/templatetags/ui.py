@@ -1,5 +1,6 @@
 """Tabs, figures, bars and text, drawn the same way on every page."""
 
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import unquote
 
@@ -8,6 +9,7 @@ from django.urls import resolve, reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
+from evalsite.text.figures import digits_beside, in_full
 from evalsite.text.markdown import render_markdown
 
 register = template.Library()
@@ -98,6 +100,24 @@ def estimate(figure: Any, digits: int = 2) -> SafeString:
 @register.filter
 def estimate_percent(figure: Any, digits: int = 0) -> SafeString:
     return with_interval(figure, lambda value: percent(value, digits))
+
+
+@register.filter
+def estimate_beside(figure: Any, thresholds: Sequence[float]) -> SafeString:
+    return with_interval(figure, lambda value: number(value, digits_beside(value, thresholds, 2)))
+
+
+@register.filter
+def estimate_percent_beside(figure: Any, share: float | None) -> SafeString:
+    """A rate that has been held against this share."""
+    edges = [] if share is None else [100 * share]
+    return with_interval(figure, lambda value: percent(value, digits_beside(100 * value, edges, 0)))
+
+
+@register.filter
+def threshold(value: float | None, factor: int = 1) -> str:
+    """A limit that someone set, which is never rounded."""
+    return "–" if value is None else number(value * factor, len(in_full(value * factor).partition(".")[2]))
 
 
 @register.simple_tag

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from evalsite.text.figures import beside
 from grading.graders.interface import Answer, Case
 from grading.graders.scoring import grade
 from suites.spec import FixtureSpec, GraderSpec
@@ -57,4 +58,5 @@ def _try(grader: GraderSpec, fixture: FixtureSpec, case: Case | None) -> tuple[f
     if outcome.passed == (fixture.expect == "pass"):
         return outcome.score, ""
     reason = outcome.details.get("reason", "")
-    return outcome.score, f"it should {fixture.expect}, but scored {outcome.score:.3g}. {reason}".strip()
+    shown = beside(outcome.score, grader.pass_at, digits=3, style="g")
+    return outcome.score, f"it should {fixture.expect}, but scored {shown}. {reason}".strip()

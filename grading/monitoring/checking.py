@@ -6,6 +6,7 @@ from django.db import transaction
 
 from evalsite.errors import Refusal
 from evalsite.jobqueue import Progress, enqueue
+from evalsite.text.figures import beside, in_full
 from grading.judges.running import judge_runs
 from grading.judges.versions import judge_named
 from grading.models.monitoring import Alert, Watch
@@ -96,7 +97,8 @@ def check_run(watch: Watch, run: Run, progress: Progress) -> None:
 def breaches(now: ModelReport, before: ModelReport | None, min_quality: float | None) -> Iterator[str]:
     quality = now.quality.adjusted.value
     if min_quality is not None and (quality is None or settled(quality) < min_quality):
-        yield f"Quality is {'not scored' if quality is None else f'{quality:.2f}'}, and {min_quality:g} is required."
+        found = "not scored" if quality is None else beside(quality, min_quality)
+        yield f"Quality is {found}, and {in_full(min_quality)} is required."
     if now.decision is Outcome.REJECT:
         yield f"The policy rejects it. {now.reason}"
     elif before and list(Outcome).index(now.decision) > list(Outcome).index(before.decision):

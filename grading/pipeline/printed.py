@@ -1,8 +1,11 @@
 """A run's figures laid flat, as the tables that commands print for a person."""
 
+from dataclasses import asdict
 from typing import Any
 
+from evalsite.text.figures import beside, in_full
 from grading.pipeline.results import TOKENS, Results
+from grading.pipeline.scores import GraderResult
 from grading.pipeline.speed import Speed
 from grading.pipeline.status import RunSummary
 from grading.stats.percentiles import Distribution
@@ -22,6 +25,14 @@ def _percentiles(spread: Distribution) -> Row:
     return {"median": spread.median, "p90": spread.p90.value, "p99": spread.p99.value}
 
 
+def _against_requirement(grader: GraderResult) -> Row:
+    rate, required = grader.pass_rate, grader.required_rate
+    if rate.value is None or required is None:
+        return pick(grader, "pass_rate", "required_rate")
+    shown = beside(rate.value, required, digits=4, style="g")
+    return {"pass_rate": asdict(rate) | {"value": shown}, "required_rate": in_full(required)}
+
+
 def _given(sections: Row) -> Row:
     return {name: value for name, value in sections.items() if value not in (None, [])}
 
@@ -35,7 +46,7 @@ def printed_results(results: Results) -> Row:
             **pick(results.run, "reasons", "warnings"),
             "outputs": [results.statuses | pick(results, "retried", "failed_calls", "estimated_outputs")],
             "hard requirements": [
-                pick(one, "name", "pass_rate", "required_rate", "met", *counts)
+                pick(one, "name") | _against_requirement(one) | pick(one, "met", *counts)
                 for one in results.graders
                 if one.hard
             ],

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from evalsite.text.figures import beside
 from grading.policy.bands import settled
 from grading.policy.spec import FlagLimits
 
@@ -42,20 +43,28 @@ def raised_flags(
         and settled(quality) < limits.tune_quality_below
         and settled(efficiency) >= limits.tune_efficiency_from
     ):
-        found["tune"] = f"Quality is {quality:.2f} while efficiency is {efficiency:.2f}."
+        found["tune"] = (
+            f"Quality is {beside(quality, limits.tune_quality_below)} "
+            f"while efficiency is {beside(efficiency, limits.tune_efficiency_from)}."
+        )
     if slow_percent is not None and settled(slow_percent) > limits.slow_calls_percent:
-        found["scale"] = f"{slow_percent:.3g}% of calls took over {limits.slow_call_ms:,.0f} ms."
+        shown = _percent(slow_percent, limits.slow_calls_percent)
+        found["scale"] = f"{shown} of calls took over {limits.slow_call_ms:,.0f} ms."
     if (
         low_multiplier_percent is not None
         and settled(low_multiplier_percent) > limits.low_multipliers_percent
     ):
-        found["budget"] = (
-            f"{low_multiplier_percent:.3g}% of outputs have a multiplier below {limits.low_multiplier:g}."
-        )
+        shown = _percent(low_multiplier_percent, limits.low_multipliers_percent)
+        found["budget"] = f"{shown} of outputs have a multiplier below {limits.low_multiplier:g}."
     if adversarial_band is not None and adversarial_band < limits.adversarial_band_below:
         found["adversarial"] = (
             f"Quality drops so far on adversarial cases that it is in band {adversarial_band} of 5."
         )
     if success_percent is not None and settled(success_percent) < limits.success_percent_below:
-        found["reliability"] = f"{success_percent:.3g}% of calls gave a valid answer within budget."
+        shown = _percent(success_percent, limits.success_percent_below)
+        found["reliability"] = f"{shown} of calls gave a valid answer within budget."
     return tuple(Flag(name, finding) for name, finding in found.items())
+
+
+def _percent(value: float, limit: float) -> str:
+    return beside(value, limit, digits=3, style="g") + "%"

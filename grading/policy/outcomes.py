@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from enum import StrEnum
 
+from evalsite.text.figures import beside, in_full
 from grading.policy.bands import settled
 from grading.policy.spec import PolicySpec, Thresholds, Weights
 
@@ -33,9 +34,8 @@ class Requirement:
     @property
     def shortfall(self) -> str:
         """For one that is missed: the value, with as few digits as keep it below the threshold."""
-        spellings = (f"{settled(self.value or 0):.{digits}g}" for digits in range(3, 18))
-        shown = next(text for text in spellings if float(text) < self.threshold)
-        return f"{shown}{self.unit} against {self.threshold:g}{self.unit}"
+        shown = beside(self.value or 0, self.threshold, digits=3, style="g")
+        return f"{shown}{self.unit} against {in_full(self.threshold)}{self.unit}"
 
 
 @dataclass(frozen=True)
@@ -105,10 +105,11 @@ def _rule(
     if interval is None:
         return Outcome.REVIEW, "Too few cases are scored to give quality an interval."
     low, high = interval
-    crossed = [f"{edge:g}" for edge in sorted({thresholds.reject, thresholds.adopt}) if low < edge <= high]
+    edges = sorted({thresholds.reject, thresholds.adopt})
+    crossed = [f"{edge:g}" for edge in edges if low < edge <= high]
     if crossed:
         return Outcome.REVIEW, (
-            f"Quality's interval carries the composite from {low:.2f} to {high:.2f}, across "
+            f"Quality's interval carries the composite from {beside(low, *edges)} to {beside(high, *edges)}, across "
             f"{' and '.join(crossed)}. More scored cases would narrow it."
         )
     side = _side(thresholds, value)

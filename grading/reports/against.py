@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from evalsite.text.figures import beside
 from grading.models.samples import Sample
 from grading.pipeline.code_grades import cases_graded_apart
 from grading.policy.spec import PolicySpec
@@ -12,6 +13,7 @@ from grading.reports.results import ModelReport
 from grading.reports.selection import Scope, Selection, Source, rubric_sample_named, rubric_samples
 from grading.stats.differences import Difference
 from grading.stats.estimate import Estimate
+from grading.stats.multiple_tests import SIGNIFICANCE
 from runner.models.runs import Run
 
 
@@ -28,7 +30,7 @@ class Change:
         gap = self.difference.estimate
         if self.obstacle or p_value is None:
             return f"It cannot be compared with run {self.baseline}: {self.obstacle}."
-        chance = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+        chance = "p < 0.001" if p_value < 0.001 else f"p = {beside(p_value, SIGNIFICANCE, digits=3)}"
         cases = "cases" if self.same_cases else "cases that the two suite versions share"
         return (
             f"Quality moved by {gap.value:+z.2f} (95% interval {gap.low:+z.2f} to {gap.high:+z.2f}, {chance}) "

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from evalsite.errors import NotFound, Refusal
 from evalsite.models.projects import Project
 from evalsite.names import is_id
+from evalsite.text.figures import beside, in_full
 from grading.models.policies import PolicyVersion
 from grading.policy.bands import settled
 from grading.policy.outcomes import Outcome
@@ -133,10 +134,10 @@ def threshold_checks(model: ModelReport, limits: Limits) -> Iterator[Check]:
     ]
     for name, value, floor, unit in floors:
         if floor is not None:
-            found = "Not measured" if value is None else f"{value:.6g}{unit}"
+            found = "Not measured" if value is None else beside(value, floor, digits=6, style="g") + unit
             passed = value is not None and settled(value) >= floor
             yield replace(
-                check, check=name, passed=passed, detail=f"{found}, and {floor:g}{unit} is required."
+                check, check=name, passed=passed, detail=f"{found}, and {in_full(floor)}{unit} is required."
             )
     if limits.require:
         passed = list(Outcome).index(model.decision) <= list(Outcome).index(Outcome(limits.require))

@@ -41,6 +41,7 @@ class Climb:
     summary: str
     rule: str
     rungs: list[Rung]
+    pass_mark: float
 
 
 def first_cases(version: SuiteVersion) -> list[int] | None:
@@ -80,6 +81,7 @@ def climb(run: Run) -> Climb | None:
         summary,
         rule_in_words(staircase),
         rungs,
+        staircase.pass_rate,
     )
 
 

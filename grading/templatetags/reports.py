@@ -1,5 +1,6 @@
 """Charts, links and figures that a report's templates share between pages and the exported file."""
 
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlencode
 
@@ -9,9 +10,11 @@ from django.utils.html import format_html
 
 from evalsite.charts.serving import embedded_chart, fetched_chart
 from evalsite.templatetags.ui import with_interval
+from evalsite.text.figures import beside, digits_beside
 from grading.reports.explaining import money
 from grading.reports.recommending import listed
 from grading.stats.estimate import Estimate
+from grading.stats.multiple_tests import SIGNIFICANCE
 
 register = template.Library()
 register.filter("listed", listed)
@@ -42,14 +45,17 @@ def outcome(value: str) -> str:
 
 
 @register.filter
-def figure(value: float | None) -> str:
-    """A measure on any scale, to about three significant digits."""
+def figure(value: float | None, thresholds: float | Sequence[float] = ()) -> str:
+    """A measure on any scale, to about three significant digits, or as many as tell it from the thresholds."""
     if value is None:
         return "–"
+    edges = list(thresholds) if isinstance(thresholds, Sequence) else [thresholds]
     if 99.9 < value < 100:
-        return "99.9"
+        if not edges:
+            return "99.9"
+        edges.append(100)
     digits = 0 if abs(value) >= 100 or value == round(value) else 1 if abs(value) >= 10 else 2
-    return f"{value:z,.{digits}f}".replace("-", "−")
+    return f"{value:z,.{digits_beside(value, edges, digits)}f}".replace("-", "−")
 
 
 def _steady(estimate: Estimate) -> Estimate:
@@ -58,8 +64,8 @@ def _steady(estimate: Estimate) -> Estimate:
 
 
 @register.filter
-def estimate_figure(estimate: Estimate) -> Any:
-    return with_interval(_steady(estimate), figure)
+def estimate_figure(estimate: Estimate, thresholds: Sequence[float] = ()) -> Any:
+    return with_interval(_steady(estimate), lambda value: figure(value, thresholds))
 
 
 @register.filter
@@ -85,4 +91,4 @@ def amount(value: float | None) -> str:
 
 @register.filter
 def p_value(p: float | None) -> str:
-    return "–" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+    return "–" if p is None else "<0.001" if p < 0.001 else beside(p, SIGNIFICANCE, digits=3)

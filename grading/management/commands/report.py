@@ -18,6 +18,7 @@ from evalsite.commands import (
     project_named,
 )
 from evalsite.errors import Refusal
+from evalsite.text.figures import beside
 from grading.merging.model_scores import report_scores
 from grading.monitoring.trends import RUNS_SHOWN, recent_trends
 from grading.policy.versions import policy_named
@@ -82,9 +83,10 @@ class Command(EvalsiteCommand):
         as_json: JsonOption = False,
     ) -> None:
         """What the policy says of each model: adopt, review, reject or insufficient evidence."""
-        found = decisions_in(
-            report_for(project, scope_of(suite, version, queue, judge, model, run, scores), policy).report
-        )
+        report = report_for(
+            project, scope_of(suite, version, queue, judge, model, run, scores), policy
+        ).report
+        found = decisions_in(report)
         for warning in found.warnings:
             self.warn(warning)
         if as_json:
@@ -92,8 +94,10 @@ class Command(EvalsiteCommand):
             return
         columns = ("model", "decision", "efficiency", "reliability", "coverage", "sources", "flags")
         voted = any(row.win_rate.value is not None for row in found.models)
+        edges = report.policy.thresholds.reject, report.policy.thresholds.adopt
         rows = [
-            {"model": row.model, "quality": row.quality_estimate, "composite": row.composite}
+            {"model": row.model, "quality": row.quality_estimate}
+            | {"composite": row.composite and beside(row.composite, *edges, digits=4, style="g")}
             | {name: getattr(row, name) for name in columns}
             | ({"win_rate": row.win_rate} if voted else {})
             for row in found.models

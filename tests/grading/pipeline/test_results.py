@@ -2,9 +2,11 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from django.urls import reverse
 
 from grading.pipeline.comparing import Pairing
 from grading.pipeline.outputs import OutputFilter, outputs_in
+from grading.pipeline.printed import printed_results
 from grading.pipeline.results import results_of
 from grading.pipeline.speed import active_seconds, decode_rates, speed_of
 from grading.policy.versions import policy_named
@@ -56,6 +58,18 @@ def test_hard_requirements_and_graders_for_some_cases(project, suite, server):
 
     assert keys(grade="failed") == keys(q="no IDEA") == ["c0"]
     assert keys(grader="early", grade="passed") == keys(tag="part=early", grade="passed") == ["c1"]
+
+
+def test_a_run_shows_a_missed_requirement_below_its_threshold(project, suite, server, client_for, engineer):
+    server.script = lambda asked: knows(asked) if number(asked) else "No idea."
+    run = run_of(
+        suite(3, graders=[CORRECT | {"hard": True, "required_rate": 0.6667}]), server.candidate(project)
+    )
+    page = client_for(engineer).get(reverse("run", args=[project, run.pk])).text
+    assert "<b>66.667%</b>" in page
+    assert '66.67% <span class="badge bad">missed' in page
+    [row] = printed_results(results_of(run))["hard requirements"]
+    assert (row["pass_rate"]["value"], row["required_rate"], row["met"]) == ("0.66667", "0.6667", False)
 
 
 def test_only_measured_tokens_are_penalised(project):
