@@ -79,7 +79,8 @@ def check_run(watch: Watch, run: Run, progress: Progress) -> None:
             )
         now = scored_alone(run, policy, scope)
         before = scored_alone(earlier, policy, scope) if earlier else None
-        drift = _drift(watch, run, earlier, policy, scope) if earlier else ""
+        scored = before is not None and None not in (now.quality.adjusted.low, before.quality.adjusted.low)
+        drift = _drift(watch, run, earlier, policy, scope, scored) if earlier else ""
     except Refusal as refusal:
         alert(Alert.Kind.RUN_FAILED, f"The run could not be checked. {refusal}")
         return
@@ -107,8 +108,12 @@ def breaches(now: ModelReport, before: ModelReport | None, min_quality: float | 
     yield from (f"New flag, {flag.name}: {flag.finding}" for flag in now.flags if flag.name not in known)
 
 
-def _drift(watch: Watch, run: Run, earlier: Run, policy: PolicySpec, scope: Scope) -> str:
-    """Against the run before, and against the first since the last drift, which shows a slow slide."""
+def _drift(watch: Watch, run: Run, earlier: Run, policy: PolicySpec, scope: Scope, scored: bool) -> str:
+    """Against the run before, and against the first since the last drift, which shows a slow slide.
+
+    Where both runs are `scored`, silence would be taken for no drift, so what prevents the test is reported.
+    """
+    obstacle = ""
     alike = runs_under(watch).filter(state=Run.State.DONE, valid=True, pilot=False, pk__lt=run.pk)
     last_drift = Alert.objects.filter(kind=Alert.Kind.DRIFT, run__in=alike).order_by("run").last()
     alike = alike.filter(
@@ -119,4 +124,6 @@ def _drift(watch: Watch, run: Run, earlier: Run, policy: PolicySpec, scope: Scop
         change = change_from(baseline, run, policy, scope)
         if (p_value := change.difference.p_value) is not None and p_value < DRIFT_P:
             return change.in_words(p_value)
-    return ""
+        if change.obstacle and scored and baseline == earlier and earlier.grader_ids == run.grader_ids:
+            obstacle = f"Drift could not be checked. {change.in_words(None)}"
+    return obstacle

@@ -176,6 +176,15 @@ def test_drift_that_cannot_be_checked_is_not_passed_over(site):
     assert "could not be checked" in Alert.objects.get().text
 
 
+def test_a_new_version_that_shares_no_case_does_not_hide_a_fall(site, project, tmp_path):
+    site.night()
+    graded_suite(project, tmp_path, 20, version="2", each=lambda i: {"prompt": f"Please say {i}"})
+    site.wrong = 10
+    site.night()
+    site.night()
+    assert "they share too few scored cases" in Alert.objects.get(kind="drift").text
+
+
 def test_a_slow_slide_is_caught_once(site):
     for site.wrong in (0, 5, 10, 11):
         site.night()
