@@ -25,6 +25,12 @@ class Bounds(Spec):
     min: int = 0
     max: int | None = None
 
+    @model_validator(mode="after")
+    def _can_hold(self) -> Self:
+        if self.min < 0 or not self.hold(self.min):
+            raise ValueError("a count cannot be negative, nor `min` above `max`")
+        return self
+
     def hold(self, count: int) -> bool:
         return self.min <= count and (self.max is None or count <= self.max)
 

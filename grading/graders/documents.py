@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Callable, Hashable
-from datetime import date
+from datetime import date, time
 from typing import Any
 
 import yaml
@@ -26,6 +26,17 @@ class UniqueKeyLoader(yaml.SafeLoader):
         keys = [key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
         if len(set(keys)) < len(keys):
             raise ValueError("a mapping has the same key twice")
+        self.flatten_mapping(node)
+        # Paths name keys as they are written, but PyYAML reads `on` as true and `404` as a number.
+        node.value = [
+            (
+                yaml.ScalarNode("tag:yaml.org,2002:str", key.value)
+                if isinstance(key, yaml.ScalarNode)
+                else key,
+                value,
+            )
+            for key, value in node.value
+        ]
         return super().construct_mapping(node, deep)
 
 
@@ -68,8 +79,9 @@ def _grade(text: str, load: Callable[[str], Any], options: DocumentOptions) -> G
     failures = [f"{path} is missing." for path in options.required_keys if not _has(document, path)]
     for path, expected in options.values.items():
         found = value_at(document, path.split("."))
-        if isinstance(found, date):
-            found = found.isoformat()
+        expected, found = (
+            one.isoformat() if isinstance(one, date | time) else one for one in (expected, found)
+        )
         if not _has(document, path) or not Comparison().same(expected, found):
             failures.append(f"{path} is not {expected!r}.")
     return verdict(not failures, " ".join(failures))

@@ -1,9 +1,9 @@
 """Graders that look for text: exact, contains, regex and ordered_parts."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
 import regex
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from grading.graders.interface import Answer, Case, Grade, expected_texts, share, verdict
 from grading.graders.reading.fences import fenced_blocks
@@ -27,6 +27,12 @@ class ExactOptions(Spec):
     ignore_case: bool = True
     strict: bool = False
     extract: str | None = None
+
+    @model_validator(mode="after")
+    def _one_reading(self) -> Self:
+        if self.strict and self.extract is not None:
+            raise ValueError("`strict` compares the whole output, so it cannot go with `extract`")
+        return self
 
 
 def exact(case: Case, answer: Answer, options: ExactOptions) -> Grade:

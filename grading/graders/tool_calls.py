@@ -35,6 +35,8 @@ class ToolCallOptions(Spec):
     def _one_form(self) -> Self:
         if (self.name is None) == (self.calls is None):
             raise ValueError("give either `name` or `calls`")
+        if self.calls and (self.arguments or self.accept):
+            raise ValueError("with `calls`, give `arguments` and `accept` inside each call")
         if not self.ordered and len(self.calls or ()) > MOST_UNORDERED_CALLS:
             raise ValueError(f"at most {MOST_UNORDERED_CALLS} calls can be matched in any order")
         return self

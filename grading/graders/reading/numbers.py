@@ -1,6 +1,7 @@
 """The number that an answer ends on. Values are fractions, so tolerances suffer no rounding."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -8,11 +9,13 @@ from grading.graders.reading.prose import denied, first_clause, only_bold, state
 
 NUMBER = re.compile(
     r"(?<![A-Za-z\d_.^])(?P<sign>(?<![)%])-)?[$€£¥]?"
+    r"(?:(?P<whole>\d{1,100}) (?=\d{1,3}/[1-9]\d{0,2}(?![\d/])))?"
     r"(?P<digits>(?:\d{1,3}(?:,\d{3}){1,20}(?!\d)|\d{1,100}(?!\d))(?:\.\d{1,100})?|\.\d{1,100})"
     r"(?:(?:[eE]| ?(?:×|x|\*|\\times) ?10\^\{?)(?P<exponent>[-+]?\d{1,3})\}?)?"
-    r"(?:/(?P<denominator>[1-9]\d{0,30}))?(?: (?P<scale>thousand|million|billion|trillion)\b)?"
+    r"(?:/(?P<denominator>[1-9]\d{0,30}(?:\.\d{1,30})?))?"
+    r"(?: (?P<scale>(?ai:thousand|million|billion|trillion))\b)?"
 )
-SCALES = {None: 1, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+SCALES = {"": 1, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 WORDS = (  # noqa: SIM905
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
     "sixteen seventeen eighteen nineteen twenty"
@@ -23,6 +26,11 @@ NUMBER_WORD = re.compile(
     re.IGNORECASE,
 )
 LATEX_FRACTION = re.compile(r"\\[dt]?frac\{(-?\d+)\}\{(\d+)\}")
+FRACTION_SIGN = re.compile("[¼-¾⅐-⅞]")
+DASH_AS_MINUS = re.compile(r"(?:^|(?<=[:=({*$])|(?<=[^\d\s%] ))–(?=[$€£¥]?\.?\d)", re.MULTILINE)
+# A power, root or multiple of pi, whose value is none of the numbers written in it.
+SYMBOL_BEFORE = re.compile(r"(?:(?:sqrt|√)(?:\[\d\])? ?[{(]?|\^[{(]?-?|(?:\\pi|π)(?: ?/ ?|\}\{))\Z")
+SYMBOL_AFTER = re.compile(r"\^(?!\{?\\circ)|[²³]| ?(?:\\sqrt|sqrt\b|√|\\pi\b|π)")
 SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n")
 HEDGE = re.compile(r"\W*(?:\w+,? )?\(?or(?: (?:maybe|perhaps|possibly))?\W*|\s*[-–]\s*")
 UNFINISHED = re.compile(r"[(^]|[xyz]\b| ?[-+*×÷/] ?[\d(]")
@@ -39,6 +47,10 @@ class Number:
 def plain(text: str, decimal_comma: bool) -> str:
     """With one spelling of signs, separators and fractions."""
     text = text.replace("−", "-").replace("{,}", ",").replace("\\$", "$")
+    text = DASH_AS_MINUS.sub("-", text.replace(",\\!", ","))
+    # In a mixed number, a space keeps the whole part from running into the numerator.
+    text = re.sub(r"(?<=\d)(?=\\[dt]?frac|[¼-¾⅐-⅞])", " ", text)
+    text = FRACTION_SIGN.sub(lambda sign: unicodedata.normalize("NFKC", sign[0]).replace("\u2044", "/"), text)
     text = re.sub(r"(?<=\d)(?:[\u00a0\u202f\u2009]|\\,)(?=\d{3})", "", LATEX_FRACTION.sub(r"\1/\2", text))
     if decimal_comma:
         return re.sub(r"(?<=\d)[.,](?=\d)", lambda mark: "," if mark[0] == "." else ".", text)
@@ -49,15 +61,21 @@ def numbers_in(text: str) -> list[Number]:
     found = []
     for match in NUMBER.finditer(text):
         value = Fraction(match["digits"].replace(",", "")) * Fraction(10) ** int(match["exponent"] or 0)
-        value *= Fraction(SCALES[match["scale"]], int(match["denominator"] or 1))
+        value = int(match["whole"] or 0) + value / Fraction(match["denominator"] or 1)
+        value *= SCALES[(match["scale"] or "").lower()]
         found.append(Number(-value if match["sign"] else value, *match.span()))
     return found
+
+
+def is_symbolic(text: str, number: Number) -> bool:
+    before = text[max(0, number.start - 12) : number.start]
+    return bool(SYMBOL_BEFORE.search(before) or SYMBOL_AFTER.match(text, number.end))
 
 
 def final_number(text: str, question: str, pattern: str | None, decimal_comma: bool) -> Fraction | None:
     """The stated answer's number, else the one in bold, else that of the last sentence to have one.
 
-    None where there is no number, or where the answer offers two.
+    None where there is no number, where it is part of a power or root, or where the answer offers two.
     """
     text = plain(text, decimal_comma)
     given = {number.value for number in numbers_in(plain(question, decimal_comma))}
@@ -94,6 +112,8 @@ def _result(sentence: str, given: set[Fraction], *, first: bool) -> Fraction | N
     if not candidates:
         return None
     chosen = candidates[0 if first else -1]
+    if is_symbolic(sentence, chosen):
+        return None
     for other in numbers:
         between = sentence[min(chosen.end, other.end) : max(chosen.start, other.start)]
         is_range = between == " and " and "between" in sentence.lower()

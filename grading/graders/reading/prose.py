@@ -11,7 +11,9 @@ STATEMENTS = (
     re.compile(r"<answer>\s*+([^<]*?)\s*</answer>", re.IGNORECASE),
     re.compile(r"^#### *([-$\d][\d,./]*) *$", re.MULTILINE),
     re.compile(
-        r"\banswer[*_]*+ ?(?:[:：=]|(?:is|would be|should be|must be)\b:?)"
+        # "I hope this answer is helpful" and "the answer is based on" only talk about the answer.
+        r"\b(?!(?<=\bthis )answer is\b|answer is based on\b)"
+        r"answer[*_]*+ ?(?:[:：=]|(?:is|would be|should be|must be)\b:?)"
         r"(?:\*\*(?=\s))?\s*+(?:```\w*\n)?(.+)",
         re.IGNORECASE,
     ),

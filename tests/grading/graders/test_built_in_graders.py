@@ -1,6 +1,7 @@
 """Each grader on answers as models write them, and on near misses."""
 
 import sys
+from datetime import date
 
 import pytest
 from hypothesis import given, settings
@@ -376,3 +377,60 @@ def test_no_answer_makes_a_grader_error(text):
         outcome("tool_call", text, name="a"),
     ]
     assert [result.error for result in results if result.score is None] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("It takes 2 1/2 hours.", "2.5"),
+        (r"\boxed{-2\frac{1}{2}}", "-2.5"),
+        ("Answer: 2½", "2.5"),
+        ("About ¾ of it.", "0.75"),
+        ("Answer: 1/2.5", "0.4"),
+        ("Answer: –5", "-5"),
+        ("It falls to –5 degrees.", "-5"),
+        ("Answer: 5 Million", "5000000"),
+        (r"\boxed{1,\!000}", "1000"),
+        (r"\boxed{90^\circ}", "90"),
+        ("Answer: 12 m^2", "12"),
+        ("Answer: 2^10 = 1024", "1024"),
+        (r"\boxed{2\sqrt{3}}", None),
+        (r"\boxed{\sqrt{2}}", None),
+        (r"\boxed{3\pi}", None),
+        ("It is 2^{10}.", None),
+        ("Answer: 2^10", None),
+        ("Answer: 5–7", None),
+    ],
+)
+def test_a_number_is_read_whole_or_not_at_all(text, found):
+    assert outcome("numeric", text, "1").details.get("found") == found
+
+
+@pytest.mark.parametrize("closing", ["I hope this answer is helpful.", "The answer is based on 3 sources."])
+@pytest.mark.parametrize(("kind", "answer"), [("exact", "Paris"), ("numeric", "42")])
+def test_a_closing_remark_does_not_replace_the_answer(kind, answer, closing):
+    assert outcome(kind, f"Answer: {answer}\n\n{closing}", answer).score == 1
+
+
+def test_a_document_is_read_as_it_is_written():
+    text = "base: &base\n  404: gone\non:\n  <<: *base\n"
+    assert outcome("yaml", text, required_keys=["on"], values={"on.404": "gone"}).score == 1
+    values = {"day": date(2024, 1, 2), "at": "07:32:00"}
+    assert outcome("toml", "day = 2024-01-02\nat = 07:32:00", values=values).score == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "problem"),
+    [
+        ("exact", {"strict": True, "extract": "Answer: (.+)"}, "cannot go with `extract`"),
+        ("constraints", {"words": {"min": 5, "max": 2}}, "`min` above `max`"),
+        ("constraints", {"lines": -1}, "cannot be negative"),
+        ("tool_call", {"calls": [{"name": "f"}], "arguments": {"x": 2}}, "inside each call"),
+        ("numeric", {"expected": r"\sqrt{2}"}, "must hold one number"),
+    ],
+)
+def test_options_that_could_not_be_honoured_are_a_grader_error(kind, options, problem):
+    case = Case(case_id="c", prompt="What is it?", reference="2")
+    result = grade(GraderSpec(name="g", type=kind, options=options), case, Answer("2"))
+    assert result.score is None
+    assert problem in result.error
