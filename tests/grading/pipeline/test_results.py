@@ -2,9 +2,11 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from django.urls import reverse
 
 from grading.pipeline.comparing import Pairing
 from grading.pipeline.outputs import OutputFilter, outputs_in
+from grading.pipeline.printed import printed_results
 from grading.pipeline.results import results_of
 from grading.pipeline.speed import active_seconds, decode_rates, speed_of
 from grading.policy.versions import policy_named
@@ -58,6 +60,18 @@ def test_hard_requirements_and_graders_for_some_cases(project, suite, server):
     assert keys(grader="early", grade="passed") == keys(tag="part=early", grade="passed") == ["c1"]
 
 
+def test_a_run_shows_a_missed_requirement_below_its_threshold(project, suite, server, client_for, engineer):
+    server.script = lambda asked: knows(asked) if number(asked) else "No idea."
+    run = run_of(
+        suite(3, graders=[CORRECT | {"hard": True, "required_rate": 0.6667}]), server.candidate(project)
+    )
+    page = client_for(engineer).get(reverse("run", args=[project, run.pk])).text
+    assert "<b>66.667%</b>" in page
+    assert '66.67% <span class="badge bad">missed' in page
+    [row] = printed_results(results_of(run))["hard requirements"]
+    assert (row["pass_rate"]["value"], row["required_rate"], row["met"]) == ("0.66667", "0.6667", False)
+
+
 def test_only_measured_tokens_are_penalised(project):
     version = frozen_suite(project, cases=3, tags={"dimension": "chat"})
     run = imported_run(
@@ -65,6 +79,21 @@ def test_only_measured_tokens_are_penalised(project):
     )
     [chat] = results_of(run).budgets
     assert (chat.outputs, chat.multiplier.value, chat.overrun_rate.value) == (2, pytest.approx(0.9625), 0.5)
+
+
+@pytest.mark.parametrize(
+    ("completion", "usage", "factor"), [(2460, True, 0.925), (1900, True, 1), (2460, False, None)]
+)
+def test_a_measured_total_is_held_to_the_budget_but_its_estimated_split_is_not(
+    project, suite, server, completion, usage, factor
+):
+    counts = {"prompt_tokens": 100, "reasoning_tokens": 0, "final_tokens": completion}
+    server.script = lambda asked: Say(knows(asked), reasoning="Hm. " * 3000, usage=usage, **counts)
+    version = suite(2, each=lambda i: {"tags": {"dimension": "chat"}})
+    results = results_of(run_of(version, server.candidate(project)))
+    assert (results.estimated_outputs, results.budgets[0].multiplier.value) == (2, pytest.approx(factor))
+    [model] = live_report(project, Scope(version.suite.name), policy_named(project, "")).report.models
+    assert model.quality.adjusted.value == pytest.approx(5 * (factor or 1))
 
 
 def test_two_runs_are_compared_case_by_case(project, suite, server):
