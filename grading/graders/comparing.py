@@ -38,6 +38,12 @@ class Comparison:
     def _same_items(self, expected: list[Any], found: list[Any]) -> bool:
         if self.ordered:
             return all(map(self.same, expected, found))
+        if self.abs_tol and expected:
+            from scipy.sparse import csgraph, csr_array  # Slow to load, and seldom needed.
+
+            # One value can lie near several, so taking the first that fits may strand another.
+            fits = csr_array([[self.same(item, other) for other in found] for item in expected])
+            return bool((csgraph.maximum_bipartite_matching(fits) >= 0).all())
         left = list(found)
         for item in expected:
             index = next((index for index, other in enumerate(left) if self.same(item, other)), None)

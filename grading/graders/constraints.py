@@ -16,7 +16,8 @@ BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+(?=\S)")
 RULE = re.compile(r"\s*([-*_])(?: ?\1){2,}\s*")
 WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|[^\s—\p{Han}\p{Hiragana}\p{Katakana}]+")
 SENTENCE_END = regex.compile(
-    r"""(?<!\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e|[A-Z]\.[A-Z]))[.!?…]++["'”’)*]*+\s++(?!\p{Ll})|[。！？]+"""
+    r"(?<!\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e|[A-Z]\. ?[A-Z]))(?!(?<=\b[A-Z])\. [A-Z]\.)"
+    r"""[.!?…]++["'”’)*]*+\s++(?!\p{Ll})|[。！？]+"""
 )
 LOWER_CASE_SENTENCE_END = regex.compile(SENTENCE_END.pattern.replace(r"(?!\p{Ll})", ""), regex.IGNORECASE)
 
@@ -144,10 +145,12 @@ def _wording(text: str, options: ConstraintsOptions) -> Iterator[tuple[bool, str
         held = all(regex.fullmatch(pattern, line.strip(), timeout=PATTERN_SECONDS) for line in lines_of(text))
         yield held, f"Not every line matches {pattern}."
     if start := options.starts_with:
-        held = any(form.startswith(normal(start)) for form in (flat, flat.lstrip('*#"“ ')))
+        forms = (flat, flat.lstrip('*#"“ '))
+        held = any(at == 0 for form in forms for at, _ in occurrences(start, form, ignore_case=False))
         yield held, f"It must start with “{start}”."
     if end := options.ends_with:
-        held = any(form.endswith(normal(end)) for form in (flat, flat.rstrip('*"”')))
+        forms = (flat, flat.rstrip('*"”'))
+        held = any(at == len(form) for form in forms for _, at in occurrences(end, form, ignore_case=False))
         yield held, f"It must end with “{end}”."
     if options.letter_case:
         held = text.islower() if options.letter_case == "lower" else text.isupper()

@@ -11,6 +11,7 @@ from suites.spec import CaseSpec as Case
 
 __all__ = ["Answer", "Case", "Grade", "ToolCall"]
 
+ARGUMENT_KEYS = ("arguments", "parameters", "input", "args")
 LEADING_THOUGHTS = re.compile(r"\A\s*<(think|thinking)>.*?(?:</\1>|\Z)\s*", re.DOTALL)
 
 
@@ -24,8 +25,7 @@ class ToolCall:
     def of(cls, call: Mapping[str, Any]) -> Self:
         """From an OpenAI tool call, or from a plain {name, arguments}."""
         function = call["function"] if isinstance(call.get("function"), Mapping) else call
-        keys = ("arguments", "parameters", "input", "args")
-        arguments: Any = next((function[key] for key in keys if function.get(key) is not None), {})
+        arguments: Any = next((function[key] for key in ARGUMENT_KEYS if function.get(key) is not None), {})
         if isinstance(arguments, str):
             with suppress(ValueError, RecursionError):
                 arguments = json.loads(arguments or "{}")

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from grading.graders.comparing import Comparison
-from grading.graders.interface import Answer, Case, Grade, ToolCall, verdict
+from grading.graders.interface import ARGUMENT_KEYS, Answer, Case, Grade, ToolCall, verdict
 from grading.graders.reading.json_values import NoJson, json_texts, parse
 from suites.spec import Spec
 
@@ -46,7 +46,8 @@ def tool_call(case: Case, answer: Answer, options: ToolCallOptions) -> Grade:
     expected = options.calls or []
     if options.name is not None:
         expected = [ExpectedCall(name=options.name, arguments=options.arguments, accept=options.accept)]
-    calls = list(answer.tool_calls) or (_written_calls(answer.text) if options.from_text else [])
+    known = {call.name for call in expected} | {ToolCall.of(tool).name for tool in case.tools}
+    calls = list(answer.tool_calls) or (_written_calls(answer.text, known) if options.from_text else [])
     details = {"called": [call.name for call in calls], "from_text": bool(calls and not answer.tool_calls)}
     if not calls and not answer.text.strip():
         return verdict(False, "The answer is empty.", **details)
@@ -66,17 +67,20 @@ def tool_call(case: Case, answer: Answer, options: ToolCallOptions) -> Grade:
     return verdict(not failures, " ".join(failures), **details)
 
 
-def _written_calls(text: str) -> list[ToolCall]:
+def _written_calls(text: str, known: set[str]) -> list[ToolCall]:
     """Calls that a model wrote out as JSON, as it must where its server has no tool support."""
     values: list[Any] = []
     for candidate in json_texts(text):
         with suppress(NoJson):
             value = parse(candidate)
             values += value if isinstance(value, list) else [value]
-    calls = [
-        ToolCall.of({"name": value.get("tool", "")} | value) for value in values if isinstance(value, dict)
-    ]
-    return [call for call in calls if call.name]
+    calls = []
+    for value in (value for value in values if isinstance(value, dict)):
+        call = ToolCall.of({"name": value.get("tool", "")} | value)
+        # A record such as {"name": "Ada", "age": 36} is an answer, and no call.
+        if call.name and (call.name in known or value.keys() & {"tool", "function", *ARGUMENT_KEYS}):
+            calls.append(call)
+    return calls
 
 
 def _fault(expected: ExpectedCall, call: ToolCall, options: ToolCallOptions) -> str:

@@ -12,10 +12,10 @@ NUMBER = re.compile(
     r"(?:(?P<whole>\d{1,100}) (?=\d{1,3}/[1-9]\d{0,2}(?![\d/])))?"
     r"(?P<digits>(?:\d{1,3}(?:,\d{3}){1,20}(?!\d)|\d{1,100}(?!\d))(?:\.\d{1,100})?|\.\d{1,100})"
     r"(?:(?:[eE]| ?(?:×|x|\*|\\times) ?10\^\{?)(?P<exponent>[-+]?\d{1,3})\}?)?"
-    r"(?:/(?P<denominator>[1-9]\d{0,30}(?:\.\d{1,30})?))?"
-    r"(?: (?P<scale>(?ai:thousand|million|billion|trillion))\b)?"
+    r"(?:(?:/| / )(?P<denominator>[1-9]\d{0,30}(?:\.\d{1,30})?))?"
+    r"(?:(?P<scale> (?ai:thousand|million|billion|trillion)|k)\b)?"
 )
-SCALES = {"": 1, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+SCALES = {"": 1, "k": 10**3, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 WORDS = (  # noqa: SIM905
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
     "sixteen seventeen eighteen nineteen twenty"
@@ -28,6 +28,9 @@ NUMBER_WORD = re.compile(
 LATEX_FRACTION = re.compile(r"\\[dt]?frac\{(-?\d+)\}\{(\d+)\}")
 FRACTION_SIGN = re.compile("[¼-¾⅐-⅞]")
 DASH_AS_MINUS = re.compile(r"(?:^|(?<=[:=({*$])|(?<=[^\d\s%] ))–(?=[$€£¥]?\.?\d)", re.MULTILINE)
+NEGATIVE = re.compile(r"(?<![\w-])[Nn]egative (?=\.?\d)")
+# Other groups of three, as in "100 200 300", may as well be a list.
+SPACED_THOUSANDS = re.compile(r"(?<![\w.,])(?<!\d )\d{1,3}(?: \d{3}){0,5} 0\d\d(?: \d{3}){0,5}(?!\d)")
 # A power, root or multiple of pi, whose value is none of the numbers written in it.
 SYMBOL_BEFORE = re.compile(r"(?:(?:sqrt|√)(?:\[\d\])? ?[{(]?|\^[{(]?-?|(?:\\pi|π)(?: ?/ ?|\}\{))\Z")
 SYMBOL_AFTER = re.compile(r"\^(?!\{?\\circ)|[²³]| ?(?:\\sqrt|sqrt\b|√|\\pi\b|π)")
@@ -48,6 +51,7 @@ def plain(text: str, decimal_comma: bool) -> str:
     """With one spelling of signs, separators and fractions."""
     text = text.replace("−", "-").replace("{,}", ",").replace("\\$", "$")
     text = DASH_AS_MINUS.sub("-", text.replace(",\\!", ","))
+    text = NEGATIVE.sub("-", SPACED_THOUSANDS.sub(lambda number: number[0].replace(" ", ""), text))
     # In a mixed number, a space keeps the whole part from running into the numerator.
     text = re.sub(r"(?<=\d)(?=\\[dt]?frac|[¼-¾⅐-⅞])", " ", text)
     text = FRACTION_SIGN.sub(lambda sign: unicodedata.normalize("NFKC", sign[0]).replace("\u2044", "/"), text)
@@ -62,7 +66,7 @@ def numbers_in(text: str) -> list[Number]:
     for match in NUMBER.finditer(text):
         value = Fraction(match["digits"].replace(",", "")) * Fraction(10) ** int(match["exponent"] or 0)
         value = int(match["whole"] or 0) + value / Fraction(match["denominator"] or 1)
-        value *= SCALES[(match["scale"] or "").lower()]
+        value *= SCALES[(match["scale"] or "").strip().lower()]
         found.append(Number(-value if match["sign"] else value, *match.span()))
     return found
 

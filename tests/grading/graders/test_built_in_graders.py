@@ -389,6 +389,12 @@ def test_no_answer_makes_a_grader_error(text):
         ("Answer: 1/2.5", "0.4"),
         ("Answer: –5", "-5"),
         ("It falls to –5 degrees.", "-5"),
+        ("Answer: 3 / 4", "0.75"),
+        ("Answer: negative 5", "-5"),
+        ("Answer: $5k", "5000"),
+        ("Answer: 5kg", "5"),
+        ("It costs 1 200 000 euros.", "1200000"),
+        ("Answer: 100 200 300", "100"),
         ("Answer: 5 Million", "5000000"),
         (r"\boxed{1,\!000}", "1000"),
         (r"\boxed{90^\circ}", "90"),
@@ -434,3 +440,27 @@ def test_options_that_could_not_be_honoured_are_a_grader_error(kind, options, pr
     result = grade(GraderSpec(name="g", type=kind, options=options), case, Answer("2"))
     assert result.score is None
     assert problem in result.error
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "right", "wrong"),
+    [
+        ("constraints", {"starts_with": "Yes"}, "**Yes**, it is.", "Yesterday it was."),
+        ("constraints", {"ends_with": "end"}, "The end", "The weekend"),
+        ("constraints", {"starts_with": "是"}, "是的", "不是"),
+        ("constraints", {"sentences": 1}, "J. K. Rowling wrote it.", "Take plan B. It works."),
+        ("tool_call", {"calls": []}, '{"name": "Ada", "age": 36}', '{"name": "search", "arguments": {}}'),
+        ("tool_call", {"name": "now"}, '{"name": "now"}', '{"name": "Ada"}'),
+        ("json_schema", {"schema": {"format": "date-time"}}, '"2024-01-02T03:04:05Z"', '"2024-01-02"'),
+        ("json_schema", {"schema": {"format": "uri"}}, '"https://example.org/a"', '"no address"'),
+        (
+            "json_fields",
+            {"expected": {"at": [2, 1]}, "ordered": False, "abs_tol": 1},
+            '{"at": [1, 3]}',
+            '{"at": [3, 3]}',
+        ),
+    ],
+)
+def test_a_near_miss_is_told_from_a_right_answer(kind, options, right, wrong):
+    grader, case = GraderSpec(name="g", type=kind, options=options), Case(case_id="c", prompt="What is it?")
+    assert [grade(grader, case, Answer(text)).score for text in (right, wrong)] == [1, 0]
