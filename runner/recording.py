@@ -102,6 +102,9 @@ def _output(run: Run, answer: Answer[Seat], status: Status, earlier: list[Json])
         attempts=attempts,
     )
     if reply := answer.reply:
+        if output.tokens_estimated and reply.usage.completion is not None:
+            output.counted_prompt_tokens = reply.usage.prompt
+            output.counted_completion_tokens = reply.usage.completion
         output.text, output.reasoning, output.tool_calls = reply.text, reply.reasoning, list(reply.tool_calls)
         output.finish_reason, output.model_answered = reply.finish_reason, reply.model
     output.length = len(output.text)

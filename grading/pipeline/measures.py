@@ -11,14 +11,16 @@ from evalsite.batching import batched
 from evalsite.names import natural_order
 from grading.models.evaluations import Evaluation, GraderVersion
 from grading.pipeline.code_grades import counterparts
-from grading.stats.arrays import Floats, Ints, Mask
+from grading.stats.arrays import Floats, Mask
 from runner.models.runs import Run
 from runner.selecting import scorable_outputs
 from suites.models.cases import Case
 from suites.spec import CaseSpec, GraderSpec
 
+COUNTED = ("counted_prompt_tokens", "counted_completion_tokens")
 NUMBERS = (
     "latency_ms", "first_token_ms", "waited_ms", "prompt_tokens", "reasoning_tokens", "final_tokens", "cost",
+    *COUNTED,
 )  # fmt: skip
 
 
@@ -30,22 +32,14 @@ def reasoning_counts(run: Run, numbers: Mapping[str, Floats]) -> Floats:
     return np.where(np.isnan(reasoning) & ~np.isnan(numbers["final_tokens"]), 0, reasoning)
 
 
-def measured_tokens(run: Run, ids: Ints, estimated: Mask, numbers: Mapping[str, Floats]) -> Floats:
-    """The counts that a budget may be held against: prompt, reasoning, final and unsplit, a row for each.
-
-    An output that is marked as estimated may still have measured totals, which its last attempt keeps.
-    """
-    counts = np.full((4, len(ids)), np.nan)
-    counts[:3] = np.where(
-        estimated, np.nan, [numbers[f"{part}_tokens"] for part in ("prompt", "reasoning", "final")]
+def measured_tokens(estimated: Mask, numbers: Mapping[str, Floats]) -> Floats:
+    """The counts that a budget may be held against: prompt, reasoning, final and unsplit, a row for each."""
+    none = np.full(len(estimated), np.nan)
+    return np.where(
+        estimated,
+        [numbers["counted_prompt_tokens"], none, none, numbers["counted_completion_tokens"]],
+        [numbers["prompt_tokens"], numbers["reasoning_tokens"], numbers["final_tokens"], none],
     )
-    if places := {int(ids[place]): place for place in np.flatnonzero(estimated)}:
-        for pk, attempts in (
-            run.outputs.filter(tokens_estimated=True).values_list("pk", "attempts").iterator()
-        ):
-            if pk in places and attempts and "completion_tokens" in (last := attempts[-1]):
-                counts[[0, 3], places[pk]] = last.get("prompt_tokens", np.nan), last["completion_tokens"]
-    return counts
 
 
 @dataclass(frozen=True)
@@ -85,10 +79,6 @@ class Measures:
         self.numbers: dict[str, Floats] = {name: np.array(columns[name], dtype=float) for name in NUMBERS}
         self.numbers["reasoning_tokens"] = reasoning_counts(run, self.numbers)
         self.planned = len(self.tags) * run.repeats
-
-    @cached_property
-    def measured_tokens(self) -> Floats:
-        return measured_tokens(self.run, self.ids, self.estimated, self.numbers)
 
     @cached_property
     def grades(self) -> list[Grades]:

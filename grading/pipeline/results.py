@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grading.pipeline.measures import Measures
+from grading.pipeline.measures import Measures, measured_tokens
 from grading.pipeline.scores import (
     GraderResult,
     Share,
@@ -103,7 +103,7 @@ def _amount(measures: Measures, values: Floats) -> Amount:
 
 
 def _budget_result(measures: Measures, dimension: str, budget: Budget, cases: Mask) -> BudgetResult:
-    counts = measures.measured_tokens
+    counts = measured_tokens(measures.estimated, measures.numbers)
     measured = cases[measures.case] & ~np.isnan(counts).all(axis=0)
     name, over = dimension or "no dimension", excess(budget, *counts)
     if not measured.any():

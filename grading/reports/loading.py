@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from grading.models.evaluations import Evaluation, GraderVersion
-from grading.pipeline.measures import measured_tokens, reasoning_counts
+from grading.pipeline.measures import COUNTED, measured_tokens, reasoning_counts
 from grading.reports.code_scores import code_scores
 from grading.reports.facts import Facts, Provenance, RunFacts, RunLabel, code_label, strata_by_tag
 from grading.reports.preferences import preference_in
@@ -120,7 +120,7 @@ def _other_tools(selection: Selection) -> tuple[str, ...]:
 
 
 def _measurements(run: Run, position: Mapping[int, int]) -> RunFacts:
-    columns = ("pk", "case_id", "status", "tokens_estimated", "attempt_count", *NUMBERS)
+    columns = ("pk", "case_id", "status", "tokens_estimated", "attempt_count", *NUMBERS, *COUNTED)
     started = run.outputs.order_by("started_at", "pk").values_list(*columns)
     rows = sorted((*row, place) for place, row in enumerate(started) if row[1] in position)
     column = {name: [row[index] for row in rows] for index, name in enumerate(columns)}
@@ -131,7 +131,8 @@ def _measurements(run: Run, position: Mapping[int, int]) -> RunFacts:
     lost = status == Output.Status.ERROR.value
     numbers = {name: np.where(lost, np.nan, np.array(column[name], dtype=float)) for name in NUMBERS}
     numbers["reasoning_tokens"] = reasoning_counts(run, numbers)
-    ids, estimated = np.array(column["pk"], dtype=np.intp), np.array(column["tokens_estimated"], dtype=bool)
+    counted = {name: np.where(lost, np.nan, np.array(column[name], dtype=float)) for name in COUNTED}
+    estimated = np.array(column["tokens_estimated"], dtype=bool)
     return RunFacts(
         label=RunLabel(
             id=run.pk,
@@ -144,14 +145,14 @@ def _measurements(run: Run, position: Mapping[int, int]) -> RunFacts:
             configuration_id=run.fingerprint if run.origin == Run.Origin.EXECUTED else "",
         ),
         expected_outputs=(len(position) if run.whole_suite else run.plan.count()) * run.repeats,
-        output_ids=ids,
+        output_ids=np.array(column["pk"], dtype=np.intp),
         case=np.array([position[case_id] for case_id in column["case_id"]], dtype=np.intp),
         began=np.array([row[-1] for row in rows], dtype=np.intp),
         status=status,
         answered=status == Output.Status.OK.value,
         harness_failed=lost,
         tokens_estimated=estimated,
-        measured_tokens=measured_tokens(run, ids, estimated, numbers),
+        measured_tokens=measured_tokens(estimated, numbers | counted),
         errored=np.where(np.isnan(attempts), np.nan, (attempts > 1) | failed),
         recovered=~failed,
         cpu_percent=run.cpu_percent,

@@ -58,6 +58,8 @@ class OutputRecord:
     prompt_tokens: int | None = None
     reasoning_tokens: int | None = None
     final_tokens: int | None = None
+    counted_prompt_tokens: int | None = None
+    counted_completion_tokens: int | None = None
     cost: float | None = None
     own_prompt: Sequence[Json] = ()
     """What the tool really sent, where that differs from the case. Raters never see it."""

@@ -38,6 +38,7 @@ OUTPUT = Column(
         "model_response",
     ),
 )
+COUNTED = ("counted_prompt_tokens", "counted_completion_tokens")
 COLUMNS = [
     CASE_ID,
     PROMPT,
@@ -56,7 +57,7 @@ COLUMNS = [
     ATTACHMENTS,
     Column("output_attachments", ("output_attachment",)),
     *map(Column, ("grading_notes", "tools", "run", "reasoning", "tool_calls", "turns", "status", "error")),
-    *map(Column, ("finish_reason", "model_answered", "first_token_ms", "tokens_estimated")),
+    *map(Column, ("finish_reason", "model_answered", "first_token_ms", "tokens_estimated", *COUNTED)),
 ]
 LIKE_A_MODEL = re.compile(
     r"gpt|claude|gemini|gemma|llama|mi[sx]tral|qwen|deepseek|grok|sonnet|opus|haiku|bard|vicuna|baseline"
@@ -131,7 +132,8 @@ OUTPUT_FIELDS: dict[str, Callable[[Row, str], Any]] = {
     **dict.fromkeys(("reasoning", "status", "error", "model_answered"), Row.text),
     **dict.fromkeys(("run", "finish_reason"), Row.name),
     **dict.fromkeys(
-        ("repeat", "prompt_tokens", "reasoning_tokens", "final_tokens"), partial(Row.whole, minimum=0)
+        ("repeat", "prompt_tokens", "reasoning_tokens", "final_tokens", *COUNTED),
+        partial(Row.whole, minimum=0),
     ),
     **dict.fromkeys(("latency_ms", "first_token_ms", "cost"), partial(Row.decimal, minimum=0)),
     "tokens_estimated": lambda row, name: row.text(name).lower() == "true",

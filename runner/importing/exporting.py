@@ -19,7 +19,8 @@ from suites.models.cases import Suite, SuiteVersion
 
 AS_STORED = (
     "repeat", "status", "error", "finish_reason", "model_answered", "latency_ms", "first_token_ms",
-    "prompt_tokens", "reasoning_tokens", "final_tokens", "tokens_estimated", "cost", "reasoning",
+    "prompt_tokens", "reasoning_tokens", "final_tokens", "tokens_estimated", "counted_prompt_tokens",
+    "counted_completion_tokens", "cost", "reasoning",
 )  # fmt: skip
 PLAIN = {
     **{name: name for name in AS_STORED},

@@ -396,6 +396,8 @@ class Migration(migrations.Migration):
                 ("reasoning_tokens", models.PositiveIntegerField(null=True)),
                 ("final_tokens", models.PositiveIntegerField(null=True)),
                 ("tokens_estimated", models.BooleanField(default=False)),
+                ("counted_prompt_tokens", models.PositiveIntegerField(null=True)),
+                ("counted_completion_tokens", models.PositiveIntegerField(null=True)),
                 ("latency_ms", models.FloatField(null=True)),
                 ("first_token_ms", models.FloatField(null=True)),
                 ("cost", models.FloatField(null=True)),

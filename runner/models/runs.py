@@ -139,6 +139,9 @@ class Output(models.Model):
     reasoning_tokens = models.PositiveIntegerField(null=True)
     final_tokens = models.PositiveIntegerField(null=True)
     tokens_estimated = models.BooleanField(default=False)
+    # Where those are estimated: the totals that the server did count, which budgets still apply to.
+    counted_prompt_tokens = models.PositiveIntegerField(null=True)
+    counted_completion_tokens = models.PositiveIntegerField(null=True)
     latency_ms = models.FloatField(null=True)
     first_token_ms = models.FloatField(null=True)
     cost = models.FloatField(null=True)
@@ -172,7 +175,8 @@ class Output(models.Model):
         "run_id", "case_id", "repeat", "status", "length", "prompt_tokens", "reasoning_tokens", "final_tokens",
         "tokens_estimated", "latency_ms", "first_token_ms", "cost", "finish_reason", "model_asked",
         "model_answered", "error", "tool_calls", "attachments", "text", "reasoning", "started_at", "waited_ms",
-        "phase", "max_tokens", "attempt_count", "attempts", "turns", "own_prompt",
+        "phase", "max_tokens", "attempt_count", "attempts", "turns", "own_prompt", "counted_prompt_tokens",
+        "counted_completion_tokens",
     )  # fmt: skip
 
     class Meta:

@@ -128,8 +128,7 @@ class Attempt:
     retry_after: float | None = None
 
     def record(self) -> Json:
-        """The attempt as it is stored beside an output, without the reply but with the server's own counts."""
-        usage = self.reply.usage if self.reply else Usage()
+        """The attempt as it is stored beside an output, without the reply."""
         return {
             "started_at": self.started_at.isoformat(),
             "latency_ms": round(self.latency_ms, 1),
@@ -137,7 +136,6 @@ class Attempt:
             "request_id": self.request_id,
             "fault": self.fault and self.fault.value,
             "error": self.error,
-            **given(prompt_tokens=usage.prompt, completion_tokens=usage.completion),
         }
 
 

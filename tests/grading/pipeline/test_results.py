@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from django.urls import reverse
 
+from annotation.importing.outputs import import_outputs
 from grading.pipeline.comparing import Pairing
 from grading.pipeline.outputs import OutputFilter, outputs_in
 from grading.pipeline.printed import printed_results
@@ -14,6 +15,7 @@ from grading.reports.reporting import live_report
 from grading.reports.selection import Scope
 from grading.stats.means import mean
 from grading.stats.percentiles import distribution
+from runner.models.runs import Run
 from tests.building import frozen_suite, imported_run
 from tests.running import CORRECT, knows, number, run_of
 from tests.scripted_server import Raw, Say
@@ -94,6 +96,18 @@ def test_a_measured_total_is_held_to_the_budget_but_its_estimated_split_is_not(
     assert (results.estimated_outputs, results.budgets[0].multiplier.value) == (2, pytest.approx(factor))
     [model] = live_report(project, Scope(version.suite.name), policy_named(project, "")).report.models
     assert model.quality.adjusted.value == pytest.approx(5 * (factor or 1))
+
+
+def test_a_measured_total_is_still_held_to_the_budget_after_export_and_import(
+    project, suite, server, cli, tmp_path
+):
+    counts = {"prompt_tokens": 100, "reasoning_tokens": 0, "final_tokens": 2460}
+    server.script = lambda asked: Say(knows(asked), reasoning="Hm. " * 3000, **counts)
+    version = suite(2, each=lambda i: {"tags": {"dimension": "chat"}})
+    run_of(version, server.candidate(project))
+    cli("outputs", "export", "--suite", version.suite.name, "--output", tmp_path / "out.jsonl")
+    [copy] = import_outputs(project, tmp_path / "out.jsonl", "copy").runs
+    assert results_of(Run.objects.get(pk=copy.id)).budgets[0].multiplier.value == pytest.approx(0.925)
 
 
 def test_two_runs_are_compared_case_by_case(project, suite, server):
