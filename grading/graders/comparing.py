@@ -36,21 +36,13 @@ class Comparison:
         return normal(text).casefold() if self.ignore_case else text
 
     def _same_items(self, expected: list[Any], found: list[Any]) -> bool:
-        if self.ordered:
+        if self.ordered or not expected:
             return all(map(self.same, expected, found))
-        if self.abs_tol and expected:
-            from scipy.sparse import csgraph, csr_array  # Slow to load, and seldom needed.
+        from scipy.sparse import csgraph, csr_array  # Slow to load, and seldom needed.
 
-            # One value can lie near several, so taking the first that fits may strand another.
-            fits = csr_array([[self.same(item, other) for other in found] for item in expected])
-            return bool((csgraph.maximum_bipartite_matching(fits) >= 0).all())
-        left = list(found)
-        for item in expected:
-            index = next((index for index, other in enumerate(left) if self.same(item, other)), None)
-            if index is None:
-                return False
-            del left[index]
-        return True
+        # Under a tolerance one value can fit several, so taking the first that fits may strand another.
+        fits = csr_array([[self.same(item, other) for other in found] for item in expected])
+        return bool((csgraph.maximum_bipartite_matching(fits) >= 0).all())
 
 
 def leaves(value: dict[str, Any], path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
