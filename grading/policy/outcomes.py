@@ -105,7 +105,7 @@ def _rule(
     if interval is None:
         return Outcome.REVIEW, "Too few cases are scored to give quality an interval."
     low, high = interval
-    edges = sorted({thresholds.reject, thresholds.adopt})
+    edges = thresholds.edges
     crossed = [f"{edge:g}" for edge in edges if low < edge <= high]
     if crossed:
         return Outcome.REVIEW, (

@@ -101,6 +101,11 @@ class Thresholds(Section):
             raise ValueError("reject must not be above adopt")
         return self
 
+    @property
+    def edges(self) -> list[float]:
+        """The composites at which the decision changes, rising."""
+        return sorted({self.reject, self.adopt})
+
 
 class HardRequirements(Section):
     pass_percent: Percent = 100

@@ -106,7 +106,6 @@ def view_context(report: Report, volume: Volume, tag: str | None = None) -> dict
         },
         "bands": [(measure, getattr(report.policy.bands, measure.name)) for measure in MEASURES],
         "edges": report.policy.bands.model_dump(),
-        "composite_edges": (report.policy.thresholds.reject, report.policy.thresholds.adopt),
         "volume": volume,
         "priced": [model for model in report.models if model.cost],
         "months": [

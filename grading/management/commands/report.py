@@ -94,7 +94,7 @@ class Command(EvalsiteCommand):
             return
         columns = ("model", "decision", "efficiency", "reliability", "coverage", "sources", "flags")
         voted = any(row.win_rate.value is not None for row in found.models)
-        edges = report.policy.thresholds.reject, report.policy.thresholds.adopt
+        edges = report.policy.thresholds.edges
         rows = [
             {"model": row.model, "quality": row.quality_estimate}
             | {"composite": row.composite and beside(row.composite, *edges, digits=4, style="g")}
