@@ -1,0 +1,16 @@
+"""Grading one answer, and tables of answers that should pass or fail."""
+
+import pytest
+
+from grading.graders import Answer, Case
+from grading.graders.scoring import grade
+from suites.spec import GraderSpec
+
+
+def outcome(kind, text, reference="", calls=(), prompt="What is it?", **options):
+    case = Case(case_id="c", prompt=prompt, reference=reference)
+    return grade(GraderSpec(name="g", type=kind, options=options), case, Answer.of(text, calls))
+
+
+def table(passing, failing):
+    return pytest.mark.parametrize(("text", "score"), [(t, 1) for t in passing] + [(t, 0) for t in failing])

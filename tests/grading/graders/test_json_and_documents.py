@@ -1,0 +1,82 @@
+from datetime import date
+
+from tests.grading.graders.answering import outcome, table
+
+
+@table(
+    [
+        '{"age": 3}',
+        'Sure! ```json\n{"age": 3}```\nAnything else?',
+        'For {name} I get {"age": 3, "note": "a } b"} [1].',
+        'Draft: {"age": "x"}. Corrected: {"age": 3}',
+    ],
+    [
+        "",
+        '{"age": "3"}',
+        '{"age": 3,}',
+        "{'age': 3}",
+        '{"person": {"age": 3}, "name": "cut of',
+        '{"age": "x", "age": 3}',
+        '{"age": 3, "size": NaN}',
+        "[" * 5000,
+    ],
+)
+def test_json_schema(text, score):
+    schema = {"type": "object", "properties": {"age": {"type": "integer"}}, "required": ["age"]}
+    assert outcome("json_schema", text, schema=schema).score == score
+
+
+def test_json_fields_count_confident_errors_apart_from_nulls():
+    expected = {"a": 1, "b": True, "c": None, "d": "x", "e": {"f": 2, "g": None}, "h": None}
+    found = '{"a": "1", "b": 1, "c": "made up", "d": null, "e": {"f": 2.0, "g": null}}'
+    result = outcome("json_fields", found, expected)
+    assert result.score == 2 / 7
+    assert result.details["counts"] == {
+        "correct": 2,
+        "confident_error": 3,
+        "null": 1,
+        "missing": 1,
+        "extra": 0,
+    }
+
+
+def test_json_fields_options():
+    assert outcome("json_fields", "null", {"a": None}).score == 0
+    assert outcome("json_fields", '{"a": "NYC"}', {"a": "New York"}, accept={"a": ["NYC"]}).score == 1
+    assert outcome("json_fields", '{"a": [2, 1]}', {"a": [1, 2]}, ordered=False).score == 1
+    assert outcome("json_fields", '{"a": 1, "z": 2}', {"a": 1}, allow_extra=False).score == 0.5
+    assert outcome("json_fields", '{"a": 1}', {"a": 1, "b": 2}, fields=["a"]).score == 1
+
+
+@table(
+    [
+        "[db]\nport = 5432",
+        "Here it is:\n```toml\n[db]\nport = 5432\n```",
+        "Here is the file:\n\n[db]\nport = 5432",
+    ],
+    ["", "[db]\nport = '5432'", "[db]\nport: 5432", "[db]\nport = 5432\nport = 5432"],
+)
+def test_toml(text, score):
+    assert outcome("toml", text, values={"db.port": 5432}).score == score
+
+
+@table(
+    ["db:\n  port: 1", "```yml\n- a\n- b\n```", "Here is the file:\n\na: 1\n\nLet me know if it helps!"],
+    [
+        "",
+        "Just a sentence.",
+        "I cannot do that: it is unsafe",
+        "a: 1\n b: 2",
+        "a: 1\na: 2",
+        "a: !!python/name:x",
+    ],
+)
+def test_yaml(text, score):
+    assert outcome("yaml", text).score == score
+
+
+def test_a_document_is_read_as_it_is_written():
+    text = "base: &base\n  404: gone\non:\n  <<: *base\n"
+    assert outcome("yaml", text, required_keys=["on"], values={"on.404": "gone"}).score == 1
+    values = {"day": date(2024, 1, 2), "at": "07:32:00"}
+    assert outcome("toml", "day = 2024-01-02\nat = 07:32:00", values=values).score == 1
