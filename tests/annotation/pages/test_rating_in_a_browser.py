@@ -23,7 +23,11 @@ def page(transactional_db, project, ana, visit):
 
 
 def scores():
-    return [list(rating.scores.values()) for rating in Rating.objects.counted().order_by("pk")]
+    """In the rubric's order, since PostgreSQL reorders the keys of stored JSON."""
+    return [
+        [rating.scores[name] for name in sorted(rating.scores, key=rating.participant.queue.criteria.index)]
+        for rating in Rating.objects.counted().order_by("pk")
+    ]
 
 
 def test_zero_scores_zero_and_a_comment_triggers_no_shortcut(page):
