@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from grading.designs.stop_rule import State, Stop, Tally, ending, ending_in_words, rule_in_words, state_of
-from grading.scores.estimator import Scores
 from grading.scores.run_measures import Measures
+from grading.scores.score_arrays import Scores
 from grading.stats.estimate import Estimate
 from grading.stats.means import pass_rate
 from runner.models.runs import Output, Run

@@ -8,8 +8,9 @@ import numpy as np
 from evalsite.errors import Refusal
 from grading.graders.code_grades import cases_graded_apart, relabelled_cases
 from grading.runs.status import RunSummary, summary_of
-from grading.scores.estimator import Estimator, Scores
+from grading.scores.estimator import Estimator
 from grading.scores.run_measures import Measures
+from grading.scores.score_arrays import Scores
 from grading.scores.stored_grades import unclear_warning
 from grading.stats.arrays import Mask
 from grading.stats.estimate import Estimate

@@ -9,8 +9,9 @@ import numpy as np
 from grading.policy.outcomes import straddles
 from grading.policy.spec import HardRequirements
 from grading.scores.class_scores import Classes, class_scores
-from grading.scores.estimator import Estimator, Result, Scores
+from grading.scores.estimator import Estimator, Result
 from grading.scores.run_measures import MOST_TAG_VALUES, Grades, Measures
+from grading.scores.score_arrays import Scores
 from grading.stats.arrays import Floats, Mask
 from grading.stats.estimate import Estimate
 from grading.stats.means import Mean

@@ -9,12 +9,13 @@ import numpy as np
 from grading.models.judges import JudgeVersion
 from grading.models.samples import Sample
 from grading.scores.criteria import Criteria
-from grading.scores.estimator import Estimator, Result, Scores
+from grading.scores.estimator import Estimator, Result
 from grading.scores.evidence import EVEN, Evidence, RunEvidence
 from grading.scores.evidence_loader import load_evidence
 from grading.scores.panels import named_panel
 from grading.scores.predictions import JudgeWeight
 from grading.scores.samples import runs_of, sample_named
+from grading.scores.score_arrays import Scores
 from grading.scores.stops import after_search
 from grading.scores.units import has_any
 from grading.signals import disclose_figures

@@ -9,9 +9,9 @@ from grading.evaluations import require_whole_imports
 from grading.models.samples import Sample, SampleRun, held_cases
 from grading.scores.corrected_cases import corrected_outputs, mended_by_their_ratings, rated_before
 from grading.scores.criteria import Criteria
-from grading.scores.estimator import crossed
 from grading.scores.human_scores import HumanScores, load_human_scores, load_voted_pairs, pooled
 from grading.scores.samples import answered_twice, baseline_of, holding, maturity, unfinished_routes
+from grading.scores.score_arrays import crossed
 from grading.scores.stops import EarlyStop, Stops
 from grading.scores.units import has_any, load_units
 from grading.signals import ask_queue, stops_wanted

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from grading.scores.best_model import Arm, ArmScores, Replayed, SearchPlan
-from grading.scores.estimator import Estimator, Scores
+from grading.scores.estimator import Estimator
+from grading.scores.score_arrays import Scores
 from grading.stats.arrays import Floats
 from grading.stats.estimate import Estimate
 from grading.stats.sequential import look_sizes

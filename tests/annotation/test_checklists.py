@@ -10,7 +10,8 @@ from evalsite.errors import Refusal
 from evalsite.ledger.verification import verify
 from evalsite.text.hashes import content_hash
 from grading.models.evaluations import Evaluation
-from grading.scores.estimator import Estimator, Scores
+from grading.scores.estimator import Estimator
+from grading.scores.score_arrays import Scores
 from suites.cases.checklists import as_checklist, as_lines
 from suites.cases.store import case_hash
 from suites.criteria.bounds import SHARE

@@ -10,8 +10,9 @@ from annotation.queues.figures.option_origins import before_options
 from annotation.queues.figures.turn_order import out_of_turn
 from grading.models.evaluations import answers_in
 from grading.scores.criteria import Criteria
-from grading.scores.estimator import Estimator, Scores
+from grading.scores.estimator import Estimator
 from grading.scores.samples import unfinished_routes
+from grading.scores.score_arrays import Scores
 from grading.stats.arrays import Floats, Mask, codes, divide
 from grading.stats.estimate import Estimate
 from suites.criteria.answers import Answers, share_key

@@ -24,8 +24,9 @@ from grading.reports.compute.scorer import Scorer
 from grading.reports.compute.steps import steps_to_quality
 from grading.reports.load.facts import Facts, RunFacts
 from grading.scores.coverage import coverage
-from grading.scores.estimator import Estimator, Result, Scores
+from grading.scores.estimator import Estimator, Result
 from grading.scores.label_batches import UNLABELLED_DOUBT, UNMATCHED_DOUBT, is_partial
+from grading.scores.score_arrays import Scores
 from grading.scores.stops import after_search
 from grading.stats.arrays import Floats, Mask
 from grading.stats.estimate import Estimate

@@ -11,7 +11,8 @@ from grading.policy.spec import TOP_SCORE, PolicySpec
 from grading.reports.compute.comparisons import MOST_STRATA
 from grading.reports.compute.results import Caution, ModelReport
 from grading.reports.load.facts import Facts
-from grading.scores.estimator import Scores, Share
+from grading.scores.estimator import Share
+from grading.scores.score_arrays import Scores
 from grading.scores.stored_grades import unclear_warning
 from grading.stats.estimate import PROVISIONAL_BELOW
 from grading.stats.power import cases_needed

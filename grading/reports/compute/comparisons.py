@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from grading.reports.compute.results import Breakdown, Cell, Gap, Stratum
 from grading.reports.compute.scorer import figure
 from grading.reports.load.facts import Facts
-from grading.scores.estimator import Estimator, Scores
+from grading.scores.estimator import Estimator
+from grading.scores.score_arrays import Scores
 from grading.stats.arrays import Mask
 from grading.stats.rank_ranges import ModelGap
 

@@ -10,8 +10,9 @@ from grading.policy.budgets import excess, multiplier
 from grading.policy.spec import TOP_SCORE, PolicySpec, TrafficMix
 from grading.reports.load.facts import UNTAGGED, Facts, RunFacts
 from grading.scores.criteria import weighted_mean
-from grading.scores.estimator import Scores, Share, crossed
+from grading.scores.estimator import Share
 from grading.scores.label_batches import awaiting_labels
+from grading.scores.score_arrays import Scores, crossed
 from grading.stats.arrays import Floats, Mask
 
 

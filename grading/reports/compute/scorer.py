@@ -16,7 +16,8 @@ from grading.reports.compute.output_quality import (
 )
 from grading.reports.compute.results import Figure
 from grading.reports.load.facts import QUALITY, Facts, RunFacts
-from grading.scores.estimator import Batch, Estimator, Result, Scores, Share
+from grading.scores.estimator import Batch, Estimator, Result, Share
+from grading.scores.score_arrays import Scores
 from suites.criteria.bounds import SHARE
 
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from grading.scores.criteria import Criteria
-from grading.scores.estimator import Batch, Estimator, Scores
+from grading.scores.estimator import Batch, Estimator
+from grading.scores.score_arrays import Scores
 from grading.stats.ppi import merged_mean
 from grading.stats.wilson import wilson
 from suites.criteria.bounds import SHARE, Bounds

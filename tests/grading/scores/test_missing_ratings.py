@@ -15,7 +15,8 @@ from annotation.rating.interventions import resolve
 from grading.policy.versions import policy_named
 from grading.reports.compute.cached_report import live_report
 from grading.reports.load.selection import Scope
-from grading.scores.estimator import Estimator, Scores
+from grading.scores.estimator import Estimator
+from grading.scores.score_arrays import Scores
 from grading.stats.pairs.ranking import Skipped, rank_models
 from suites.criteria.bounds import Bounds
 from tests.building import frozen_suite, imported_run

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from grading.scores.criteria import Criteria
-from grading.scores.estimator import Estimator, Scores
+from grading.scores.estimator import Estimator
 from grading.scores.predictions import JudgedRun, Predictor
+from grading.scores.score_arrays import Scores
 from suites.criteria.bounds import Bounds
 
 SCALE = Bounds(1, 5)

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from grading.scores.estimator import Estimator, Scores
+from grading.scores.estimator import Estimator
+from grading.scores.score_arrays import Scores
 from suites.criteria.bounds import Bounds
 
 # Each batch's size, rated cases and chance of a point, out of five tries.

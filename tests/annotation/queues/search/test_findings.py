@@ -12,7 +12,8 @@ from annotation.queues.requests import ExportOptions
 from annotation.queues.search.funnels import drawing_of
 from annotation.queues.setup.creation import build
 from annotation.queues.setup.extension import draft_extension
-from grading.scores.estimator import Estimator, Scores
+from grading.scores.estimator import Estimator
+from grading.scores.score_arrays import Scores
 from grading.scores.stops import EarlyStop, after_search
 from runner.registry.candidates import add_model, change_model
 from suites.criteria.bounds import Bounds
