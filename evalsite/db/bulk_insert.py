@@ -51,19 +51,36 @@ def insert_rows(rows: Sequence[Saved]) -> Sequence[Saved]:
     """Save new rows of one model and set their ids. Values must already be of their field's type."""
     if not rows:
         return rows
-    meta, connection = rows[0]._meta, connections[DEFAULT_DB_ALIAS]
-    fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
-    columns = {
-        name: values
-        for name, values in _columns(fields, rows).items()
-        if values[0] is not None or not all_one(values)
-    }
-    in_bulk = _copied if connection.vendor == "postgresql" else _selected
-    ids = (_inserted if len(rows) < MANY_ROWS else in_bulk)(connection.ops.quote_name(meta.db_table), columns)
-    for row, pk in zip(rows, ids, strict=True):
+    model = type(rows[0])
+    for row, pk in zip(rows, insert_columns(model, _columns(_inserted_fields(model), rows)), strict=True):
         vars(row)["id"], row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS
-    note_inserted(meta.db_table, len(rows))
     return rows
+
+
+def _inserted_fields(model: type[models.Model]) -> list[Any]:
+    return [field for field in model._meta.concrete_fields if field is not model._meta.auto_field]
+
+
+def defaults_of(model: type[models.Model]) -> dict[str, Any]:
+    """A new row's values, by attribute name."""
+    return {field.attname: field.get_default() for field in _inserted_fields(model)}
+
+
+def ready_columns(model: type[models.Model], values: Columns) -> Columns:
+    """For `insert_columns`, from every field's values by attribute name. It asks nothing of the database."""
+    quote = connections[DEFAULT_DB_ALIAS].ops.quote_name
+    return {quote(field.column): _ready(field, values[field.attname]) for field in _inserted_fields(model)}
+
+
+def insert_columns(model: type[models.Model], ready: Columns) -> list[int]:
+    """Save at least one new row, with no instance made for it, and give the ids."""
+    table, connection = model._meta.db_table, connections[DEFAULT_DB_ALIAS]
+    columns = {name: values for name, values in ready.items() if values[0] is not None or not all_one(values)}
+    count = len(next(iter(ready.values())))
+    in_bulk = _copied if connection.vendor == "postgresql" else _selected
+    ids = (_inserted if count < MANY_ROWS else in_bulk)(connection.ops.quote_name(table), columns)
+    note_inserted(table, count)
+    return ids
 
 
 def _values(columns: Collection[Sequence[Any]], start: int, end: int) -> tuple[str, list[Any]]:
@@ -160,9 +177,10 @@ def _columns(fields: Sequence[Any], rows: Sequence[models.Model]) -> Columns:
 
 def _ready(field: Any, values: Sequence[Any]) -> Sequence[Any]:
     connection = connections[DEFAULT_DB_ALIAS]
-    if isinstance(field, models.IntegerField) and float in set(map(type, values)):
+    if isinstance(field, models.IntegerField):
         # COPY refuses 4.0 for a whole number.
-        return list(map(field.get_prep_value, values))
+        kinds = {type(values[0])} if all_one(values) else set(map(type, values))
+        return once_each(field.get_prep_value, values) if float in kinds else values
     if isinstance(field, PASSED_AS_THEY_ARE):
         return values
     if isinstance(field, models.JSONField):

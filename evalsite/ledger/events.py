@@ -1,7 +1,7 @@
 """Writing events. A model is covered when it lists the columns to hash in `ledger_fields`."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from itertools import groupby
 from operator import attrgetter
@@ -31,8 +31,11 @@ def row_hashes(rows: Sequence[Any]) -> list[str]:
     except KeyError:
         # A field is deferred, and `row_hash` loads it.
         columns = []
-    if not columns:
-        return list(map(row_hash, rows))
+    return column_hashes(columns) if columns else list(map(row_hash, rows))
+
+
+def column_hashes(columns: Iterable[Sequence[Any]]) -> list[str]:
+    """Each row's `row_hash`, from the values of each of the model's `ledger_fields`."""
     parts: list[Iterable[str]] = []
     for place, values in enumerate(columns):
         spell = partial(spelt_value, place)
@@ -66,6 +69,22 @@ def record(
         by_model[type(row)][str(row.pk)] = digest
     for row in removed:
         by_model[type(row)][str(row.pk)] = None
+    _add_event(project_id, action, by_model, actor_id)
+
+
+def record_hashes(
+    project_id: int, action: str, model: Any, ids: Iterable[int], hashes: Iterable[str]
+) -> None:
+    """As `record`, for rows that were saved as columns."""
+    _add_event(project_id, action, {model: dict(zip(map(str, ids), hashes, strict=True))}, None)
+
+
+def _add_event(
+    project_id: int | None,
+    action: str,
+    by_model: Mapping[Any, Mapping[str, str | None]],
+    actor_id: int | None,
+) -> None:
     hashes = {model._meta.label_lower: digests for model, digests in by_model.items()}
     event = Event(project_id=project_id, actor_id=actor_id, action=action, rows=hashes)
     event.signature = Keyring().sign(event_digest(event))

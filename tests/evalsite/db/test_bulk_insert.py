@@ -6,11 +6,15 @@ from django.db import IntegrityError
 from evalsite.db.bulk_insert import (
     LONGEST_STATEMENT,
     MANY_ROWS,
+    defaults_of,
+    insert_columns,
     insert_rows,
     loaded_rows,
+    ready_columns,
     row_maker,
     update_rows,
 )
+from evalsite.db.columns import columns_with
 from evalsite.models.ledger import Event
 from evalsite.models.projects import Project
 
@@ -70,3 +74,11 @@ def test_awkward_values_are_stored_alike_however_many_the_rows(db, count):
 def test_a_broken_constraint_raises_the_usual_error(db, count):
     with pytest.raises(IntegrityError):
         insert_rows([Project(name="same") for _ in range(count)])
+
+
+@pytest.mark.parametrize("count", [2, MANY_ROWS])
+def test_rows_saved_as_columns_take_the_defaults_of_what_they_leave_out(db, count):
+    rows = [{"rows": {"n": n}} | ({"seal": n} if n % 2 else {}) for n in range(count)]
+    columns = columns_with(defaults_of(Event) | {"action": "test", "created_at": START}, rows)
+    ids = insert_columns(Event, ready_columns(Event, columns))
+    assert stored() == [(pk, n if n % 2 else None, {"n": n}, START) for n, pk in enumerate(ids)]
