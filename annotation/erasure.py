@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from annotation.mentions import replace_mentions
 from annotation.models.queues import Rater
-from annotation.rating.participants import imported_as
+from annotation.rating.participants import imported_as, made_up_name
 from annotation.rating.settlement import note_revision
 from evalsite import ledger
 from evalsite.background.job_queue import Progress, enqueue, wait
@@ -98,7 +98,7 @@ def anonymise(person: User, by: User | None = None) -> AnonymisedPerson:
     others = User.objects.filter(is_superuser=True, is_active=True).exclude(pk=person.pk)
     if person.is_superuser and not others.exists():
         raise Refusal(f"{person.username} is the only administrator. Make another one first.")
-    name = _made_up_name()
+    name = made_up_name()
     # Ratings imported under the person's name are theirs too, even if they never rated here.
     imported = [imported_as(membership.project_id, person) for membership in person.memberships.all()]
     raters = [*person.raters.all(), *filter(None, imported)]
@@ -109,7 +109,7 @@ def anonymise(person: User, by: User | None = None) -> AnonymisedPerson:
     }:
         replace_mentions(project_id, names, name)
     for rater in raters:
-        _rename(rater, name if rater.user_id else _made_up_name())
+        _rename(rater, name if rater.user_id else made_up_name())
     for membership in person.memberships.all():
         remove_member(membership, by=by)
     for relation in User._meta.related_objects:
@@ -134,7 +134,7 @@ def anonymise_rater(project: Project, name: str) -> AnonymisedPerson:
         raise NotFound(f"No one named {name!r} has rated in project {project}.")
     if rater.user:
         raise Refusal(f"{name} has an account. Use `evalsite erase person` instead.")
-    replace_mentions(project.pk, [rater.name], stand_in := _made_up_name())
+    replace_mentions(project.pk, [rater.name], stand_in := made_up_name())
     _rename(rater, stand_in)
     ledger.record(project.pk, "person.anonymised")
     return AnonymisedPerson(rater.name)
@@ -146,10 +146,6 @@ def _rename(rater: Rater, name: str) -> None:
     # Cached reports hold the old name.
     for participant in rater.participations.select_related("queue"):
         note_revision(participant.queue)
-
-
-def _made_up_name() -> str:
-    return f"anonymous-{secrets.token_hex(4)}"
 
 
 def _is_single_sign_on(model: Any) -> bool:

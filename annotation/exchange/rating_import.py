@@ -11,6 +11,7 @@ from typing import NamedTuple
 from django.core.files import File
 from django.db.models import Exists, OuterRef
 
+from annotation.exchange.erased_raters import refuse_erased_raters
 from annotation.exchange.rating_batches import Arrival, Imported, accept, store
 from annotation.exchange.rating_files import RatingRow, read_ratings
 from annotation.exchange.search_imports import offer_to_search
@@ -314,6 +315,7 @@ def accept_rows(
     for rater, row in (each for taken in by_item.values() for each in taken):
         if row.seat == Seat.RECONCILIATION and (row.item, row.round, rater, Seat.REVIEW) not in known:
             raise Refusal(f"Line {row.line}: {rater} has not reviewed this item, so cannot reconcile it.")
+    refuse_erased_raters(queue, known, ((name, row.line) for rows in by_item.values() for name, row in rows))
 
     arrivals = (row for taken in by_item.values() for _, row in taken)
     if unseated and (thirds := adjudications_among(queue, arrivals)):

@@ -1,5 +1,6 @@
 """Who takes part in a queue, and in which seats."""
 
+import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -15,6 +16,13 @@ from evalsite.models.accounts import User
 from evalsite.models.projects import Project, Role
 from evalsite.text.names import folded_name
 from evalsite.web.access import RATERS
+
+ERASED_NAME = r"^anonymous-[0-9a-f]{8}$"
+"""Matches what `made_up_name` gives."""
+
+
+def made_up_name() -> str:
+    return f"anonymous-{secrets.token_hex(4)}"
 
 
 def people_who_rate(project: Project) -> QuerySet[User]:

@@ -166,3 +166,26 @@ def test_a_name_goes_from_judges_and_saved_decisions(cli, project, ben):
     assert "wombat" not in whole_database().lower()
     assert judge_named(project, "j").spec.instructions == f"Score as {name} does."
     assert verify().problems == []
+
+
+def test_an_old_file_does_not_bring_an_erased_rater_back_as_a_second_reviewer(cli, project, tmp_path):
+    queue = make_queue(project, cases=3, models=["m"])
+    keys = list(queue.items.values_list("case__key", flat=True))
+
+    def import_as(rater, *scores):
+        rows = [f"{key},m,{rater},{score},3,From {rater}" for key, score in zip(keys, scores, strict=False)]
+        (file := tmp_path / "r.csv").write_text(
+            "\n".join(["case_id,model,rater,accuracy,tone,comment", *rows])
+        )
+        return cli("queue", "import", "q", file, "--json")["ratings"]
+
+    import_as("wombat", 1, 2)
+    name = cli("erase", "rater", "wombat", "--yes", "--json")["name"]
+    # The same file, a part of it, and one that has grown since.
+    for scores in [(1, 2), (1,), (1, 2, 3)]:
+        with pytest.raises(CommandError, match=f"those of {name}") as refusal:
+            import_as("wombat", *scores)
+        assert "wombat" not in str(refusal.value) + whole_database().lower()
+    assert (import_as(name, 1, 2, 3), import_as("numbat", 1, 3)) == (1, 2)
+    member(project, "quokka")
+    assert import_as("quokka", 1, 2, 3) == 3
