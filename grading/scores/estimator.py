@@ -1,6 +1,6 @@
 """Means, paired differences and ranks from scores by case. It sees only numbers and their bounds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -162,8 +162,17 @@ class Estimator:
         result = _widened(result, gaps, scale.of_differences)
         return self._allowing_for_skips(replace(result, excluded=excluded), gaps, cases, scale.of_differences)
 
-    def compare(self, scores: Mapping[str, Scores], cases: Mask | None = None) -> Comparison:
-        """Each model's mean, every pair's difference, and the ranks that those allow."""
+    def compare(
+        self,
+        scores: Mapping[str, Scores],
+        cases: Mask | None = None,
+        paired: Callable[[str, str], tuple[Scores, Scores]] | None = None,
+    ) -> Comparison:
+        """Each model's mean, every pair's difference, and the ranks that those allow.
+
+        `paired` gives the scores on which two models are to be compared, where those are not all of their scores.
+        """
+        paired = paired or (lambda a, b: (scores[a], scores[b]))
         means = {model: self.mean(own, self.cases_of(model, within=cases)) for model, own in scores.items()}
         order = sorted(
             means,
@@ -175,7 +184,7 @@ class Estimator:
         )
         scored = [model for model in order if means[model].cases]
         differences = {
-            (a, b): self.difference(scores[a], scores[b], self.cases_of(a, b, within=cases))
+            (a, b): self.difference(*paired(a, b), self.cases_of(a, b, within=cases))
             for a, b in combinations(scored, 2)
         }
         gaps = model_gaps({pair: result.as_difference() for pair, result in differences.items()})

@@ -1,17 +1,19 @@
 """The scores of a queue's models, merged with judges' or not, with the human-only and judge-only figures."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
 from grading.models.judges import JudgeVersion
 from grading.models.samples import Sample
 from grading.scores.criteria import Criteria
-from grading.scores.estimator import Estimator, Result
+from grading.scores.estimator import Comparison, Estimator, Result
 from grading.scores.evidence import EVEN, Evidence, RunEvidence
 from grading.scores.evidence_loader import load_evidence
+from grading.scores.opponents import comparable_pairs, met_different_opponents
 from grading.scores.panels import named_panel
 from grading.scores.predictions import JudgeWeight
 from grading.scores.samples import runs_of, sample_named
@@ -19,7 +21,7 @@ from grading.scores.score_arrays import Scores
 from grading.scores.stops import after_search
 from grading.scores.units import has_any
 from grading.signals import disclose_figures
-from grading.stats.arrays import Floats
+from grading.stats.arrays import Floats, Mask
 from grading.stats.estimate import Estimate, is_provisional
 from grading.stats.ppi import MIN_LABELLED
 from grading.stats.rank_ranges import ModelGap
@@ -30,6 +32,10 @@ from suites.models.cases import Suite
 from suites.models.rubrics import spec_of
 
 MERGED, HUMAN_ONLY = "merged", "human_only"
+UNEVEN_OPPONENTS = (
+    "The models met different opponents, so a higher win rate need not mean a better model. Read the ranks, "
+    "which compare two models only where they met each other or the same opponents."
+)
 
 
 @dataclass(frozen=True)
@@ -168,6 +174,22 @@ class Measure:
     def merged(self, own: RunEvidence) -> Scores:
         return self.by_case(own, own.human, own.proxy)
 
+    def compare(self, runs: Mapping[str, RunEvidence], scores: Mapping[str, Scores]) -> Comparison:
+        """`scores` are the runs' merged scores."""
+        return self.estimator.compare(
+            scores, paired=lambda a, b: self.like_for_like(runs[a], runs[b]) or (scores[a], scores[b])
+        )
+
+    def like_for_like(self, first: RunEvidence, second: RunEvidence) -> tuple[Scores, Scores] | None:
+        """People's votes on the pairs by which two models can be compared, or None if all will do."""
+        if not _opponents_vary(self.evidence) or not (kept := comparable_pairs(first, second)):
+            return None
+        return self.votes_on(first, kept[0]), self.votes_on(second, kept[1])
+
+    def votes_on(self, own: RunEvidence, pairs: Mask) -> Scores:
+        own = own if own.skipped is None else replace(own, skipped=own.skipped & pairs)
+        return self.by_case(own, np.where(pairs[:, None], own.human, np.nan))
+
     def mean(self, own: RunEvidence, scores: Scores) -> Result:
         return self.estimator.mean(scores, self.estimator.cases_of(own.run.model))
 
@@ -183,15 +205,23 @@ class Measure:
         return self.evidence.criteria.overall(table) if self.column is None else table[:, self.column]
 
 
+def _opponents_vary(evidence: Evidence) -> bool:
+    """With a baseline, every win rate is against that one model."""
+    return evidence.criteria.pairwise and evidence.baseline is None
+
+
+def _opponents_notes(evidence: Evidence, runs: Collection[RunEvidence]) -> tuple[str, ...]:
+    uneven = _opponents_vary(evidence) and any(met_different_opponents(*two) for two in combinations(runs, 2))
+    return (UNEVEN_OPPONENTS,) if uneven else ()
+
+
 def head_to_head(evidence: Evidence, column: int | None = None) -> dict[tuple[str, str], Estimate]:
     """For each two models that met, both ways round, the first's win rate on their own pairs."""
     measure, rates = Measure(evidence, column), {}
     for own in evidence.runs.values():
         for other in np.unique(own.opponent).tolist() if own.run != evidence.baseline else ():
             rival = evidence.runs[other].run
-            met = own.opponent == other
-            theirs = own if own.skipped is None else replace(own, skipped=own.skipped & met)
-            rate = measure.estimate(theirs, np.where(met[:, None], own.human, np.nan))
+            rate = measure.mean(own, measure.votes_on(own, own.opponent == other)).estimate
             rates[own.run.model, rival.model], rates[rival.model, own.run.model] = rate, rate.rescaled(-1, 1)
     return rates
 
@@ -209,7 +239,7 @@ def model_scores(evidence: Evidence, these_cases: bool = False, models: Collecti
         )
         for model, own in runs.items()
     }
-    compared, shares = overall.estimator.compare(scores), option_shares(evidence, these_cases)
+    compared, shares = overall.compare(runs, scores), option_shares(evidence, these_cases)
     ranks = after_search(compared.ranks, {model: (own.run.pk, own.stop) for model, own in runs.items()})
 
     def row(model: str, result: Result) -> ModelScore:
@@ -269,7 +299,7 @@ def model_scores(evidence: Evidence, these_cases: bool = False, models: Collecti
         high=criteria.high,
         models=tuple(row(model, result) for model, result in compared.means.items()),
         differences=tuple(map(gap_row, compared.gaps)),
-        notes=evidence.notes,
+        notes=(*evidence.notes, *_opponents_notes(evidence, runs.values())),
         open_disputes=evidence.open_disputes,
         judge_weights=evidence.judge_weights,
     )

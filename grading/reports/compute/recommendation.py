@@ -101,7 +101,8 @@ def _among_equals(
 
 
 def _preferred(preference: Preference, models: Sequence[ModelReport]) -> tuple[str | None, str, str]:
-    first, *others = preference.models
+    # The highest win rate may have been earned against weak opponents, by a model that another beats.
+    first, *others = sorted(preference.models, key=lambda row: (row.rank[0] > 1, row.rank != (1, 1)))
     tied = [row.model for row in others if row.rank[0] == 1]
     favourite = first.model if first.rank == (1, 1) and others else None
     if favourite:
@@ -114,6 +115,8 @@ def _preferred(preference: Preference, models: Sequence[ModelReport]) -> tuple[s
         headline, finding = f"People's votes show no clear favourite{still_tied}.", "its lead may be chance"
     rate = "the highest win rate" if others else "a win rate"
     lead = f"On {first.cases:,} case{'s' * (first.cases != 1)}, {first.model} has {rate}, and {finding}."
+    if first is not preference.models[0]:
+        lead = f"{preference.models[0].model} has the highest win rate, but it is behind another model like for like."
     if preference.chosen:
         alone, favourite = favourite == preference.chosen, preference.chosen
         headline = headline if alone else f"A search chose {favourite} as the best."

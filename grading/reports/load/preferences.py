@@ -73,7 +73,7 @@ def preference_in(selection: Selection) -> tuple[Preference | None, list[GraderV
 
 def _ranking(measure: Measure, named: dict[int, str]) -> tuple[CriterionRate, ...]:
     runs = {own.run.model: own for pk, own in measure.evidence.runs.items() if pk in named}
-    compared = measure.estimator.compare({model: measure.merged(own) for model, own in runs.items()})
+    compared = measure.compare(runs, {model: measure.merged(own) for model, own in runs.items()})
     return tuple(
         CriterionRate(
             named[runs[model].run.pk], measure.shown(runs[model], mean.estimate), compared.ranks[model]

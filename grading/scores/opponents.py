@@ -1,0 +1,54 @@
+"""Whether two models' win rates can be compared. One that met weaker opponents wins more without being better."""
+
+import numpy as np
+
+from grading.scores.evidence import RunEvidence
+from grading.scores.units import has_any
+from grading.stats.arrays import Ints, Mask
+
+CHANCE = 0.01
+EACH_OTHER = -1
+
+
+def comparable_pairs(first: RunEvidence, second: RunEvidence) -> tuple[Mask, Mask] | None:
+    """The pairs in which the two met each other, or met the same opponent on the same case.
+
+    None if all of their pairs will do, because their opponents differ no more than a random sample's would.
+    """
+    ours, theirs = _meetings(first, second), _meetings(second, first)
+    on_shared_cases = (ours[np.isin(ours[:, 0], theirs[:, 0])], theirs[np.isin(theirs[:, 0], ours[:, 0])])
+    if not _differ(*(each[:, 1] for each in on_shared_cases)):
+        return None
+    return _among(first, second, theirs), _among(second, first, ours)
+
+
+def met_different_opponents(first: RunEvidence, second: RunEvidence) -> bool:
+    """On all of their cases, beyond chance."""
+    return _differ(_meetings(first, second)[:, 1], _meetings(second, first)[:, 1])
+
+
+def _pairs(own: RunEvidence, other: RunEvidence) -> Ints:
+    """The case and the opponent of each pair."""
+    return np.column_stack([own.case, np.where(own.opponent == other.run.pk, EACH_OTHER, own.opponent)])
+
+
+def _meetings(own: RunEvidence, other: RunEvidence) -> Ints:
+    """Those that people have voted on."""
+    return _pairs(own, other)[has_any(~np.isnan(own.human))]
+
+
+def _among(own: RunEvidence, other: RunEvidence, meetings: Ints) -> Mask:
+    wanted = set(map(tuple, meetings.tolist()))
+    return np.array([tuple(pair) in wanted for pair in _pairs(own, other).tolist()], dtype=bool)
+
+
+def _differ(ours: Ints, theirs: Ints) -> bool:
+    """Pearson's test of whether two lists of opponents have the same mix."""
+    opponents, places = np.unique(np.append(ours, theirs), return_inverse=True)
+    counts = np.array([np.bincount(part, minlength=len(opponents)) for part in np.split(places, [len(ours)])])
+    if len(opponents) < 2 or not counts.any(axis=1).all() or (counts[0] == counts[1]).all():
+        return False
+    from scipy.special import chdtrc
+
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    return bool(chdtrc(len(opponents) - 1, ((counts - expected) ** 2 / expected).sum()) < CHANCE)
