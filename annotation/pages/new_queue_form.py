@@ -18,6 +18,7 @@ from annotation.queues.setup.aims import (
     aims_within_reach,
     free_name,
     has_one_rater,
+    name_for_raters,
     rubric_of_labels,
     rubrics_for,
     usual_settings,
@@ -67,7 +68,9 @@ class NewQueueForm(RequestForm):
         self.rubrics = rubrics_for(project, self.aim, len(models))
         self.alone = has_one_rater(project)
         self.initial = {
-            "name": free_name(suite.name, set(project.queues.values_list("name", flat=True))),
+            "name": free_name(
+                name_for_raters(suite.name, models), set(project.queues.values_list("name", flat=True))
+            ),
             "models": models,
             **usual_settings(
                 project, self.aim, self.rubrics, len(models), newest_frozen(suite).cases.count()

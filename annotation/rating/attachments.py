@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
+from django.db.models import OuterRef, Subquery
 from django.urls import reverse
 
-from runner.models.runs import Output
+from runner.models.runs import Output, Run
 from suites.media.attachments import Attachment, kind_of
 from suites.media.inline import InlineFile, inline_files
 from suites.models.cases import Case
@@ -43,16 +45,19 @@ def files_by_place(case: Case, outputs: Sequence[Output]) -> dict[str, Sequence[
 def type_tells(case: Case, place: str, file: Attachment) -> bool:
     """Whether this is an output's file, and models made files of that kind in other types.
 
-    The suite's first cases count too, since this one may lack the output of a model whose call failed.
+    The suite's first cases and each run's first output count too, since a model may not have answered this case.
     """
     if not place.startswith("output"):
         return False
     first = Case.objects.filter(suite=case.suite_id).order_by("pk").values_list("pk", flat=True)[:FIRST_CASES]
     made = Output.objects.filter(case__in=[case.pk, *first]).values_list("attachments", flat=True)
+    own = Output.objects.filter(run=OuterRef("pk"), status=Output.Status.OK).order_by("case", "repeat")
+    runs = Run.objects.filter(version__suite=case.suite_id)
+    firsts = runs.values_list(Subquery(own.values("attachments")[:1]), flat=True)
     return any(
         kind_of(other) == kind_of(file) and other["media_type"] != file["media_type"]
-        for each in made
-        for other in each
+        for each in chain(made, firsts)
+        for other in each or ()
     )
 
 

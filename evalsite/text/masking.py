@@ -25,6 +25,7 @@ from evalsite.text.positions import MASK, Replacement
 from evalsite.text.self_statements import (
     A_LANGUAGE_MODEL,
     AN_AI,
+    credits_in,
     descriptions,
     end_of_statement,
     is_foreign,
@@ -60,6 +61,8 @@ _CALLED = regex.compile(r"(?i)(?<=\b(?:called|named|based on) [*\"“]{0,2})")
 _CREDIT = regex.compile(r"(?i)(?<=(?:ed|made|built) by )")
 _SURNAME = regex.compile(r" (?!I\b|AI\b|Assistant\b|Code\b)\p{Lu}\p{Ll}|[·・]")
 _CODE = regex.compile(r"(?s)```.*?```|`[^`\n]+`|https?://\S+")
+_ADDRESS = regex.compile(r"https?://[^\s)>\"']+|[\w+-]+(?:[.@][\w+-]+)+")
+_PRODUCT = regex.compile(r" (?:Code|Codex|CLI)\b")
 _CALLED_A_MODEL = regex.compile(
     r"(?i)[*\"”]*,? (?:an?|the|your) (?:[\w-]+ ){0,3}(?:AI|LLM|language model|assistant)\b"
 )
@@ -137,6 +140,7 @@ class Mask:
             names = list(self._pattern.finditer(text))
             found += [Replacement(*name.span()) for name in self._telling_names(text, names)]
             found += [Replacement(*name.span()) for name in self._unasked_names(text, names)]
+            found += self._credited_names(text, names)
         return _merged(found)
 
     def _may_hold_a_name(self, text: str) -> bool:
@@ -228,6 +232,36 @@ class Mask:
                 continue
             elif (personal or _family(found) in own) and self._is_a_model(found, sentence, own):
                 yield found
+
+    def _credited_names(self, text: str, everywhere: list[regex.Match[str]]) -> Iterator[Replacement]:
+        """A line such as "# Author: ChatGPT" tells even inside code. So does a link's `utm_source`."""
+        if not (lines := credits_in(text)):
+            return
+        topic = self._topic()
+        own = self._own_families | _families_of(topic.authors)
+        subjects = {_family(found) for found in self._pattern.finditer(topic.case)}
+        if len(families := {_family(found) for found in everywhere if self._is_a_mention(found)}) >= SURVEY:
+            subjects |= families
+        for start, end in lines:
+            names = list(self._pattern.finditer(text, start, end))
+            credited = {_family(found) for found in names if self._takes_credit(found, own)}
+            if not text.endswith("utm_source=", 0, start):
+                credited -= subjects
+            addresses = [found.span() for found in _ADDRESS.finditer(text, start, end)]
+            for found in (each for each in names if _family(each) in credited):
+                # Half an address, or "[name] Code", would still tell.
+                product = _PRODUCT.match(text, found.end())
+                around = (span for span in addresses if span[0] <= found.start() < span[1])
+                yield Replacement(*next(around, (found.start(), (product or found).end())))
+
+    def _takes_credit(self, found: regex.Match[str], own: frozenset[str]) -> bool:
+        """A name that can also be a person's counts only if it is a model's here, or has a version."""
+        name = found["name"].lower()
+        if name in self._certain:
+            return True
+        if name not in _GIVEN_NAMES | _NOUNS or _SURNAME.match(found.string, found.end()):
+            return False
+        return _family(found) in own or bool(found["version"] or _PRODUCT.match(found.string, found.end()))
 
     def _is_a_maker(self, found: regex.Match[str], sentence: str) -> bool:
         beside = (other for other in self._pattern.finditer(sentence) if _family(other) == _family(found))

@@ -74,6 +74,13 @@ _UNKNOWN = regex.compile(
     rf"(?i)\b(?:I am|I['’]m|my name is|as) (?:\**(?P<name>{_PROPER_NAME})\**, )?{_A_MODEL}"
     rf"(?:,? (?:called|named) \**(?P<name>{_PROPER_NAME})\**)?,? {_MADE} by \**(?P<name>{_PROPER_NAME})"
 )
+# A line that credits the text's writer, after any marks of a comment, and a link that says who handed it out.
+_CREDIT = regex.compile(
+    r"(?im)(?:^|\\n)[^\w\n]{0,40}(?:(?:co-authored-by|signed-off-by|authors?(?= ?:)|(?<=@)author|__author__"
+    r"|(?:auto-?)?(?:generated|written|authored|created) (?:by|with|using))\b)"
+    r"(?P<who>(?:(?!\\n).){1,120})(?=$|\\n)"
+    r"|[?&]utm_source=(?P<who>[\w.-]+)"
+)
 
 _LANGUAGE_MODEL = (
     r"language model|\bLLM\b|modèle (?:de langage|linguistique)|Sprachmodell|modelo de (?:lenguaje|linguagem)"
@@ -137,6 +144,11 @@ def end_of_statement(text: str, position: int) -> int:
 def descriptions(text: str) -> list[Span]:
     """What follows each opening such as "I am a language model" or "I was trained"."""
     return [(found.end(), end_of_statement(text, found.end())) for found in _OPENING.finditer(text)]
+
+
+def credits_in(text: str) -> list[Span]:
+    """What follows each opening such as "Author:" or "Generated with"."""
+    return [found.span("who") for found in _CREDIT.finditer(text)]
 
 
 def unknown_names(text: str) -> list[Span]:

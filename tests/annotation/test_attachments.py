@@ -139,12 +139,13 @@ def test_sounds_of_different_types_reach_a_rater_as_one_type(cli, tmp_path, api_
 
 
 def test_a_lone_output_has_the_type_of_the_other_cases(cli, tmp_path, api_for, ana):
-    rows = [ROWS[0], ROWS[1] | {"case_id": "other", "prompt": "Another"}]
+    # The second model's only case comes long after the suite's first.
+    rows = [ROWS[at == 24] | {"case_id": str(at), "prompt": f"Picture {at}"} for at in range(25)]
     pictures = PICTURES | {"lynx.png": image("JPEG")}
     cli("outputs", "import", *write_table(tmp_path, rows, pictures), "--suite", "edits")
     assert [type_tells(each.case, "output-0", each.attachments[0]) for each in Output.objects.all()] == [
         True
-    ] * 2
+    ] * 25
 
 
 def test_a_file_is_for_the_holder_of_the_assignment_alone(queue, api_for, client_for, client, ana, ben, lead):

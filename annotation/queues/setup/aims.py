@@ -11,6 +11,7 @@ from annotation.rating.participants import is_team_of_two, people_who_rate
 from evalsite.files.yaml_files import validate
 from evalsite.models.projects import Project
 from evalsite.options import Values, values_of
+from evalsite.text.masking import mask_for
 from suites.rubrics.spec import PAIRWISE, Rubric
 from suites.rubrics.starters import STARTERS, starter
 from suites.rubrics.versions import STANDARD, newest_rubrics
@@ -45,6 +46,11 @@ def aims_within_reach(models: int) -> list[Aim]:
 def free_name(wanted: str, taken: Collection[str]) -> str:
     names = (f"{wanted} {number}" if number > 1 else wanted for number in count(1))
     return next(name for name in names if name not in taken)
+
+
+def name_for_raters(suite: str, models: Sequence[str]) -> str:
+    """Raters see a queue's name, and a suite is often named after a file such as `gpt-4o-replies.csv`."""
+    return "outputs" if mask_for(*models).finds(suite) else suite
 
 
 def rubrics_for(project: Project, aim: Aim, models: int) -> dict[str, Rubric]:

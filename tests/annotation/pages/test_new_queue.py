@@ -144,3 +144,8 @@ def test_one_person_rates_a_spreadsheet_on_an_empty_site_in_eight_clicks(transac
     click(page.get_by_role("button", name="Submit"))
     expect(page.get_by_text("1 rated")).to_be_visible()
     assert (len(clicks), status_of(Queue.objects.get()).settled) == (8, 1)
+
+
+def test_the_proposed_name_tells_raters_of_no_model(project, lead, client_for):
+    with_outputs(project, models=["zebra-7b"], name="zebra-7b_replies")
+    assert proposed(client_for(lead), "quality")["name"] == "outputs"

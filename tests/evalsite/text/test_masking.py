@@ -223,3 +223,21 @@ def test_a_namesake_stays_and_the_model_does_not(case, marked):
 def test_a_name_is_found_whatever_stands_before_it(before):
     check(f"{before}I am ‹ChatGPT›.", Reach.SELF)
     check(f"{before}I am metallic.", Reach.SELF)
+
+
+@pytest.mark.parametrize(
+    ("case", "marked"),
+    [
+        ("Commit it.", "```\nFix it\n\nCo-Authored-By: ‹Claude› <‹noreply@anthropic.com›>\n```"),
+        ("Commit it.", "```\n🤖 Generated with [‹Claude Code›](‹https://claude.ai/code›)\n```"),
+        ("Commit it.", '{"message": "Fix it\\n\\nCo-Authored-By: ‹Claude› <‹noreply@anthropic.com›>"}'),
+        ("Sort a list.", "```python\n# Written by ‹GPT-4o›\n__author__ = '‹ChatGPT›'\nimport openai\n```"),
+        ("Sort a list.", "```java\n/**\n * @author ‹DeepSeek›\n */\n```"),
+        ("Who runs OpenAI?", "See [this](https://example.org/a?b=1&utm_source=‹chatgpt.com›)."),
+        ("Sort a list.", "```python\n# Author: Claude Shannon\n# Written by Google\n```"),
+        ("Tell me of ChatGPT.", "Created by OpenAI, it answers questions."),
+        ("Name some.", "Qwen\n- Created by Alibaba Cloud\nGrok\n- Created by xAI\nGPT\n- Created by OpenAI"),
+    ],
+)
+def test_a_credit_tells_even_in_code_or_a_link(case, marked):
+    check_answer(marked, case)
