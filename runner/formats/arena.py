@@ -36,7 +36,8 @@ WINNERS = {
 # Such as MT-Bench's `gpt4_pair`. A version is required, since Claude and Gemma are people's names too.
 MODEL_AS_JUDGE = re.compile(
     r"(^|/)(chatgpt|gpt[-_ ]?(\d|oss)|deepseek|(llama|qwen|mi[sx]tral|grok)[-_ ]?(\d|large|max)"
-    r"|(claude|gemini|gemma)-(v?\d|opus|sonnet|haiku|instant|pro|flash))",
+    r"|(claude|gemini|gemma)-(v?\d|opus|sonnet|haiku|instant|pro|flash))"
+    r"|^(llm|ai|auto|model)[-_ ]?(as[-_ ]a[-_ ])?(judge|rater|eval)|^llm$|^reward[-_ ]?model",
     re.IGNORECASE,
 )
 

@@ -70,6 +70,7 @@ LIKE_A_MODEL = re.compile(
 )
 TOTAL = re.compile(r"\s*((grand )?total|sum|average|mean):?\s*", re.IGNORECASE)
 SPREADSHEET_ERRORS = ("#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#ERROR!")
+ABOUT_SPREADSHEETS = re.compile(r"#[A-Z/0]+[!?]|excel\b|sheet|formula|(?<![\w=])=[\w(]", re.IGNORECASE)
 LIKE_A_TAG = frozenset({"category", "language", "difficulty", "topic", "domain", "split", "notes", "comment"})
 
 
@@ -125,10 +126,23 @@ def read(source: Source) -> Iterator[Record]:
             outputs = [output]
         for output in outputs:
             if output.text in SPREADSHEET_ERRORS:
-                source.count("Outputs that are a spreadsheet's error, where it took the text for a formula")
+                source.count(_read_spreadsheet_error(case, output))
         return Record(row.line, case, outputs)
 
     return filter(None, table.read(parse))
+
+
+def _read_spreadsheet_error(case: CaseRecord, output: OutputRecord) -> str:
+    """A spreadsheet takes a reply such as "- First" for a formula, and keeps only its error. That is not the
+    model's failure, so it becomes a failed call. Returns what to tell the user.
+    """
+    about = f"{case.messages} {case.context} {case.reference}"
+    if output.status or not case.messages or ABOUT_SPREADSHEETS.search(about):
+        return "Outputs such as #NAME?, kept as the model's answer though a spreadsheet may have written them"
+    output.error, output.text = f"The spreadsheet shows {output.text} in place of the output.", ""
+    return (
+        "Outputs that a spreadsheet replaced by an error such as #NAME?, stored as failed calls and not rated"
+    )
 
 
 def _is_total(row: Row, wide: list[str]) -> bool:

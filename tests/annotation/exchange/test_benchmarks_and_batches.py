@@ -144,9 +144,10 @@ def test_alpaca_evals_annotator_may_be_a_person(load, project):
     assert sorted(name for kind, name, *_ in verdicts() if kind == "judge") == models
 
 
-def test_a_file_of_battles_may_hold_a_models_votes_beside_peoples(load):
-    result = load([battle("gpt4_pair", "tie (inconsistent)"), battle("Claude", "model_a")])
-    assert [(name, scores) for _, name, _, scores in verdicts()] == [("gpt4_pair", {"preference": 0.5})]
+@pytest.mark.parametrize("judge", ["gpt4_pair", "llm_judge"])
+def test_a_file_of_battles_may_hold_a_models_votes_beside_peoples(judge, load):
+    result = load([battle(judge, "tie (inconsistent)"), battle("Claude", "model_a")])
+    assert [(name, scores) for _, name, _, scores in verdicts()] == [(judge, {"preference": 0.5})]
     assert (result.ratings, Rating.objects.get().participant.rater.name) == (1, "Claude")
 
 

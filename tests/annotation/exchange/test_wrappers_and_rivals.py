@@ -69,6 +69,11 @@ def test_a_row_of_totals_is_no_case(load):
     assert (texts(), result.warnings[0]) == (["A", ""], "Rows of totals, left out: 1.")
 
 
+def test_a_spreadsheets_error_is_not_the_models_answer(load):
+    load("prompt,output\nList three fruits.,#NAME?\nWhat does =1/0 give?,#DIV/0!\n", model="m")
+    assert sorted(Output.objects.values_list("status", "text")) == [("error", ""), ("ok", "#DIV/0!")]
+
+
 def test_escaped_cells_are_restored_under_retyped_headings(load):
     load('Prompt,Output,CSV:Escaped\nQ?,\'-5,"[""output""]"\nR?,\'-6,\n', model="m")
     assert texts() == ["-5", "'-6"]
