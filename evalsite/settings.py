@@ -75,6 +75,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "evalsite.web.middleware.DownloadLengthMiddleware",
     "evalsite.web.resent_forms.ResentFormMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "evalsite.web.middleware.SlashMiddleware",

@@ -1,10 +1,20 @@
 """What applies to every request."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from ipaddress import ip_address
+from tempfile import TemporaryFile
+from typing import cast
+from wsgiref.util import FileWrapper
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
+from django.http import (
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBase,
+    HttpResponsePermanentRedirect,
+    StreamingHttpResponse,
+)
 from django.middleware.common import CommonMiddleware
 from django.utils.deprecation import MiddlewareMixin
 
@@ -31,6 +41,26 @@ class SlashMiddleware(CommonMiddleware):
     """After Django's 301 for a missing slash, a script's POST would go on as a GET and seem to succeed."""
 
     response_redirect_class = _SameMethodRedirect
+
+
+class DownloadLengthMiddleware(MiddlewareMixin):
+    """HTTP/1.0, which nginx speaks unless told otherwise, has no mark for the end of a stream.
+
+    An export that broke off would look whole, so there it is written out first, and sent with its length.
+    """
+
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        old = request.META.get("SERVER_PROTOCOL") in ("HTTP/1", "HTTP/1.0")
+        if not old or not isinstance(response, StreamingHttpResponse) or "Content-Length" in response:
+            return response
+        with ExitStack() as stack:
+            file = stack.enter_context(TemporaryFile())
+            file.writelines(cast(Iterator[bytes], response.streaming_content))
+            response["Content-Length"] = file.tell()
+            file.seek(0)
+            stack.pop_all()
+        response.streaming_content = FileWrapper(file, 1 << 16)
+        return response
 
 
 def fault_page(request: HttpRequest, fault: Exception) -> HttpResponse | None:
