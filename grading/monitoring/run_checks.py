@@ -27,6 +27,7 @@ from runner.models.runs import Run
 
 DRIFT_P = 0.005
 """Far below the usual 0.05, at which a nightly test would raise a false alert every three weeks."""
+UNDECIDED = "A drop cannot be ruled out"
 
 
 def queue_run_checks() -> None:
@@ -151,7 +152,8 @@ def _drift(watch: Watch, run: Run, earlier: Run, policy: PolicySpec, scope: Scop
     """
     obstacle = ""
     alike = runs_under(watch).filter(state=Run.State.DONE, valid=True, pilot=False, pk__lt=run.pk)
-    last_drift = Alert.objects.filter(kind=Alert.Kind.DRIFT, run__in=alike).order_by("run").last()
+    drifts = Alert.objects.filter(kind=Alert.Kind.DRIFT, run__in=alike).exclude(text__startswith=UNDECIDED)
+    last_drift = drifts.order_by("run").last()
     alike = alike.filter(
         pk__gte=last_drift.run_id if last_drift else 0, created_at__gte=watch.schedule.created_at
     )
@@ -162,8 +164,10 @@ def _drift(watch: Watch, run: Run, earlier: Run, policy: PolicySpec, scope: Scop
             # A judge that was added or edited since has not scored the older run.
             change = change_from(baseline, run, policy, Scope(scope.suite, scores=ScoreSource.CODE))
         if (p_value := change.difference.p_value) is not None and p_value < DRIFT_P:
-            is_sure = all((each.p_value or 0) < DRIFT_P for each in change.alike)
+            is_sure = all((each.p_value or 0) < DRIFT_P for each in change.supposed)
             return change.in_words(p_value) + ("" if is_sure else f" That {TURNS_ON_UNCLEAR}")
         if change.obstacle and scored and baseline == earlier and earlier.grader_ids == run.grader_ids:
             obstacle = f"Drift could not be checked. {change.in_words(None)}"
+        elif not obstacle and any(change.drops([each.p_value for each in change.readings], DRIFT_P)):
+            obstacle = f"{UNDECIDED}. {change.in_words(p_value)} That {TURNS_ON_UNCLEAR}"
     return obstacle

@@ -1,15 +1,20 @@
 """One run on its own, or against an earlier one: what the gate, trends and alerts read."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from evalsite.text.figures import beside
 from grading.graders.code_grades import cases_graded_apart
 from grading.models.samples import Sample
+from grading.policy.bands import settled
 from grading.policy.spec import PolicySpec
 from grading.reports.compute.builder import build_report
 from grading.reports.compute.results import ModelReport, Report
 from grading.reports.compute.scorer import Scorer
+from grading.reports.load.facts import RunFacts
 from grading.reports.load.loader import load_facts
 from grading.reports.load.selection import Scope, ScoreSource, Selection, rubric_sample_named, unread_notes
 from grading.scores.samples import answered_twice, holding, rubric_samples_for, run_ids, scored_samples
@@ -17,7 +22,10 @@ from grading.signals import disclose_figures
 from grading.stats.differences import Difference
 from grading.stats.estimate import Estimate, is_provisional
 from grading.stats.multiple_tests import SIGNIFICANCE
-from runner.models.runs import Run, run_label
+from runner.models.runs import Output, Run, run_label
+
+TOLERATED_DROP = 0.1
+"""In points of quality, and only at worst. Without it, a few unclear replies would part any two large runs."""
 
 
 @dataclass(frozen=True)
@@ -30,16 +38,25 @@ class Change:
     same_cases: bool = True
     origin: str = Run.Origin.EXECUTED
     """The baseline's."""
-    alike: tuple[Difference, ...] = ()
-    """The difference if both runs' unclear replies are all wrong, and if they are all right.
-
-    Taking one run's as wrong and the other's as right would find a drop between any two runs that have some.
-    """
+    supposed: tuple[Difference, ...] = ()
+    """If there are unclear replies: the difference with them all wrong, all right, at best and at worst."""
 
     @property
     def readings(self) -> tuple[Difference, ...]:
-        """As graded, with unclear replies wrong, and with them right."""
-        return self.difference, *(self.alike or [self.difference] * 2)
+        """As graded, and then as supposed."""
+        return self.difference, *(self.supposed or [self.difference] * 4)
+
+    @property
+    def drop_at_worst(self) -> float:
+        return -(self.readings[-1].estimate.value or 0)
+
+    def drops(self, p_values: Sequence[float | None], level: float) -> list[bool]:
+        """Whether each reading, given its p-value, finds a drop."""
+        *others, at_worst = (
+            p is not None and p < level and (reading.estimate.value or 0) < 0
+            for reading, p in zip(self.readings, p_values, strict=True)
+        )
+        return [*others, at_worst and (any(others) or settled(self.drop_at_worst) >= TOLERATED_DROP)]
 
     def in_words(self, p_value: float | None) -> str:
         gap, baseline = self.difference.estimate, run_label(self.origin, self.baseline)
@@ -47,11 +64,12 @@ class Change:
             return f"It cannot be compared with {baseline}: {self.obstacle}."
         chance = "p < 0.001" if p_value < 0.001 else f"p = {beside(p_value, SIGNIFICANCE, digits=3)}"
         cases = "cases" if self.same_cases else "cases that the two suite versions share"
-        moved = "As graded, quality moved" if self.alike else "Quality moved"
+        moved = "As graded, quality moved" if self.supposed else "Quality moved"
+        may_hide = self.supposed and settled(self.drop_at_worst) > 0
         return (
             f"{moved} by {gap.value:+z.2f} (95% interval {gap.low:+z.2f} to {gap.high:+z.2f}, {chance}) "
             f"from {baseline}, on {self.difference.cases:,} {cases}."
-        )
+        ) + (f" At worst, unclear replies make it a drop of {self.drop_at_worst:.2f}." if may_hide else "")
 
 
 def previous_run(run: Run) -> Run | None:
@@ -130,15 +148,15 @@ def change_from(baseline: Run, run: Run, policy: PolicySpec, scope: Scope) -> Ch
         )
     readings = [(replace(new, unclear={}), replace(old, unclear={}))]
     if new.unclear or old.unclear:
-        readings += zip(new.extremes(), old.extremes(), strict=True)
-    difference, *alike = (
+        readings += [*zip(new.extremes(), old.extremes(), strict=True), *_at_best_and_worst(new, old)]
+    difference, *others = (
         scorer.estimator.difference(
             scorer.by_case(scorer.score(a)), scorer.by_case(scorer.score(b))
         ).as_difference()
         for a, b in readings
     )
     difference = replace(
-        difference, estimate=difference.estimate.spanning(*(each.estimate for each in alike))
+        difference, estimate=difference.estimate.spanning(*(each.estimate for each in others))
     )
     obstacle = "they share too few scored cases" if difference.p_value is None else ""
     return Change(
@@ -147,5 +165,32 @@ def change_from(baseline: Run, run: Run, policy: PolicySpec, scope: Scope) -> Ch
         obstacle,
         run.version.dataset_id == baseline.version.dataset_id,
         baseline.origin,
-        tuple(alike),
+        tuple(others),
     )
+
+
+def _at_best_and_worst(new: RunFacts, old: RunFacts) -> Iterator[tuple[RunFacts, RunFacts]]:
+    """The runs if the new one's unclear replies are right and the old one's wrong, and then the reverse.
+
+    The same reply to the same case is right in both runs or in neither, so it goes with the run that gave it more.
+    """
+    ours, theirs = _unclear_replies(new), _unclear_replies(old)
+    surplus: dict[tuple[int, str], float] = defaultdict(float)
+    for run, replies, sign in ((new, ours, 1), (old, theirs, -1)):
+        repeats = np.bincount(run.case[~run.harness_failed])
+        for case, text in replies.values():
+            surplus[case, text] += sign / repeats[case]
+    for sign in (1, -1):
+        right = [pk for pk, reply in (ours | theirs).items() if sign * surplus[reply] > 0]
+        yield (
+            new.supposing(right=np.isin(new.output_ids, right)),
+            old.supposing(right=np.isin(old.output_ids, right)),
+        )
+
+
+def _unclear_replies(run: RunFacts) -> dict[int, tuple[int, str]]:
+    """By output, its case and what the model said."""
+    unclear = np.any([np.zeros(len(run.case), dtype=bool), *run.unclear.values()], axis=0)
+    cases = dict(zip(run.output_ids[unclear].tolist(), run.case[unclear].tolist(), strict=True))
+    outputs = Output.objects.only("text", "tool_calls").in_bulk(cases)
+    return {pk: (cases[pk], repr((one.text, one.tool_calls))) for pk, one in outputs.items()}

@@ -252,10 +252,7 @@ def _pilot(pilot: Run, policy: PolicySpec, scope: Scope, limits: GateLimits) -> 
 
 def _regression(run: Run, change: Change, p_values: Sequence[float | None]) -> Check:
     """There is a p-value for each of the change's readings."""
-    worse = [
-        p is not None and p < SIGNIFICANCE and (reading.estimate.value or 0) < 0
-        for reading, p in zip(change.readings, p_values, strict=True)
-    ]
+    worse = change.drops(p_values, SIGNIFICANCE)
     verdict = (
         "A significant regression."
         if all(worse)

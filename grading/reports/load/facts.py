@@ -133,18 +133,18 @@ class RunFacts:
 
     def extremes(self) -> "tuple[RunFacts, RunFacts]":
         """The run if every unclear reply is wrong, and if every one is right."""
+        return self.supposing(right=False), self.supposing(right=True)
 
-        def ends(scores: Mapping[str, Floats], end: float) -> dict[str, Floats]:
+    def supposing(self, *, right: Mask | bool) -> "RunFacts":
+        """The run if, of its unclear replies, these are right and the others wrong."""
+
+        def decided(scores: Mapping[str, Floats], top: float) -> dict[str, Floats]:
             return {
-                name: np.where(self.unclear.get(name, False) & ~np.isnan(each), end, each)
+                name: np.where(self.unclear.get(name, False) & ~np.isnan(each), right * top, each)
                 for name, each in scores.items()
             }
 
-        least, most = (
-            replace(self, code=ends(self.code, end * TOP_SCORE), passed=ends(self.passed, end), unclear={})
-            for end in (0, 1)
-        )
-        return least, most
+        return replace(self, code=decided(self.code, TOP_SCORE), passed=decided(self.passed, 1), unclear={})
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,14 @@ from django.utils import timezone
 
 from grading.models.monitoring import Schedule
 from grading.monitoring import run_checks, scheduled_runs, webhook
-from tests.running import graded_suite, knows, number
+from tests.running import graded_suite, number
 from tests.scripted_server import ScriptedServer
 
 
 @pytest.fixture
 def site(project, tmp_path, cli, work):
     """A model on a nightly schedule. It gets the first `site.wrong` cases wrong."""
-    site = SimpleNamespace(wrong=0, version=graded_suite(project, tmp_path, 20))
+    site = SimpleNamespace(wrong=0, wording="It is word{}.", version=graded_suite(project, tmp_path, 20))
 
     def tick():
         # Each is called twice, as two workers would.
@@ -34,7 +34,10 @@ def site(project, tmp_path, cli, work):
         Schedule.objects.filter(paused=False).update(next_run_at=timezone.now() - timedelta(days=3))
         tick()
 
-    with ScriptedServer(lambda asked: "pear" if number(asked) < site.wrong else knows(asked)) as server:
+    def reply(asked):
+        return "pear" if number(asked) < site.wrong else site.wording.format(number(asked))
+
+    with ScriptedServer(reply) as server:
         site.server, site.candidate, site.tick, site.night = server, server.candidate(project), tick, night
         added = cli(
             "schedule",

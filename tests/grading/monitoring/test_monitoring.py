@@ -122,6 +122,16 @@ def test_a_new_version_that_shares_no_case_does_not_hide_a_fall(site, project, t
     assert "they share too few scored cases" in Alert.objects.get(kind="drift").text
 
 
+def test_a_drop_within_unclear_replies_raises_an_alert(site):
+    for wording in ("Why not word{}?", "It is not word{}.", "It is not word{}."):
+        site.wording = wording
+        site.night()
+    # The third night repeats the second, and is still in doubt beside the first.
+    texts = [alert.text for alert in Alert.objects.filter(kind="drift")]
+    assert len(texts) == 2
+    assert all(text.startswith("A drop cannot be ruled out") and "a drop of 5.00" in text for text in texts)
+
+
 def test_a_slow_slide_is_caught_once(site):
     for site.wrong in (0, 5, 10, 11):
         site.night()

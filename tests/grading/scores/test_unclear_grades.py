@@ -4,6 +4,7 @@ import pytest
 from django.urls import reverse
 
 from grading.policy.versions import policy_named
+from grading.reports.compute.baselines import change_from
 from grading.reports.compute.cached_report import live_report
 from grading.reports.decisions.gate import GateLimits, gate
 from grading.reports.load.selection import Scope
@@ -129,6 +130,49 @@ def test_a_regression_does_not_rest_on_unclear_replies(project, runs_of):
     pairs = (chatty, terse), (twin, chatty), (worse, terse), (worse, chatty), (terse, chatty)
     found = [verdict(project, new, "regression", baseline=str(old.pk)) for new, old in pairs]
     assert found == ["undecided", "pass", "fail", "undecided", "pass"]
+
+
+def hedged(cases, wording):
+    return lambda i: wording if i in cases else "{}"
+
+
+MEANT, NOT_MEANT = "I would call it {} today.", "Some call it {} and I call it pear."
+
+
+def test_the_gate_does_not_pass_a_drop_that_unclear_replies_could_hide(project, runs_of):
+    old, *runs = runs_of(
+        old=hedged(range(6), MEANT),
+        reworded=hedged(range(6), NOT_MEANT),
+        elsewhere=hedged(range(6, 12), NOT_MEANT),
+        one_repeated=lambda i: hedged(range(6), NOT_MEANT if i else MEANT)(i),
+    )
+    # The sign test gives 2/64 for six cases lost and none gained, and 2/32 for five.
+    changes = [change_from(old, run, policy_named(project, "").spec, Scope("words")) for run in runs]
+    found = [(one.difference.estimate.value, one.drop_at_worst, one.readings[-1].p_value) for one in changes]
+    assert found == [pytest.approx(one) for one in [(0, 0.75, 2 / 64)] * 2 + [(0, 0.625, 2 / 32)]]
+    found = [verdict(project, run, "regression", baseline=str(old.pk)) for run in runs]
+    assert found == ["undecided", "undecided", "pass"]
+
+
+def test_a_few_unclear_replies_do_not_fail_large_runs(project, runs_of):
+    old, *runs = runs_of(
+        cases=350,
+        old=hedged(range(7), MEANT),
+        six=hedged(range(6), NOT_MEANT),
+        seven=hedged(range(7), NOT_MEANT),
+    )
+    # Six of 350 could cost 0.086 points, and seven 0.1. Both would be significant, at 2/64 and 2/128.
+    found = [verdict(project, run, "regression", baseline=str(old.pk)) for run in runs]
+    assert found == ["pass", "undecided"]
+
+
+def test_a_regression_is_not_certain_if_unclear_replies_could_cancel_it(project, runs_of):
+    old, new = runs_of(
+        old=hedged(range(8), "Many think of **{}** but it is pear."),
+        new=lambda i: "pear" if i < 8 else MEANT if i < 16 else "{}",
+    )
+    # As graded, 16 cases are lost. With all unclear replies wrong or all right, 8 are. In truth none is.
+    assert verdict(project, new, "regression", baseline=str(old.pk)) == "undecided"
 
 
 def test_more_cases_are_advised_only_where_they_would_help(project, runs_of):
