@@ -4,7 +4,15 @@ import re
 from collections.abc import Set
 
 from grading.graders.interface import Answer, Case, Grade, expected_texts, verdict
-from grading.graders.reading.doubts import BUT, RESERVATION, RETHINK, marks, may_be_right, may_be_wrong
+from grading.graders.reading.doubts import (
+    BUT,
+    RESERVATION,
+    RETHINK,
+    is_marked_by_bold,
+    marks,
+    may_be_right,
+    may_be_wrong,
+)
 from grading.graders.reading.prose import (
     SECOND_THOUGHT,
     SENTENCE_END,
@@ -78,13 +86,14 @@ def _is_unclear(
     opening, *others = (_leading(line, choices) for line in [*text.strip().splitlines(), ""])
     opens = len(chosen) == 1 and opening == chosen and not any(others) and not A_REMARK.match(text)
     bold = only_bold(text) or ""
-    is_bold = _mentioned(bold, worded) == chosen
-    ends_a_clause = is_bold and re.search(rf"\*\*{re.escape(bold)}\*\*(?! ?\w)", text)
+    is_bold = _leading(bold.removeprefix("Option "), worded) == chosen and is_marked_by_bold(
+        bold, text, OFFERED.sub("", question)
+    )
     # A verdict may be about something else, unless it is in the question's own words.
     subject = set(re.findall(r"\w{4,}", text.partition(" is ")[0].lower()))
     is_to_the_point = subject <= set(re.findall(r"\w+", question.lower()))
     apart = _standing_alone(text, choices) or (is_to_the_point and _opening_verdict(text, choices))
-    stands_apart = len(chosen) == 1 and (ends_a_clause or apart == chosen)
+    stands_apart = len(chosen) == 1 and (is_bold or apart == chosen)
     if (opens or stands_apart) and not marked and not RETHINK.search(text):
         marked = [*chosen]
     if len(chosen) != 1 or not chosen <= expected:
@@ -94,7 +103,7 @@ def _is_unclear(
         )
         unread = not marked and (not chosen or (len(chosen) > 1 and bool(RESERVATION.search(text))))
         return not only_lists_choices and may_be_right("\n".join(marked) or text, gives, unread=unread)
-    stands_out = bool(marked) or is_bold
+    stands_out = bool(marked)
     # The other choices' words come up in the reasoning that leads to a closing label.
     ends_on_it = label_named("".join(text.split()[-1:]).strip("()."), choices) in chosen
     has_rivals = not stands_out and bool(_mentioned(text, choices if ends_on_it else worded) - chosen)

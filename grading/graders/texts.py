@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from grading.graders.interface import Answer, Case, Grade, expected_texts, share, verdict
 from grading.graders.reading import languages
-from grading.graders.reading.doubts import marks, may_be_right, may_be_wrong
+from grading.graders.reading.doubts import is_marked_by_bold, marks, may_be_right, may_be_wrong
 from grading.graders.reading.fences import fenced_blocks
 from grading.graders.reading.latex import is_latex, respelled, with_factorials
 from grading.graders.reading.prose import (
@@ -66,11 +66,13 @@ def exact(case: Case, answer: Answer, options: ExactOptions) -> Grade:
     match = next(filter(is_expected, readings), None)
     found = (match or readings[-1]).strip()[:SHOWN]
     ruled_by_suite = options.strict or options.extract is not None
-    unclear = not ruled_by_suite and _is_unclear(answer.text, expected, match, options.ignore_case)
+    unclear = not ruled_by_suite and _is_unclear(
+        answer.text, case.prompt, expected, match, options.ignore_case
+    )
     return verdict(match is not None, "The answer is not the expected one.", unclear=unclear, found=found)
 
 
-def _is_unclear(text: str, expected: list[str], match: str | None, ignore_case: bool) -> bool:
+def _is_unclear(text: str, question: str, expected: list[str], match: str | None, ignore_case: bool) -> bool:
     def gives(passage: str) -> bool:
         return any(
             not denied(within, *span)
@@ -84,7 +86,10 @@ def _is_unclear(text: str, expected: list[str], match: str | None, ignore_case: 
         return False
     marked = marks(text)
     if match is not None:
-        return may_be_wrong(text, gives, is_marked=bool(marked))
+        # Any other word could be a rival, so there is no telling that the reply names none.
+        is_only_bold = f"**{match}**" in text and not any(match in mark.text for mark in marked)
+        is_guess = is_only_bold and not is_marked_by_bold(match, text, question)
+        return is_guess or may_be_wrong(text, gives, is_marked=bool(marked))
     return may_be_right(text[marked[0].start :] if marked and marked[-1].is_labelled(text) else text, gives)
 
 

@@ -7,9 +7,11 @@ rules, and err towards doubt: that widens an interval, and never changes a score
 import re
 from collections.abc import Callable
 
+import regex
+
 from grading.graders.reading import languages
-from grading.graders.reading.prose import first_clause
-from grading.graders.reading.statements import PAUSE, Statement, statements
+from grading.graders.reading.prose import SENTENCE_END, bare, first_clause, without_pleasantries
+from grading.graders.reading.statements import PAUSE, Statement, not_withdrawn, statements
 
 Gives = Callable[[str], bool]
 """Whether the right answer is anywhere in a passage."""
@@ -44,12 +46,40 @@ SPEAKS_OF_ONE = re.compile(
 TWO_ANSWERS = re.compile(
     rf"(\S{{1,30}}?)(?<!,)(?: \(?(?:or|{languages.OR})(?: maybe)? |或者?|还是|または)(\S{{1,30}})\Z"
 )
+WORD = regex.compile(r"[\p{Han}\p{Hiragana}]|[\w--\p{Han}\p{Hiragana}]+", regex.V1)
+EMPTY_WORDS = frozenset(
+    "a an the it its s that this is are was were be would of in by so therefore thus "  # noqa: SIM905
+    "answer correct option choice".split()
+)
 
 
 def marks(text: str) -> list[Statement]:
     """Each "Answer: X" or the like. There are none if the model thinks again after the last."""
     found = [one for one in statements(text) if not SPEAKS_OF_ONE.search(text[: one.start][-40:])]
     return [] if found and RETHINK.search(text, found[-1].start) else found
+
+
+def is_marked_by_bold(bold: str, text: str, question: str) -> bool:
+    """Bold may stress anything. It marks the answer if it has a line to itself, or answers in the question's words.
+
+    Such a sentence adds no word of its own, and no other has as many of the question's. "It is **X**" must come first.
+    """
+    text = not_withdrawn(without_pleasantries(text)).strip(" .,:!\n")
+    if any(bare(line.lstrip("# ")) == bare(bold) for line in text.splitlines()):
+        return True
+    asked, span = _words(question), f"**{bold}**"
+    # The bold text may hold a full stop, as in "B. Paris".
+    sentences = SENTENCE_END.split(text.replace(span, "\0"))
+    closest = max((len(_words(one) & asked) for one in sentences if "\0" not in one), default=0)
+    for place, clause in enumerate(map(first_clause, sentences)):
+        words = _words(clause)
+        if "\0" in clause and words <= asked and (len(words) > closest if words else place == 0):
+            return True
+    return False
+
+
+def _words(text: str) -> set[str]:
+    return set(WORD.findall(text.casefold())) - EMPTY_WORDS
 
 
 def may_be_right(passage: str, gives: Gives, *, unread: bool = False) -> bool:

@@ -22,6 +22,7 @@ def read(kind, text, reference, **options):
         ("numeric", "The tip is **$9**, making the total **$54**.", "9"),
         ("numeric", "The tip is **9**.\n\n**Explanation:**\n- Tenth: **4.5**\n- Times: **2**", "9"),
         ("numeric", "Das Trinkgeld beträgt 9,50 €.", "9.5"),
+        ("numeric", "The tip is $9.\n\nSo you pay **$54**.", "9"),
         ("numeric", "Answer: 25%", "0.25"),
         ("numeric", "It comes to twenty-three.", "23"),
         ("numeric", "Answer: 8\n\nHmm, 9 fits better.", "9"),
@@ -85,7 +86,6 @@ def test_a_wrong_reply_that_is_misread_is_unclear(kind, text, reference):
         ("numeric", "45 × 0.2 = 9\n45 + 9 = 54\n\nYou pay $54, with $9 for the tip.", "54", 1),
         ("numeric", "45 × 0.2 = 8", "9", 0),
         ("numeric", "It is six.", "9", 0),
-        ("numeric", "The tip is $9.\n\nSo you pay **$54**.", "9", 0),
         ("choice", "The liver filters and the lung breathes, which leaves D.", "D", 1),
         ("choice", "The liver filters.\n\nD. Heart\n\nThe lung breathes.", "D", 1),
         ("choice", "**(D) Heart**\n\n- **(A) Liver** filters.\n- **(B) Lung** breathes.", "D", 1),
@@ -101,11 +101,52 @@ def test_a_wrong_reply_that_is_misread_is_unclear(kind, text, reference):
         ("choice", "It is **A** or **D**.", "D", 0),
         ("exact", "Paris is larger.\nAnswer: Lyon", "Paris", 0),
         ("exact", "Answer: Paris or Lyon", "Paris", 0),
-        ("exact", "The capital is **Paris**.", "Paris", 1),
     ],
 )
 def test_a_marked_answer_a_plain_miss_and_a_hedge_are_clear(kind, text, reference, score):
     assert read(kind, text, reference) == (score, False)
+
+
+QUESTIONS = PROMPTS | {"exact": "What is the capital of Australia?"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "in_bold", "meant"),
+    [
+        ("exact", "**Sydney** is the largest city. The capital is Canberra.", "Sydney", "Canberra"),
+        ("exact", "The capital is Canberra, which is far from **Sydney**.", "Sydney", "Canberra"),
+        ("exact", "Canberra. A common guess is **Sydney**.", "Sydney", "Canberra"),
+        ("exact", "**Sydney** is in Australia. Canberra is the capital.", "Sydney", "Canberra"),
+        ("exact", "Largest city: **Sydney**\nCapital: Canberra", "Sydney", "Canberra"),
+        ("exact", "Die Hauptstadt ist Canberra. Die größte Stadt ist **Sydney**.", "Sydney", "Canberra"),
+        ("exact", "首都是堪培拉。最大的城市是**悉尼**。", "悉尼", "堪培拉"),
+        ("choice", "I take D. A common guess is **A**.", "A", "D"),
+        ("choice", "**A** only filters, so I take D.", "A", "D"),
+        ("choice", "**Why some pick A**\n\nIt holds much blood. Still, D pumps it.", "A", "D"),
+        ("numeric", "A tenth is **$4.50**. Twice that makes $9.", "4.5", "9"),
+    ],
+)
+def test_bold_that_may_only_be_stress_settles_nothing(kind, text, in_bold, meant):
+    found = [outcome(kind, text, reference, prompt=QUESTIONS[kind]) for reference in (in_bold, meant)]
+    assert [(each.score, each.unclear) for each in found] == [(1, True), (0, True)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "reference"),
+    [
+        ("exact", "The capital of Australia is **Canberra**. Sydney is the largest city.", "Canberra"),
+        ("exact", "**Canberra** is Australia's capital.", "Canberra"),
+        ("exact", "**Canberra**\n\nIt has been the capital of Australia since 1913.", "Canberra"),
+        ("exact", "It is **Sydney**. Wait, that is wrong. It is **Canberra**.", "Canberra"),
+        ("exact", "Sydney is larger.\nAnswer: **Canberra**", "Canberra"),
+        ("choice", "It is **D. Heart**. The liver only filters.", "D"),
+        ("choice", "The organ at work here is **D**.", "D"),
+        ("numeric", "The tip is **$9**. So you pay $54.", "9"),
+    ],
+)
+def test_bold_is_sure_alone_in_the_questions_words_or_with_no_rival(kind, text, reference):
+    found = outcome(kind, text, reference, prompt=QUESTIONS[kind])
+    assert (found.score, found.unclear) == (1, False)
 
 
 @pytest.mark.parametrize("text", ["It is **Vitamin C**.", "A lack of vitamin C.", "Answer: vitamin C"])
