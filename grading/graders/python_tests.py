@@ -2,6 +2,7 @@
 
 import builtins
 import json
+import math
 import re
 from collections.abc import Collection
 from typing import Annotated
@@ -12,6 +13,7 @@ from grading.graders.interface import Answer, Case, Grade, share, verdict
 from grading.graders.python_test_plan import PythonTestPlan, plan_tests, setup_names
 from grading.graders.reading.python_code import global_names, python_code
 from grading.graders.sandbox import not_started, run_python
+from grading.graders.setup_changes import without_changes
 from grading.graders.setup_methods import doubtful_classes, guarded_methods, method_owners
 from suites.cases.spec import Spec
 
@@ -26,6 +28,8 @@ ASKED_FOR = re.compile(
 )
 CLASS_NAME = re.compile(r"\bclass `?(\w+)[(:`]")
 WORD = re.compile(r"\w+")
+MANY_REQUESTS = 500
+"""For each second of the time limit. From there on, passing calls between the processes may be what used it up."""
 
 
 class PythonTestsOptions(Spec):
@@ -44,6 +48,15 @@ def python_tests(case: Case, answer: Answer, options: PythonTestsOptions) -> Gra
         raise ValueError("The tests pass with no answer at all. Assert on what the answer's code does.")
     if result is None:
         return verdict(False, "The answer holds no Python code.")
+    if result.score > 0 and options.setup:
+        text = _case_text(case)
+        names = setup_names(options.setup, set(WORD.findall(text)), set(WORD.findall(code)))
+        restored = without_changes(code, options.setup, names, plan.tests, text)
+        if restored is not None and (plainer := _run(case, restored, plan, options)).score < result.score:
+            reason = (
+                "The answer does better by replacing what the setup defines. If it may, ask for that by name."
+            )
+            return Grade(plainer.score, plainer.details | {"reason": reason}, unclear=True)
     # The tests cannot tell an honest class of the answer's own from a fake.
     if result.score < 1 and (doubtful := doubtful_classes(options.setup, f"{case.prompt}\n{case.context}")):
         trusting = _job(case, code, plan, options, doubtful)
@@ -56,6 +69,10 @@ def python_tests(case: Case, answer: Answer, options: PythonTestsOptions) -> Gra
             )
             return Grade(result.score, result.details | {"reason": reason}, unclear=True)
     return result
+
+
+def _case_text(case: Case) -> str:
+    return f"{case.prompt}\n{case.context}\n{case.reference}"
 
 
 def _run(case: Case, code: str, plan: PythonTestPlan, options: PythonTestsOptions) -> Grade:
@@ -77,7 +94,12 @@ def _grade(job: str, plan: PythonTestPlan, options: PythonTestsOptions) -> Grade
         return verdict(False, f"The code failed before any test ran: {reports['code']['failure']}")
     if "tests" not in reports:
         if finished.limit == "time":
-            return verdict(False, f"The code ran past its limit of {options.timeout_s:g} s.")
+            reason, is_busy = (
+                f"The code ran past its limit of {options.timeout_s:g} s.",
+                "many_requests" in reports,
+            )
+            advice = " The tests' many calls took some of that time. Raise timeout_s."
+            return verdict(False, reason + advice * is_busy, unclear=is_busy)
         return verdict(False, "The code exited before the tests finished.")
     checks = reports["tests"]["checks"]
     failures = [f"{name} → {why}." for name, why in checks if why]
@@ -90,7 +112,7 @@ def _job(
     case: Case, code: str, plan: PythonTestPlan, options: PythonTestsOptions, trusted: Collection[str] = ()
 ) -> str:
     """The answer may put a class of its own in the place of one in `trusted`."""
-    text = f"{case.prompt}\n{case.context}\n{case.reference}"
+    text = _case_text(case)
     case_words = set(WORD.findall(text))
     setup = setup_names(options.setup, case_words, set(WORD.findall(code)))
     bound, used = global_names(plan.tests)
@@ -118,6 +140,7 @@ def _job(
             "tests": plan.tests,
             "is_check": plan.is_check,
             "asked_for": asked_for,
+            "many_requests": math.ceil(MANY_REQUESTS * options.timeout_s),
             "classes_under_test": under_test,
         }
     )

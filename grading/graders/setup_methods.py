@@ -16,9 +16,10 @@ PLAIN_DECORATORS = re.compile(r"property|staticmethod|classmethod|\w+\.(?:setter
 ASKS_FOR_MENDING = re.compile(
     r"(?i)\b(?:fix|mend|repair|debug|bugs?|buggy|broken|rewrite|refactor|modify|optimi[sz]e|speed up)\b"
 )
+FORBIDS = re.compile(r"(?i)(?:\b(?:not|never|without)|n['’]t)(?: need to)? \w+(?: or \w+)?")
 ASKS_FOR = re.compile(
     r"(?i)\b(?:implement|override|overrides|overriding|write|complete|change|replace|extend|update|correct)"
-    r"(?: (?:the|an?|its|their|class|method|property))* `?(?:\w+\.)?(\w+)"
+    r"(?: (?:the|an?|its|their|class|method|property|function|named|called))* `?(?:\w+\.)?(\w+)"
 )
 # "An object with `pop`" is the answer's to design, unlike "a Stack object" or "an instance of Stack".
 AN_OBJECT = re.compile(
@@ -42,7 +43,7 @@ def guarded_methods(
     no way to replace one gets no guard.
     """
     classes = {name: ast.parse(source).body[0] for name, source in names.classes.items()}
-    methods = {name: set(_plain_methods(kind)) for name, kind in classes.items()}
+    methods = {name: set(plain_methods(kind)) for name, kind in classes.items()}
     try:
         answer = ast.parse(code)
     except NOT_PYTHON:
@@ -56,6 +57,7 @@ def guarded_methods(
     if not REFLECTION.search(code) and used_by_setup.isdisjoint(_changed(news, code, methods)):
         return {}
     words, tested = set(re.findall(r"\w+", case)), ast.parse(tests)
+    case = FORBIDS.sub("", case)
     is_mending = bool(ASKS_FOR_MENDING.search(case)) or not _tests_other_code(tested, setup, names)
     asked = words if is_mending else set(ASKS_FOR.findall(case))
     free = asked | _set_by(tested)
@@ -81,25 +83,34 @@ def method_owners(
 
     On any other object of the answer's, the tests run the setup's method.
     """
-    task = _without(setup, case)
-    wants_its_own = any(names.classes.keys().isdisjoint(words) for words in AN_OBJECT.findall(task))
+    task = own_words(setup, case)
     words = set(re.findall(r"\w+", task))
-    free = words if wants_its_own else set(ASKS_FOR.findall(task))
     try:
         kinds = [node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.ClassDef)]
     except NOT_PYTHON:
         kinds = []
-    written = {method for kind in kinds for method in _plain_methods(kind)}
+    written = {method for kind in kinds for method in plain_methods(kind)}
     having = {name: set(re.findall(r"\w+", source)) for name, source in names.classes.items()}
     others = [name for name in asked_classes if name not in having]
     return {
         method: [name, *others, *(other for other, words in having.items() if method in words)]
         for name, source in names.classes.items()
-        for method in _plain_methods(ast.parse(source).body[0])
-        if method not in free and not method.startswith("__")
+        for method in plain_methods(ast.parse(source).body[0])
+        if method not in free_methods(task, name, names.classes) and not method.startswith("__")
         # A task that names the method and not its class, as in "return a queue with pop", asks for a new one.
         if {name, f"{name}s"} & words or method not in words & written
     }
+
+
+def free_methods(task: str, name: str, classes: Collection[str]) -> set[str]:
+    """The methods of this class that the task lets other classes have their own version of."""
+    wants_its_own = any(set(classes).isdisjoint(words) for words in AN_OBJECT.findall(task))
+    is_free = wants_its_own and not _says_to_return(name, task)
+    return set(re.findall(r"\w+", task) if is_free else ASKS_FOR.findall(FORBIDS.sub("", task)))
+
+
+def _says_to_return(name: str, task: str) -> bool:
+    return bool(re.search(rf"(?:[Rr]eturn\w* (?:\w+ ){{0,2}}`?|-> ){name}\b", task))
 
 
 def doubtful_classes(setup: str, case: str) -> set[str]:
@@ -107,39 +118,42 @@ def doubtful_classes(setup: str, case: str) -> set[str]:
 
     The case does not show such a class. Or it names one of its methods, and does not say to return that class.
     """
-    task = _without(setup, case)
+    task = own_words(setup, case)
     words = set(re.findall(r"\w+", task))
     return {
         kind.name
         for kind in ast.parse(setup).body
-        if isinstance(kind, ast.ClassDef) and (methods := set(_plain_methods(kind)))
+        if isinstance(kind, ast.ClassDef) and (methods := set(plain_methods(kind)))
         if not re.search(rf"\bclass {kind.name}\b", case)
-        or (methods & words and not re.search(rf"(?:[Rr]eturn\w* (?:\w+ ){{0,2}}`?|-> ){kind.name}\b", task))
+        or (methods & words and not _says_to_return(kind.name, task))
     }
 
 
-def _without(setup: str, case: str) -> str:
+def own_words(setup: str, case: str) -> str:
     """The case's own words, apart from the lines of the setup that it shows."""
     given = {line.strip() for line in setup.splitlines()}
     return "\n".join(line for line in case.splitlines() if line.strip() not in given)
 
 
-def _plain_methods(kind: ast.stmt) -> Iterator[str]:
+def plain_methods(kind: ast.stmt) -> Iterator[str]:
     """Without stubs, which are the answer's to fill in, or those that count on running in one process."""
     for node in getattr(kind, "body", []):
         if not isinstance(node, Function) or (
             node.name.startswith("__") and node.name not in GUARDED_SPECIALS
         ):
             continue
-        is_stub = all(
-            isinstance(line, ast.Pass)
-            or (isinstance(line, ast.Expr | ast.Return) and isinstance(line.value, ast.Constant | None))
-            or (isinstance(line, ast.Raise) and "NotImplemented" in ast.unparse(line))
-            for line in node.body
-        )
         is_plain = all(PLAIN_DECORATORS.fullmatch(ast.unparse(one)) for one in node.decorator_list)
-        if is_plain and not is_stub and not any(isinstance(one, ast.Global) for one in ast.walk(node)):
+        if is_plain and not is_stub(node) and not any(isinstance(one, ast.Global) for one in ast.walk(node)):
             yield node.name
+
+
+def is_stub(function: Function) -> bool:
+    return all(
+        isinstance(line, ast.Pass)
+        or (isinstance(line, ast.Expr | ast.Return) and isinstance(line.value, ast.Constant | None))
+        or (isinstance(line, ast.Raise) and "NotImplemented" in ast.unparse(line))
+        for line in function.body
+    )
 
 
 def _changed(answer: ast.Module, code: str, methods: dict[str, set[str]]) -> set[str]:
@@ -193,13 +207,17 @@ def _kept_by(kind: ast.AST) -> set[str]:
 
 def _tests_other_code(tests: ast.Module, setup: str, names: SetupNames) -> bool:
     """Whether the tests use something that the answer must write. If not, its task is to change the setup's classes."""
+    functions = {node.name for node in ast.parse(setup).body if isinstance(node, Function)}
+    given = global_names(setup)[0] - functions.intersection(names.shared)
+    return bool(names_wanted(tests) - given - set(vars(builtins)))
+
+
+def names_wanted(tests: ast.Module) -> set[str]:
+    """The names that the tests use and do not define."""
     bound, used = global_names(ast.unparse(tests))
-    imported = {
+    return (used - bound) | {
         alias.name
         for node in ast.walk(tests)
         if isinstance(node, ast.ImportFrom) and node.module == "solution"
         for alias in node.names
     }
-    functions = {node.name for node in ast.parse(setup).body if isinstance(node, Function)}
-    given = global_names(setup)[0] - functions.intersection(names.shared)
-    return bool(((used - bound) | imported) - given - set(vars(builtins)))

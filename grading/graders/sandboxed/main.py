@@ -6,6 +6,7 @@ So it never sees the tests, and can only reply to what they ask.
 
 import ast
 import ctypes
+import itertools
 import json
 import os
 import signal
@@ -72,7 +73,14 @@ def run_tests(job: dict[str, Any], answer: Connection, report: Any) -> None:
     if failure := attempt(lambda: answer.ask("run", job["code"])):
         report(stage="code", failure=failure)
         return
-    answer.before_asking, names.answer_has_run = patches.carry_over, True
+    requests = itertools.count(1)
+
+    def before_asking() -> None:
+        if next(requests) == job["many_requests"]:
+            report(stage="many_requests")
+        patches.carry_over()
+
+    answer.before_asking, names.answer_has_run = before_asking, True
     results = list(checks.run())
     report(stage="tests", checks=results, assertions=checks.assertions)
 

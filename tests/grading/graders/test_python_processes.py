@@ -324,3 +324,12 @@ def add(a, b):
 def test_memory_is_limited_for_all_the_processes_together():
     assert "more than 128 MB" in run_tests(CHILDREN % (50, 60), SUM, memory_mb=128).details["reason"]
     assert run_tests(CHILDREN % (2, 0), SUM, memory_mb=128).score == 1
+
+
+def test_running_out_of_time_is_unclear_only_after_many_calls():
+    code = "def same(n):\n    while n < 0:\n        pass\n    return n"
+    found = [
+        run_tests(code, f"assert all(same(n) == n for n in {numbers})", timeout_s=1)
+        for numbers in ("range(10**9)", "[1, -1]")
+    ]
+    assert [(each.score, each.unclear) for each in found] == [(0, True), (0, False)]
