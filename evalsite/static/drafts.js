@@ -28,11 +28,14 @@ const drafts = (() => {
     }
   }
 
-  // Hidden fields belong to the page that was served, and not to the person.
+  // Hidden fields belong to the page that was served, and not to the person. But the edit guard's stamp says which
+  // version the person began from: with a later page's, their draft would replace someone else's work unseen.
+  const isKept = (field) => field?.type !== "hidden" || field.name === "as_opened";
+
   // A name that several ticked boxes share has a list of values.
   function typedInto(form) {
     const data = new FormData(form);
-    const names = [...new Set(data.keys())].filter((name) => form.elements.namedItem(name)?.type !== "hidden");
+    const names = [...new Set(data.keys())].filter((name) => isKept(form.elements.namedItem(name)));
     return Object.fromEntries(names.map((name) => [name, data.getAll(name).length > 1 ? data.getAll(name) : data.get(name)]));
   }
 
@@ -43,7 +46,7 @@ const drafts = (() => {
     if (!values) return;
     for (const field of form.elements) {
       if (field.matches("[type=radio], [type=checkbox]")) field.checked = [values[field.name]].flat().includes(field.value);
-      else if (field.type !== "hidden" && Object.hasOwn(values, field.name)) field.value = values[field.name];
+      else if (isKept(field) && Object.hasOwn(values, field.name)) field.value = values[field.name];
     }
   }
 

@@ -2,11 +2,14 @@
 
 (() => {
   const forms = () => [...document.querySelectorAll("#stage form[data-draft]")];
-  const texts = (form) => [...form.querySelectorAll("textarea, [name=text]")];
-  const typing = () => forms().flatMap(texts).some((field) => field.value.trim() && field.value !== field.defaultValue);
+  const hasDraft = (form) => Boolean(drafts.read(form.dataset.draft));
+  // A reference is begun by any change, such as a chosen score. Its draft may be gone, if another tab has saved one.
+  const touched = new WeakSet();
+  const isBegun = (form) => (form.elements.text ? form.elements.text.value.trim() : touched.has(form) || hasDraft(form));
+  const typing = () => forms().some(isBegun);
 
   function markUnsaved(form) {
-    form.querySelector("[data-unsaved]")?.toggleAttribute("hidden", !drafts.read(form.dataset.draft));
+    form.querySelector("[data-unsaved]")?.toggleAttribute("hidden", !hasDraft(form));
   }
 
   function restore() {
@@ -24,10 +27,17 @@
     else drafts.forget(form.dataset.draft);
   }
 
-  document.addEventListener("input", () => forms().forEach(markUnsaved));
+  document.addEventListener("input", ({ target }) => {
+    if (target.form) touched.add(target.form);
+    forms().forEach(markUnsaved);
+  });
   document.addEventListener("htmx:afterSettle", ({ target }) => target.id === "stage" && restore());
   document.addEventListener("htmx:configRequest", ({ detail }) => {
     if (detail.verb === "get" && typing()) detail.parameters.typing = "1";
+  });
+  // The person may have begun while the poll was on its way. The next one says so.
+  document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+    if (detail.target.id === "stage" && typing()) detail.shouldSwap = false;
   });
 
   document.addEventListener("htmx:beforeSend", ({ target: form, detail: { xhr } }) => {
@@ -42,6 +52,7 @@
       const stamp = xhr.getResponseHeader("As-Opened");
       if (stamp) form.elements.as_opened.value = JSON.parse(stamp);
       if (stored) forgetSent(form, sent);
+      else if (stamp && hasDraft(form)) drafts.keep(form);
     });
   });
 

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from annotation.models.sessions import Remark
 from annotation.sessions.creation import SessionPlan, create_session, finish
 from annotation.sessions.reveal import reveal
+from tests.building import member
 from tests.chromium import serious_findings
 from tests.rating import make_queue, rate
 
@@ -16,6 +17,11 @@ REMARK = "Add to the discussion"
 def session(transactional_db, project, lead, ana, ben):
     make_queue(project, cases=3, models=("zebra-7b", "okapi-9b"), pairwise=True)
     return create_session(project, SessionPlan("s", "q", pairwise=True, items=3, seed=1))
+
+
+@pytest.fixture
+def other_lead(project):
+    return member(project, "other", "lead")
 
 
 def show(session, number):
@@ -129,9 +135,9 @@ def test_the_warning_before_reveal_all_has_the_counts_of_the_click(session, lead
     expect(desk.get_by_role("heading", name="Votes")).to_be_visible()
 
 
-def test_the_second_lead_to_save_a_reference_in_the_room_is_stopped_once(session, lead, visit):
+def test_the_second_lead_to_save_a_reference_in_the_room_is_stopped_once(session, lead, other_lead, visit):
     show(session, 1)
-    first, second = (visit(lead, f"{SESSION}room/") for _ in range(2))
+    first, second = (visit(each, f"{SESSION}room/") for each in (lead, other_lead))
     for desk, reason in ((first, "Mine."), (second, "No, mine.")):
         desk.get_by_label("Both bad").check()
         desk.get_by_label("Reason").fill(reason)
@@ -143,3 +149,56 @@ def test_the_second_lead_to_save_a_reference_in_the_room_is_stopped_once(session
     second.get_by_role("button", name="Save the reference").click()
     expect(second.get_by_text("this is now a gold item")).to_be_visible()
     assert session.queue.project.gold.get().reason == "No, mine."
+
+
+def held_poll(page):
+    """The page's next poll, which goes on only when the test lets it."""
+    held = []
+    page.route(lambda url: "stamp=" in url, lambda route: held.append(route), times=1)
+    while not held:
+        page.wait_for_timeout(50)
+    return held[0]
+
+
+@pytest.mark.parametrize("comes_back_by", ["signing in elsewhere", "following"])
+def test_a_restored_reference_does_not_replace_one_saved_meanwhile(
+    session, lead, other_lead, visit, comes_back_by
+):
+    show(session, 1)
+    desk = visit(lead, f"{SESSION}room/")
+    desk.get_by_label("Both bad").check()
+    desk.get_by_label("Reason").fill("Begun first.")
+    if comes_back_by == "following":
+        show(session, 2)
+        desk.get_by_role("link", name="Go to item 2").click()
+        on_item(desk, 2)
+    other = visit(other_lead, f"{SESSION}room/?item={session.queue.items.get(position=0).pk}")
+    other.get_by_label("Both bad").check()
+    other.get_by_label("Reason").fill("Saved first.")
+    other.get_by_role("button", name="Save the reference").click()
+    expect(other.get_by_text("this is now a gold item")).to_be_visible()
+    if comes_back_by == "following":
+        show(session, 1)
+    else:
+        with desk.expect_event("load"):
+            visit(lead)
+    expect(desk.get_by_label("Reason")).to_have_value("Begun first.")
+    desk.get_by_role("button", name="Save the reference").click()
+    expect(desk.get_by_text("someone changed the reference score")).to_be_visible()
+    assert session.queue.project.gold.get().reason == "Saved first."
+    desk.reload()
+    desk.get_by_role("button", name="Save the reference").click()
+    expect(desk.get_by_text("this is now a gold item")).to_be_visible()
+    assert session.queue.project.gold.get().reason == "Begun first."
+
+
+def test_a_poll_that_left_before_a_score_was_chosen_does_not_take_the_form_away(session, lead, visit):
+    show(session, 1)
+    desk = visit(lead, f"{SESSION}room/")
+    poll = held_poll(desk)
+    desk.get_by_label("Both bad").check()
+    show(session, 2)
+    poll.continue_()
+    expect(desk.get_by_role("link", name="Go to item 2")).to_be_visible()
+    on_item(desk, 1)
+    expect(desk.get_by_label("Both bad")).to_be_checked()
