@@ -31,6 +31,12 @@ document.addEventListener("htmx:afterRequest", ({ detail: { xhr, requestConfig }
   for (const part of note.children) part.hidden = part.dataset.cause !== cause;
 });
 
+// Newer figures replace the whole page, so they wait while a menu or a form is in use. The page asks again.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const inUse = "details.menu[open], form:focus-within";
+  if (detail.requestConfig.elt.matches("[data-newer-figures]") && detail.target.querySelector(inUse)) detail.shouldSwap = false;
+});
+
 document.addEventListener("change", (event) => {
   if (event.target.matches("[data-submit]")) event.target.form.requestSubmit();
 });

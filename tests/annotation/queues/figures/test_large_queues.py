@@ -16,6 +16,7 @@ from django.db.models import Count, F
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
+from playwright.sync_api import expect
 
 from annotation.assignments import reconciliation, submission
 from annotation.assignments.claims import claim
@@ -282,6 +283,21 @@ def test_a_page_asks_again_until_its_figures_reach_the_time_it_was_opened(
     rate(cleo, behind)
     newer = browser.get(page, headers=asking).text
     assert ("as of" in newer, "Evalsite-Awaited" in newer) == (True, False)
+
+
+@pytest.mark.slow
+def test_newer_figures_wait_for_an_open_menu(transactional_db, behind, engineer, visit):
+    page = visit(engineer, PAGE)
+    page.locator("summary", has_text="Export").click()
+    page.get_by_label("Each person's ratings").check()
+    catch_up()
+    # A page asks once more only if it has not taken the newer figures.
+    for _ in range(2):
+        with page.expect_response(lambda reply: reply.url.endswith(PAGE) and reply.status == 200):
+            pass
+    expect(page.get_by_label("Each person's ratings")).to_be_checked()
+    page.get_by_role("heading", level=1).click()
+    expect(page.get_by_text("Newer figures will appear")).to_be_hidden(timeout=10_000)
 
 
 def test_only_what_this_release_signed_is_unpickled(behind, api_for, engineer, monkeypatch):
