@@ -154,7 +154,7 @@ def _locked(turn: Assignment, *, blind: bool = True) -> _Dispute:
 @transaction.atomic
 def read_dispute(turn: Assignment) -> BlindDispute:
     dispute = _locked(turn, blind=False)
-    queue, hide, me = dispute.queue, names_hider(dispute.queue), turn.participant_id
+    queue, hide, me = dispute.queue, names_hider(dispute.queue, turn.subject), turn.participant_id
 
     def shown(rating: Rating) -> BlindRating:
         return blind_rating(queue, rating, turn.swapped, own=rating.participant_id == me)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from django.db.models import QuerySet
@@ -25,7 +26,7 @@ from evalsite.text.masking import Mask, Reach, mask_for
 from evalsite.text.positions import Replacement
 from runner.models.pairs import Pair
 from runner.models.runs import Output
-from runner.outputs.topics import topic_of
+from runner.outputs.topics import fitted
 from runner.providers.parts import is_step
 from suites.cases.checklists import Checklist
 from suites.criteria.answers import Answers
@@ -176,9 +177,15 @@ def mask_of(queue: Queue, gold: Gold | None = None, reach: Reach | None = None) 
     return mask_for(*sorted(models), reach=reach or max(map(_reach, followed)))
 
 
-def names_hider(queue: Queue, gold: Gold | None = None) -> Hide:
+def _hider(queue: Queue, about: Subject | Rating, reach: Reach | None = None) -> Hide:
+    """Most ratings have no words to hide, so the item's outputs are loaded on first use."""
+    mask = cache(lambda: _mask_on(queue, about, reach))
+    return lambda text: text and mask().hide(text)
+
+
+def names_hider(queue: Queue, about: Subject | Rating) -> Hide:
     """For what was written with the model's name in view. It masks whatever the queue's setting."""
-    return mask_of(queue, gold, Reach.COMMENTS).hide
+    return _hider(queue, about, Reach.COMMENTS)
 
 
 def _output(
@@ -193,7 +200,7 @@ def blind_text(
     case: Case, outputs: Sequence[Output], mask: Mask | None = None, address: Address | None = None
 ) -> BlindText:
     """`address` says where this reader may fetch each attachment. Without it they are left out."""
-    mask = mask.about(lambda: topic_of(case, outputs)) if mask else None
+    mask = fitted(mask, case, outputs) if mask else None
     numbers, hide = _CallNumbers(), mask.hide if mask else str
     # A user's "I am Claude" is no model's statement about itself.
     hide_for_user = hide if mask and mask.reach > Reach.SELF else str
@@ -253,19 +260,18 @@ def case_with(output_ids: Sequence[int]) -> tuple[Case, list[Output]]:
     return outputs[0].case, outputs
 
 
-def _mask_on(queue: Queue, about: Subject | Rating) -> Mask:
+def _mask_on(queue: Queue, about: Subject | Rating, reach: Reach | None = None) -> Mask:
     """What is masked in the outputs of one item."""
     gold = about.gold if isinstance(about, Rating) else about if isinstance(about, Gold) else None
-    return mask_of(queue, gold).about(
-        lambda: topic_of(*case_and_outputs(about.subject if isinstance(about, Rating) else about))
-    )
+    subject = about.subject if isinstance(about, Rating) else about
+    return fitted(mask_of(queue, gold, reach), *case_and_outputs(subject))
 
 
 def shown_to(queue: Queue, assignment: Assignment) -> Shown:
     return Shown(
         lambda: case_and_outputs(assignment.subject, assignment.swapped),
         assignment.swapped,
-        lambda text: _mask_on(queue, assignment.subject).hide(text),
+        _hider(queue, assignment.subject),
         lambda text: _mask_on(queue, assignment.subject).replacements(text),
     )
 
@@ -289,7 +295,7 @@ def shown_to_lead(subject: Subject, swapped: bool = False) -> Shown:
 def blind_rating(queue: Queue, rating: Rating, swapped: bool, *, own: bool = False) -> BlindRating:
     """A person's `own` words are not masked, or correcting their rating would store the mask in their place."""
     # A lead's resolution or an imported rating may have been written with the model's name in view.
-    hide = str if own else _mask_on(queue, rating).hide if rating.assignment_id else names_hider(queue)
+    hide = str if own else _hider(queue, rating) if rating.assignment_id else names_hider(queue, rating)
     given = scores_or_choice(queue.rubric_spec, rating.answers, shown_to_reader(queue, rating, swapped, hide))
     return BlindRating(*given, hide(rating.comment), rating.swapped != swapped)
 
@@ -328,7 +334,7 @@ def blind_item(queue: Queue, assignment: Assignment) -> BlindItem:
     address = address_under("api:assignment-attachment", assignment.token)
     adjudicating = assignment.seat in DECIDING
     rubric, reviews = queue.rubric_spec, _reviews(queue, assignment)
-    mask = mask_of(queue, assignment.gold).about(lambda: topic_of(case, outputs))
+    mask = fitted(mask_of(queue, assignment.gold), case, outputs)
     shown = Shown(lambda: (case, outputs), assignment.swapped, mask.hide, mask.replacements)
     criteria = [_criterion(queue, criterion, shown, reviews) for criterion in rubric.applicable(case.traits)]
     question = criteria[0].description if rubric.is_one_choice else queue.question

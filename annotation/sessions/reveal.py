@@ -147,7 +147,7 @@ def show_judge(session: Session, name: str) -> None:
 
 
 def _as_rating(queue: Queue, item: Item, answers: Answers, comment: str) -> BlindRating:
-    hide = names_hider(queue)
+    hide = names_hider(queue, item)
     given = scores_or_choice(queue.rubric_spec, answers, shown_to_reader(queue, item, item.swapped, hide))
     return BlindRating(*given, hide(comment), False)
 
@@ -181,7 +181,7 @@ def describe_reveal(session: Session, item: Item) -> RevealedItem:
     gold = Gold.objects.filter(item=item).first()
     remarks = item.remarks.order_by("pk").values_list("participant__rater__name", "text", "created_at")
     judge = judge_named(session.queue.project, session.judge) if session.judge else None
-    hide = names_hider(queue)
+    hide = names_hider(queue, item)
     return RevealedItem(
         id=item.pk,
         number=item.position + 1,

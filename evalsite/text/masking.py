@@ -102,7 +102,7 @@ class Mask:
     def __init__(self, models: Iterable[str], reach: Reach = Reach.MENTIONS) -> None:
         self.reach = reach
         self._topic: Callable[[], Topic] = Topic
-        models = {one for model in models for one in (model, *model.split(TOGETHER))}
+        self._models = models = {one for model in models for one in (model, *model.split(TOGETHER))}
         own = {
             part for model in models for part in (model, model.rpartition("/")[2]) if len(part) >= SHORTEST
         }
@@ -124,6 +124,10 @@ class Mask:
             rf"(?i){_START}(?P<name>\L<names>)(?P<version>{_VERSION}){_END}", names=self._names
         )
         self._finder = AhoCorasick(self._names, implementation=Implementation.DFA)
+
+    def knowing(self, models: set[str]) -> "Mask":
+        """A mask for these models too."""
+        return self if models <= self._models else mask_for(*sorted(self._models | models), reach=self.reach)
 
     def about(self, topic: Callable[[], Topic]) -> "Mask":
         """The same mask, for the answers to one case. Most texts name no model, so the topic is loaded on first use."""

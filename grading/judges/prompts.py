@@ -12,7 +12,7 @@ from grading.judges.spec import JudgeSpec
 from grading.models.judges import JudgeVersion
 from runner.calling.case_requests import attachment_part
 from runner.models.runs import Output
-from runner.outputs.topics import topic_of
+from runner.outputs.topics import fitted
 from runner.providers.parts import parts_of
 from runner.providers.shapes import Json, Request
 from suites.criteria.answers import PREFERENCE, Answers
@@ -70,7 +70,7 @@ class Prompt:
         if not (self.spec.mask_names or self.spec.mask_identity):
             return material
         reach = Reach.MENTIONS if self.spec.mask_names else Reach.SELF
-        mask = mask_for(*self.models, reach=reach).about(lambda: topic_of(material.case, material.outputs))
+        mask = fitted(mask_for(*self.models, reach=reach), material.case, material.outputs)
         return replace(material, hide=mask.hide, names_in=mask.replacements, hide_in_step=mask.hide_in_step)
 
     def criteria(self, material: Material) -> Sequence[Criterion]:

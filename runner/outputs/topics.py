@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from evalsite.text.masking import Topic
+from evalsite.text.masking import Mask, Topic
 from runner.models.runs import Output
 from runner.providers.parts import text_of
 from suites.models.cases import Case
@@ -14,3 +14,9 @@ def topic_of(case: Case, outputs: Sequence[Output]) -> Topic:
     aids = [case.context, case.reference, case.notes, *(entry["text"] for entry in case.checklist)]
     authors = [name for output in outputs for name in (output.model_asked, output.model_answered)]
     return Topic("\n".join([*asked, *aids]), authors)
+
+
+def fitted(mask: Mask, case: Case, outputs: Sequence[Output]) -> Mask:
+    """The mask for these outputs. An import may be under an application's name, which is not that of its models."""
+    behind = {output.model_answered for output in outputs if not output.model_asked} - {""}
+    return mask.knowing(behind).about(lambda: topic_of(case, outputs))
