@@ -41,6 +41,7 @@ def likely_suite(project: Project, path: Path, options: ImportOptions, name: str
 def _first_cases(source: Source, options: ImportOptions) -> tuple[set[str], set[str]]:
     """Their first questions, and their ids."""
     cases: list[CaseRecord] = []
+    source.wanted = SAMPLED_CASES
     with suppress(Refusal):
         cases.extend(
             record.case for record in islice(records_of(source, recognise(source), options), SAMPLED_CASES)

@@ -78,6 +78,7 @@ def preview_outputs(path: Path, options: ImportOptions, name: str = "", *, blind
     """A `blind` preview ties no output to its model, so that its reader can go on to rate them. Any other is a look."""
     preview, originals, records = Preview(), list[Record](), list[Record]()
     source = Source(path, options, name)
+    source.wanted = CHECKED_ROWS
     try:
         format = recognise(source)
         preview.format = format.name

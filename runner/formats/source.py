@@ -90,6 +90,12 @@ class Source:
         self.model_columns: list[str] = []
         self.task = ""
         """Set by a reader whose case ids are unique only within a task."""
+        self.wanted: int | None = None
+        """Set by a caller that takes only so many records, for a reader that would otherwise look at them all."""
+        self.models_in_suite: set[str] = set()
+        """Set by an import of traces, whose names depend on those of the earlier ones."""
+        self.filed_under: Callable[[str], str] = lambda case_id: ""
+        """Also set by it: the name that the suite has a trace under, if any."""
         self.fraction_read: Callable[[], float] = lambda: 0.0
         self._table_notes: Sequence[str] = ()
         self._notes: dict[str, None] = {}

@@ -37,6 +37,13 @@ def as_first_imported(
         yield from records
         return
     models = {run.pk: run.model for run in newest_runs(suite)}
+
+    def model_of(case_id: str) -> str:
+        outputs = Output.objects.filter(case__in=suite.cases.filter(key=case_id), run__in=list(models))
+        stored = outputs.exclude(finish_reason=REFILED).order_by("pk").last()
+        return models[stored.run_id] if stored else ""
+
+    source.models_in_suite, source.filed_under = set(models.values()), model_of
     for batch in batched(records, 50):
         cases = list(
             suite.cases.filter(key__in=[each.case.case_id for each in batch]).values_list("pk", flat=True)

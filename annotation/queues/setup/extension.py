@@ -17,7 +17,7 @@ from evalsite.db.bulk_insert import insert_rows
 from evalsite.errors import Refusal
 from evalsite.text.names import some_of
 from grading.models.samples import SampleRun
-from runner.models.runs import Run
+from runner.models.runs import REFILED, Output, Run
 from runner.outputs.selection import newest_runs, scorable_outputs
 from suites.models.cases import Case
 
@@ -36,9 +36,17 @@ def _add_runs(queue: Queue, runs: Sequence[Run]) -> None:
     ledger.record(queue.project_id, "queue.extended", insert_rows(links))
 
 
+def _moved_traces(queue: Queue) -> QuerySet[Output]:
+    """What is left of traces that a later import filed under another name. Their cases were drawn like any other."""
+    return Output.objects.filter(run__in=queue.drawn.current_runs, finish_reason=REFILED)
+
+
 def _check_still_random(queue: Queue, covered: Sequence[int], added: Sequence[Run]) -> None:
     """Cases that had nothing to rate come last in the order, and may be the hard ones."""
-    before = items_per_case(queue, queue.drawn.current_runs)
+    before = {
+        *items_per_case(queue, queue.drawn.current_runs),
+        *_moved_traces(queue).values_list("case", flat=True),
+    }
     undrawn = sum(case not in before for case in covered)
     if undrawn > MOST_UNDRAWN * len(covered):
         raise Refusal(
@@ -66,7 +74,8 @@ def _brings_own_cases(queue: Queue, run: Run) -> bool:
     imported = not any(each.executed for each in (run, *sample.current_runs))
     if not (queue.follow and imported) or queue.pairwise or run.version.line != sample.version.line:
         return False
-    return not run.outputs.filter(case__in=sample.cases.values("case")).exists()
+    own = run.outputs.exclude(case__in=_moved_traces(queue).values("case"))
+    return not own.filter(case__in=sample.cases.values("case")).exists()
 
 
 def _was_cut_short(queue: Queue, models: Sequence[str]) -> bool:

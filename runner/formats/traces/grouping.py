@@ -7,13 +7,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import NamedTuple
 
 from evalsite.errors import Refusal
 from evalsite.files.tables.cells import TOO_DEEP
-from evalsite.text.names import TOGETHER
 from runner.formats.records import Json, Record
 from runner.formats.source import Source
+from runner.formats.traces.filing import APPLICATION, Filing
 from runner.formats.traces.outputs import NO_CONTENT, UNFINISHED, FileSoFar, LeftOut, case_and_output
 from runner.formats.traces.spans import Span, Trace
 from runner.models.runs import NO_FINAL_ANSWER
@@ -32,9 +33,9 @@ RECORD_THE_ANSWER = (
     "Where a trace does not show which reply was its answer, raters and judges get them all, and code graders give no "
     "score. Record the answer as the output of the trace's root span: in OpenTelemetry, the attribute output.value."
 )
-SEVERAL_MODELS = (
-    "Where a trace does not show which model answered, it is filed under a name such as a + b, and is in the scores of "
-    "neither a nor b. To score the application as a whole, use --model NAME."
+AS_A_WHOLE = (
+    "Some of this application's traces used several models, or do not show which. A score for each model would leave "
+    f"out the requests that it failed on, so the traces are all under {APPLICATION!r}. --model sets another name."
 )
 AWAIT_THE_ROOT = "A trace is imported from a file that holds its root span, which is written last."
 
@@ -97,11 +98,17 @@ def _store(db: sqlite3.Connection, source: Source, pieces: Iterable[Piece]) -> i
     return int(db.execute("SELECT count(DISTINCT trace) FROM pieces").fetchone()[0])
 
 
+def _under(application: str, record: Record) -> Record:
+    """The output keeps its model's own name, for exports and to be masked."""
+    (output,) = record.outputs
+    named = replace(output, model=application, model_answered=output.model_answered or output.model)
+    return replace(record, outputs=[named])
+
+
 class _Reading:
     def __init__(self, source: Source, db: sqlite3.Connection, tracer: Tracer, total: int) -> None:
         self.source, self.db, self.tracer, self.done = source, db, tracer, 0
-        self.versions: defaultdict[str, set[str]] = defaultdict(set)
-        """By the model that was asked for, those that answered."""
+        self.filing = Filing(source.models_in_suite, by_version=tracer.by_version)
         self.file = FileSoFar()
         self.rootless: list[_Place] = []
         source.fraction_read = lambda: self.done / max(total, 1)
@@ -110,37 +117,30 @@ class _Reading:
         places = self.db.execute(
             "SELECT min(line), trace FROM pieces WHERE trace != '' GROUP BY trace ORDER BY min(n)"
         )
-        # A call that failed names no version. It waits, to count against the one that answered the others.
+        records = self.source.parse_each(self._in_turn(places), self._record)  # type: ignore[arg-type]
+        if self.source.options.model:
+            yield from (_under(self.source.options.model, record) for record in records)
+            return
+        # The file's last trace can change the name that its first goes under.
         self.db.execute("CREATE TABLE waiting (body BLOB)")
-        for record in self.source.parse_each(self._in_turn(places), self._record):  # type: ignore[arg-type]
-            (output,) = record.outputs
-            if output.model_answered:
-                self.versions[output.model].add(output.model_answered)
-            if output.error and not output.model_answered:
-                self.db.execute("INSERT INTO waiting VALUES (?)", [pickle.dumps(record)])
-            else:
-                yield self._named(record)
+        for record in islice(records, self.source.wanted):
+            self.filing.see(record.outputs[0])
+            self.db.execute("INSERT INTO waiting VALUES (?)", [pickle.dumps(record)])
+        whole = self.filing.is_whole()
         for (body,) in self.db.execute("SELECT body FROM waiting"):
-            yield self._named(pickle.loads(body))
+            record = pickle.loads(body)
+            (output,) = record.outputs
+            if whole:
+                self.source.warn(AS_A_WHOLE)
+                yield _under(APPLICATION, record)
+            else:
+                yield replace(record, outputs=[replace(output, model=self.filing.model_of(output))])
 
     def _in_turn(self, places: Iterable[tuple[int, str]]) -> Iterator[_Place]:
         """A trace with no root span comes again after the others, which show whether it can have ended."""
         yield from (_Place(*place) for place in places)
         self.done -= len(self.rootless)
         yield from (place._replace(again=True) for place in self.rootless)
-
-    def _named(self, record: Record) -> Record:
-        (output,) = record.outputs
-        version, seen = output.model_answered, self.versions[output.model]
-        if output.error and not version and len(seen) == 1:
-            (version,) = seen
-        model = (version or output.model) if self.tracer.by_version else (output.model or version)
-        # The name that the user gives is the application's, whichever models it used.
-        model = self.source.options.model or model or self.source.unnamed_model()
-        if TOGETHER in model and not self.source.options.model:
-            self.source.warn(SEVERAL_MODELS)
-            self.source.count("Traces filed under several models")
-        return replace(record, outputs=[replace(output, model=model)])
 
     def _record(self, place: _Place) -> Record | None:
         self.done += 1
@@ -154,6 +154,7 @@ class _Reading:
             merged[span] |= {key: value for key, value in pickle.loads(body).items() if value is not None}
         try:
             trace = Trace(self.tracer.span_of(span, fields) for span, fields in merged.items())
+            self.filing.see_calls(trace)
             self.file.last_seen = max(self.file.last_seen, trace.last_seen)
             if trace.calls and not trace.has_root and not place.again:
                 self.rootless.append(place)
@@ -173,4 +174,7 @@ class _Reading:
         if output.finish_reason == NO_FINAL_ANSWER:
             self.source.warn(RECORD_THE_ANSWER)
             self.source.count("Traces with no final answer recorded, kept with all their replies")
+        if not trace.calls:
+            # The file may begin just before the root span of a trace that an earlier one held whole.
+            output = replace(output, model=self.source.filed_under(place.trace))
         return Record(place.line, case, [output])

@@ -123,7 +123,7 @@ def _of_calls(trace: Trace, file: FileSoFar) -> tuple[CaseRecord, OutputRecord]:
 
 
 def _together(models: Sequence[str]) -> str:
-    """Where it is not known which model answered, no one of them may get the score."""
+    """All that may have answered, where it is not known which did."""
     return TOGETHER.join(sorted(set(models) - {""}))
 
 

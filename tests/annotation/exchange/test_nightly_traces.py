@@ -5,6 +5,7 @@ import pytest
 from django.core.management import CommandError
 
 from annotation.models.queues import Queue
+from annotation.rating.blinding import names_hider
 from evalsite.errors import Refusal
 from evalsite.ledger.verification import verify
 from grading.judges.material import Material
@@ -118,17 +119,75 @@ def test_a_trace_that_turns_out_to_be_another_models_counts_once(night, follow, 
     ]
     assert "moved to another model" in " ".join(night(*whole).warnings)
     assert not any(run.new for run in (*night(*whole).runs, *night(*cut).runs))
-    rate((1, MODEL, 4), (2, MODEL, 4), (3, MODEL, 3))
+    rate((1, "application", 4), (2, "application", 4), (3, "application", 1))
 
     assert cli("queue", "status", "q", "--json")["finished"]
     models = cli("queue", "scores", "q", "--json")["models"]
     assert {each["model"]: each["criteria"]["accuracy"]["value"] for each in models} == {
         "mini-0601": 3,
-        MODEL: 4,
+        MODEL: 5,
+        "application": 3,
     }
     cli("queue", "create", "again", "--suite", "s", "--rubric", "standard")
     assert traces_in(Queue.objects.exclude(pk=queue.pk).get()) == [1, 2, 3, 4, 5]
     assert verify().problems == []
+
+
+def test_an_applications_score_holds_its_bad_traces_on_every_night(night, follow, cli, tmp_path):
+    asked = [says("user", "When is the tram?")]
+    guard = [says("system", "Is this unsafe?"), *asked]
+
+    def guarded(n, stated):
+        calls = [chat(n, 2, guard, "no", model="mini"), chat(n, 3, asked, "At noon.")]
+        return [*calls, span(n, 1, attributes={"output.value": stated})]
+
+    fallback = [chat(4, 2, asked, None, error="Busy"), chat(4, 3, asked, "Later.", model="mini"), span(4, 1)]
+    apology = [span(7, 1, attributes={"input.value": "When?", "output.value": "Sorry, we are busy."})]
+    night(guarded(1, "At noon."), guarded(2, "At noon."), guarded(3, None), fallback)
+    follow()
+    night(agent(5))
+    night([chat(6, 2, guard, "That is unsafe.", model="mini"), span(6, 1)], apology)
+    rows = [f"{n:032x},application,x,{score},3,3" for n, score in enumerate((5, 4, 1, 2, 5, 1, 3), 1)]
+    (tmp_path / "r.csv").write_text("\n".join(["case_id,model,rater,accuracy,coherence,relevance", *rows]))
+    cli("queue", "import", "q", tmp_path / "r.csv")
+    (scored,) = cli("queue", "scores", "q", "--json")["models"]
+    # 21 / 7. The three that tern-2 is known to have answered would give it 14 / 3.
+    assert (scored["model"], scored["criteria"]["accuracy"]["value"]) == ("application", pytest.approx(3))
+
+
+def test_a_night_of_failures_or_a_known_traces_root_starts_no_other_name(night):
+    root = span(1, 1, attributes={"input.value": "When is the tram?", "output.value": "At noon."})
+    night([*agent(1)[:-1], root])
+    night([root], agent(2))
+    night([chat(3, 2, [says("user", "When?")], None, error="Busy"), span(3, 1)])
+    assert list(Output.objects.values_list("run__model", flat=True)) == [MODEL] * 3
+
+
+@pytest.mark.parametrize("options", [{}, {"model": "desk"}])
+def test_the_models_behind_an_application_are_masked(night, follow, ana, client_for, options):
+    answered = agent(1, answer="I am tern-2. At noon.", results=["Filed for tern-2 at 12:00"])
+    title = chat(1, 9, [says("user", "Write a title.")], "Tram times", model="mini")
+    night([*answered, title], **options)
+    queue = follow()
+    assert queue.model_names == [options.get("model", "application")]
+    page = client_for(ana).get("/p/default/queues/q/rate/", follow=True).text
+    assert ("Filed for" in page, "tern-2" in page) == (True, False)
+    assert "tern" not in names_hider(queue, queue.items.get())("Here tern-2 is right.")
+
+
+@pytest.mark.parametrize("held", [True, False])
+def test_a_queue_goes_on_when_a_trace_that_it_has_drawn_moves_to_the_application(night, cli, held):
+    asked = [says("user", "When is the tram?")]
+    cut = {n: [chat(n, 2, asked, "For the tram desk.", model="mini")] for n in (1, 2)}
+    night(*cut.values())
+    cli("queue", "create", "q", "--suite", "s", "--rubric", "standard", "--follow", "--sample", "1")
+    (drawn,) = traces_in(queue := Queue.objects.get())
+    moved = drawn if held else 3 - drawn
+    root = span(moved, 1, attributes={"output.value": "At noon."})
+    imported = night([*cut[moved], chat(moved, 3, asked, "At noon."), root], agent(3))
+    assert "could not take" not in " ".join(imported.warnings)
+    joined = queue.items.filter(output__run__model="application").values_list("case__key", flat=True)
+    assert sorted(int(key, 16) for key in joined) == ([moved, 3] if held else [3])
 
 
 def unclear(trace):

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from runner.formats.traces.grouping import AS_A_WHOLE
 from runner.formats.traces.outputs import ALL_REPLIES
 from tests.tracing import (
     ANSWER,
@@ -58,10 +59,11 @@ def test_among_several_replies_only_the_root_says_which_is_the_answer(read, aske
     (output,) = record.outputs
     assert (record.case.messages, output.prompt_tokens) == ([USER], 300 if reply else 200)
     if stated:
-        assert (output.text, output.model, output.error, read.warnings) == (stated, "tern-2-0601", "", "")
+        assert (output.text, output.model_answered, output.error) == (stated, "tern-2-0601", "")
+        assert read.warnings == AS_A_WHOLE
     else:
         assert replies_in(output) == ["no", ANSWER, reply or "[The call failed.]"]
-        assert output.model == "mini-0601 + tern-2-0601"
+        assert output.model_answered == "mini-0601 + tern-2-0601"
         assert "output.value" in read.warnings
         assert "kept with all their replies: 1." in read.warnings
 
@@ -202,7 +204,8 @@ SHAPES = {
 def test_a_trace_that_shows_its_answer_needs_no_root_output(read, shape, stated):
     spans, turns = SHAPES[shape]
     output = only(read(requests([span(1, 1, attributes={"output.value": stated}), *spans])))
-    assert (output.text, output.model, len(output.turns), read.warnings) == (ANSWER, "tern-2-0601", turns, "")
+    assert (output.text, output.model_answered, len(output.turns)) == (ANSWER, "tern-2-0601", turns)
+    assert read.warnings in ("", AS_A_WHOLE)
 
 
 @pytest.mark.parametrize(
@@ -275,5 +278,4 @@ def test_what_a_root_returns_is_the_answer_unless_it_is_a_status_or_history(read
 def test_a_guards_model_does_not_get_the_failure_of_the_answering_one(read):
     guard = chat(1, 2, [says("system", "Is this unsafe?"), *ASKED], "no", model="mini")
     output = only(read(requests([span(1, 1, error="Busy"), guard, chat(1, 3, ASKED, None, error="Busy")])))
-    assert (output.model, output.error) == ("mini-0601 + tern-2", "Busy")
-    assert "in the scores of neither a nor b" in read.warnings
+    assert (output.model, output.error) == ("application", "Busy")
