@@ -40,7 +40,7 @@ class OutOfTurn:
 
 
 def out_of_turn_notes(waiting: int, counted: int) -> Iterator[str]:
-    ahead = "Items that a file or a lead rated ahead of the queue's random order"
+    ahead = "Items that a file, a lead or an earlier queue rated ahead of this queue's random order"
     if waiting:
         yield f"{ahead} could bias the figures, and count once the raters get that far: {waiting:,}."
     if counted:

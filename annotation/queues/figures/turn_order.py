@@ -1,4 +1,7 @@
-"""Finds the items that a file or a lead chose to rate before the queue's random order reached them."""
+"""Finds the items that a file or a lead chose to rate before the queue's random order reached them.
+
+Reused ratings are treated as a file's. Their own queue lends only what it has settled, which is no random sample.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -34,7 +37,7 @@ class _Place(NamedTuple):
 
 
 def _first_ratings() -> QuerySet[Rating]:
-    return Rating.objects.filter(round=1, place=0, copy_of=None)
+    return Rating.objects.filter(round=1, place=0)
 
 
 def _begun(as_of: datetime | None) -> Exists | Value:
@@ -54,7 +57,6 @@ def _lines(queue: Queue, as_of: datetime | None) -> dict[_Line, list[_Place]]:
         "stage",
         "round",
         "evaluation",
-        "reuses",
         "skips",
         "lease",
     )
@@ -68,7 +70,6 @@ def _lines(queue: Queue, as_of: datetime | None) -> dict[_Line, list[_Place]]:
         stage,
         turn,
         evaluation,
-        reuses,
         skips,
         lease,
         batch,
@@ -78,9 +79,8 @@ def _lines(queue: Queue, as_of: datetime | None) -> dict[_Line, list[_Place]]:
         handed_out, reviewed = begun and handed_out, begun and (stage != Item.Stage.FIRST or turn > 1)
         rated = reviewed or (begun and evaluation is not None)
         passed_over = not (rated or handed_out or skips or lease)
-        # Reused ratings were drawn at random in their own queue.
         lines[_Line(batch, route, tuple(runs))].append(
-            _Place(unit, case, handed_out, reviewed and not reuses, rated and not reuses, passed_over)
+            _Place(unit, case, handed_out, reviewed, rated, passed_over)
         )
     return lines
 

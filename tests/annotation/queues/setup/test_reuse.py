@@ -1,5 +1,9 @@
+import pytest
+from django.core.management import CommandError
+
 from annotation.models.queues import Item, Queue
 from annotation.queues.figures.progress import status_of
+from annotation.queues.figures.standings import scores_of
 from annotation.queues.requests import Plan
 from annotation.queues.setup.creation import create_queue
 from annotation.raters.hours import HoursPeriod, hours_worked
@@ -51,6 +55,42 @@ def test_a_withdrawal_reaches_the_queue_whose_ratings_were_reused(project, ana, 
     supervise(fresh(new), "ben", Action.RESTORE)
     assert settled() == [0, 0, 0]
     assert not verify().problems
+
+
+def reusing(project, **plan):
+    queue = create_queue(project, Plan("new", "q", "replies", reuse_ratings=True, seed=1, **plan))
+    [own] = scores_of(fresh(queue)).models
+    return queue, own
+
+
+def rows_of(queue, reviews_at):
+    """A file in which `reviews_at` gives the scores of the item at each place in the queue's order."""
+    keys = queue.items.order_by("position").values_list("case__key", flat=True)
+    return [
+        {"case_id": key, "model": "m", "rater": rater, "accuracy": score, "tone": score}
+        for place, key in enumerate(keys)
+        for rater, score in zip("xy", reviews_at(place), strict=False)
+    ]
+
+
+@pytest.mark.parametrize("poor", [(1, 3), ()], ids=["disputed", "left out of the file"])
+def test_reusing_only_the_good_outputs_ratings_passes_no_gate(project, load, cli, poor):
+    old = make_queue(project, cases=44, models=["m"])
+    load(old, rows_of(old, lambda place: poor if place % 2 else (5, 5)))
+    queue, own = reusing(project)
+    assert own.provisional
+    with pytest.raises(CommandError, match=r"m \(evidence\)"):
+        cli("report", "gate", "--suite", "q", "--queue", "new", "--min-quality", "4")
+    load(queue, rows_of(queue, lambda place: (2, 2) if place % 2 else ()))
+    [own] = scores_of(fresh(queue)).models
+    assert (own.overall.value, own.provisional) == (3.5, False)
+
+
+def test_a_larger_sample_with_the_same_seed_counts_what_it_reuses(project, load):
+    old = make_queue(project, cases=44, models=["m"], plan={"sample": 22})
+    load(old, rows_of(old, lambda place: (4, 4)))
+    _, own = reusing(project)
+    assert (own.overall.value, own.cases, own.provisional) == (4, 22, False)
 
 
 def test_a_search_that_reuses_enough_is_decided_at_once(project, load):
