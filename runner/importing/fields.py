@@ -15,14 +15,16 @@ ASKED = ("messages", "context", "attachments", "tools")
 DESCRIBED = ("reference", "notes", "tags", "checklist")
 MEASURED = tuple(f.name for f in fields(OutputRecord) if f.name not in ("model", "run", "repeat", "scores"))
 _measured = attrgetter(*MEASURED)
+_besides_text = attrgetter(*(name for name in MEASURED if name != "text"))
+_NOTHING_ELSE = _besides_text(OutputRecord(""))
 _spell = json.JSONEncoder(sort_keys=True).encode
 # All that most files say of an output, besides its text.
-_ONLY_OK = [("status", "ok")]
-_SPELLED_OK = _spell(_ONLY_OK)
+_SPELLED_OK = _spell([("status", "ok")])
+_OK, _EMPTY, _ERROR = Output.Status.OK.value, Output.Status.EMPTY.value, Output.Status.ERROR.value
 STATUS_BY_FINISH = {
-    **dict.fromkeys(("length", "max_tokens", "max_output_tokens"), Output.Status.CUT),
-    **dict.fromkeys(("refusal", "content_filter"), Output.Status.REFUSED),
-    "model_length": Output.Status.CONTEXT_FULL,
+    **dict.fromkeys(("length", "max_tokens", "max_output_tokens"), Output.Status.CUT.value),
+    **dict.fromkeys(("refusal", "content_filter"), Output.Status.REFUSED.value),
+    "model_length": Output.Status.CONTEXT_FULL.value,
 }
 
 
@@ -39,32 +41,42 @@ def output_fields(output: OutputRecord, media: MediaSource) -> Json:
     known = _known(output)
     if output.attachments and (attachments := media.attach(known.pop("attachments"))):
         known["attachments"] = attachments
-    known["status"] = output.status or str(_status(known))
+    known["status"] = output.status or _status(known)
     return known
 
 
-def _status(known: Json) -> Output.Status:
+def _status(known: Json) -> str:
     if "error" in known:
-        return Output.Status.ERROR
-    said = known.get("text", "").strip() or {"tool_calls", "attachments", "turns"} & known.keys()
+        return _ERROR
     # Gemini adds its cause, as in "content_filter: RECITATION".
-    return STATUS_BY_FINISH.get(
-        known.get("finish_reason", "").partition(":")[0], Output.Status.OK if said else Output.Status.EMPTY
-    )
+    if "finish_reason" in known and (
+        status := STATUS_BY_FINISH.get(known["finish_reason"].partition(":")[0])
+    ):
+        return status
+    said = known.get("text", "").strip() or {"tool_calls", "attachments", "turns"} & known.keys()
+    return _OK if said else _EMPTY
 
 
-def output_digest(known: Json) -> bytes:
-    rest = [(name, known[name]) for name in sorted(known) if name not in ("text", "own_prompt")]
-    spelled = _SPELLED_OK if rest == _ONLY_OK else _spell(rest)
-    return hashlib.sha256((spelled + known.get("text", "")).encode()).digest()
+def spelled_output(known: Json) -> bytes:
+    """What its digest is the SHA-256 of."""
+    if len(known) == 2 and "text" in known and known.get("status") == _OK:
+        spelled = _SPELLED_OK
+    else:
+        spelled = _spell(
+            [(name, known[name]) for name in sorted(known) if name not in ("text", "own_prompt")]
+        )
+    text: str = known.get("text", "")
+    return (spelled + text).encode()
 
 
 def stored_digest(output: Output) -> bytes:
     """The digest that a file's row has if it says exactly what is stored."""
-    return output_digest(_known(output))
+    return hashlib.sha256(spelled_output(_known(output))).digest()
 
 
 def _known(output: OutputRecord | Output) -> Json:
+    if output.text and _besides_text(output) == _NOTHING_ELSE:
+        return {"text": output.text}
     known = {
         name: value for name, value in zip(MEASURED, _measured(output), strict=True) if value or value == 0
     }

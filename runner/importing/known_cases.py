@@ -1,25 +1,28 @@
 """Which of a file's cases the suite already has, and storing those that it does not."""
 
 import pickle
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from django.db.models import Max, QuerySet
 
-from evalsite.db.batches import batched
-from evalsite.db.bulk_insert import insert_rows, row_maker
+from evalsite.db.batches import batched, batched_by_size, prepared_ahead
+from evalsite.db.bulk_insert import insert_columns, ready_columns, row_maker
 from evalsite.files.tables import Problems
 from evalsite.files.tables.problems import quoted
 from runner.formats.chat import user_message
 from runner.formats.records import Json
 from runner.importing.drafts import Draft
 from runner.importing.fields import ASKED, combined, contradiction, question_id
-from runner.importing.stage import Stage
+from runner.importing.stage import BATCH_BYTES, Stage
 from runner.models.documents import CaseDocument
-from suites.cases.store import case_hash, positions_in, question_hash, store_hashed_cases
-from suites.models.cases import Case, SuiteVersion, VersionCase
+from suites.cases.store import CaseBatch, batch_of, case_hash, positions_in, question_hash, store_batch
+from suites.models.cases import Case, Suite, SuiteVersion, VersionCase
 
 CONTENT = [name for name in Case.CONTENT if name != "key"]
-_make_case, _make_entry = row_maker(Case), row_maker(VersionCase)
+# Their hashes fall all over two indexes, so a small transaction writes nearly as many pages as a large one.
+BATCH_CASES = 2_048
+_make_case = row_maker(Case)
 
 
 @dataclass
@@ -178,24 +181,31 @@ def write_cases(stage: Stage, draft: Draft, base: SuiteVersion | None, changes: 
         for batch in batched(kept, 2000):
             draft.report(55, "Saving cases")
             with draft.writing():
-                _add_entries(draft, batch)
+                _add_entries(draft, *zip(*batch, strict=True))
     elif base:
         draft.add_to(base)
-    after, total = 0, stage.count("cases")
-    unsaved = (
-        "SELECT n, matched.key, position, body, hash FROM matched JOIN cases USING (n) "
-        "WHERE n > ? AND pk IS NULL ORDER BY n LIMIT 512"
+    total, saved = stage.count("cases"), list[tuple[int, int]]()
+    with prepared_ahead(_unsaved_cases(stage, draft.suite)) as batches:
+        for numbers, positions, cases in batches:
+            draft.report(55 + 10 * numbers[-1] / total, "Saving cases")
+            with draft.writing():
+                ids = store_batch(draft.suite, cases)
+                _add_entries(draft, ids, positions)
+            saved += zip(ids, numbers, strict=True)
+    stage.db.executemany("UPDATE matched SET pk = ? WHERE n = ?", saved)
+
+
+def _unsaved_cases(stage: Stage, suite: Suite) -> Iterator[tuple[Sequence[int], Sequence[int], CaseBatch]]:
+    """In batches: their numbers in the stage, their positions in the version, and the cases."""
+    unsaved = stage.db.execute(
+        "SELECT n, position, matched.key, hash, body FROM matched JOIN cases USING (n) WHERE pk IS NULL ORDER BY n"
     )
-    while rows := stage.db.execute(unsaved, [after]).fetchall():
-        after = rows[-1][0]
-        draft.report(55 + 10 * after / total, "Saving cases")
-        cases = [_case(key, pickle.loads(body)) for _, key, _, body, _ in rows]
-        for case, row in zip(cases, rows, strict=True):
-            case.content_hash, case.question_hash = row[4], question_hash(case)
-        with draft.writing():
-            ids = list(zip(store_hashed_cases(draft.suite, cases), rows, strict=True))
-            _add_entries(draft, [(pk, row[2]) for pk, row in ids])
-        stage.db.executemany("UPDATE matched SET pk = ? WHERE n = ?", [(pk, row[0]) for pk, row in ids])
+    for rows in batched_by_size(unsaved, lambda row: len(row[-1]), BATCH_CASES, BATCH_BYTES):
+        numbers, positions, keys, hashes, bodies = zip(*rows, strict=True)
+        cases = list(map(_case, keys, map(pickle.loads, bodies)))
+        for case, digest in zip(cases, hashes, strict=True):
+            case.content_hash = digest
+        yield numbers, positions, batch_of(suite, cases)
 
 
 def save_documents(stage: Stage) -> None:
@@ -208,6 +218,6 @@ def save_documents(stage: Stage) -> None:
         CaseDocument.objects.bulk_create(documents, ignore_conflicts=True)
 
 
-def _add_entries(draft: Draft, places: list[tuple[int, int]]) -> None:
-    version_id = draft.version.pk
-    insert_rows([_make_entry({"version_id": version_id, "case_id": pk, "position": at}) for pk, at in places])
+def _add_entries(draft: Draft, case_ids: Sequence[int], positions: Sequence[int]) -> None:
+    columns = {"version_id": [draft.version.pk] * len(case_ids), "case_id": case_ids, "position": positions}
+    insert_columns(VersionCase, ready_columns(VersionCase, columns))

@@ -1,19 +1,28 @@
 """Writing staged outputs into a draft's runs."""
 
 import hashlib
+from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from evalsite import ledger
-from evalsite.db.batches import batched
-from evalsite.db.bulk_insert import insert_rows, row_maker
+from evalsite.db.batches import batched, prepared_ahead
+from evalsite.db.bulk_insert import Columns, defaults_of, insert_columns, ready_columns
+from evalsite.db.columns import columns_with
+from runner.formats.records import Json
 from runner.importing.drafts import Draft
 from runner.importing.fields import stored_digest
 from runner.importing.stage import Stage, StagedRun
 from runner.models.runs import Output, Run
 from runner.outputs.run_rows import add_run
 
-BATCH_ROWS = 1_024
-BATCH_BYTES = 4_000_000
+
+@dataclass(frozen=True)
+class _Unsaved:
+    """Outputs with all the work done that needs no transaction, since raters wait for as long as that lasts."""
+
+    columns: Columns
+    hashes: list[str]
 
 
 def fingerprint(stage: Stage, run: StagedRun) -> str:
@@ -74,35 +83,48 @@ def start_run(stage: Stage, draft: Draft, run: StagedRun, fingerprint: str) -> R
 
 def write_outputs(stage: Stage, draft: Draft, runs: Mapping[int, Run]) -> None:
     """Store the outputs of the staged runs that `runs` has a new run for, but for those already in `saved`."""
-    total = stage.count("outputs")
-    for batch in _batches(stage, runs):
-        draft.report(65 + 30 * batch[-1][0] / total, "Saving outputs")
-        save_outputs(draft, [output for _, output in batch])
-        stage.db.executemany("INSERT INTO saved VALUES (?, ?)", [(n, output.id) for n, output in batch])
+    total, judged = stage.count("outputs"), stage.judged
+    saved = []
+    with prepared_ahead(_batches(stage, {n: run.pk for n, run in runs.items()})) as batches:
+        for numbers, outputs in batches:
+            draft.report(65 + 30 * numbers[-1] / total, "Saving outputs")
+            ids = _save(draft, outputs)
+            if judged:
+                saved.append((array("q", numbers), array("q", ids)))
+    for columns in saved:
+        stage.db.executemany("INSERT INTO saved VALUES (?, ?)", zip(*columns, strict=True))
 
 
-def save_outputs(draft: Draft, outputs: Sequence[Output]) -> None:
-    # Hashing comes first, since raters wait for as long as the transaction lasts.
-    hashed = zip(outputs, ledger.row_hashes(outputs), strict=True)
-    with draft.writing():
-        insert_rows(outputs)
-        ledger.record(draft.suite.project_id, "outputs.added", hashed=hashed)
-
-
-def _batches(stage: Stage, runs: Mapping[int, Run]) -> Iterator[list[tuple[int, Output]]]:
-    make = row_maker(Output)
-    batch, size = [], 0
+def _batches(stage: Stage, run_ids: Mapping[int, int]) -> Iterator[tuple[list[int], _Unsaved]]:
+    """The outputs to store, with their numbers in the stage."""
     stored = {n for (n,) in stage.db.execute("SELECT n FROM saved")}
-    for n, run, own_size, known in stage.outputs():
-        if run in runs and n not in stored:
-            known["run_id"] = runs[run].id
-            batch.append((n, make(known)))
-            size += own_size
-            if len(batch) == BATCH_ROWS or size > BATCH_BYTES:
-                yield batch
-                batch, size = [], 0
-    if batch:
-        yield batch
+    for batch in stage.outputs():
+        numbers, rows = [], []
+        for n, run, known in batch:
+            if run in run_ids and n not in stored:
+                known["run_id"] = run_ids[run]
+                numbers.append(n)
+                rows.append(known)
+        if rows:
+            yield numbers, _unsaved(rows)
+
+
+def save_copies(draft: Draft, outputs: Sequence[Output]) -> None:
+    """Store each as a new row."""
+    _save(draft, _unsaved(list(map(vars, outputs))))
+
+
+def _unsaved(rows: Sequence[Json]) -> _Unsaved:
+    columns = columns_with(defaults_of(Output), rows)
+    hashes = ledger.column_hashes(columns[name] for name in Output.ledger_fields)
+    return _Unsaved(ready_columns(Output, columns), hashes)
+
+
+def _save(draft: Draft, outputs: _Unsaved) -> list[int]:
+    with draft.writing():
+        ids = insert_columns(Output, outputs.columns)
+        ledger.record_hashes(draft.suite.project_id, "outputs.added", Output, ids, outputs.hashes)
+    return ids
 
 
 def find_outputs(stage: Stage, draft: Draft, run: StagedRun, stored: Run) -> None:

@@ -137,7 +137,7 @@ def _find_or_start(
             held = current
         if held:
             old[run.n] = held
-            if stage.count("scores") or stage.count("verdicts"):
+            if stage.judged:
                 output_rows.find_outputs(stage, draft, run, held)
             continue
         new[run.n] = output_rows.start_run(stage, draft, run, fingerprint)
@@ -214,7 +214,7 @@ def _copy_left_out(draft: Draft, earlier: Run, run: Run, version: SuiteVersion) 
         draft.report(95, "Adding the model's earlier outputs")
         for output in outputs:
             output.run_id, output.case_id = run.pk, output.case_now  # type: ignore[attr-defined]
-        output_rows.save_outputs(draft, outputs)
+        output_rows.save_copies(draft, outputs)
         rows = [(output.case_hash, output.repeat, stored_digest(output)) for output in outputs]  # type: ignore[attr-defined]
         run.fingerprint = output_rows.extended_fingerprint(run.fingerprint, rows)
         count += len(outputs)

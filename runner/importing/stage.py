@@ -1,11 +1,13 @@
 """A file's content in a scratch database, where it is checked whole before the site is touched."""
 
+import hashlib
 import pickle
 import sqlite3
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from django.conf import settings
@@ -17,20 +19,22 @@ from runner.importing.fields import (
     case_fields,
     combined,
     contradiction,
-    output_digest,
     output_fields,
     question_id,
+    spelled_output,
 )
 from suites.media.sources import MediaSource
 
 MOST_MODELS = 1_000
+# A batch is stored in one transaction, which raters wait for.
+BATCH_ROWS = 1_024
+BATCH_BYTES = 2_500_000
 SCHEMA = """
 PRAGMA journal_mode = OFF;
 PRAGMA cache_size = -2000;
 CREATE TABLE cases (n INTEGER PRIMARY KEY, key TEXT UNIQUE, named INT, line INT, body BLOB, document TEXT);
 CREATE TABLE outputs (
-    n INTEGER PRIMARY KEY, run INT, case_n INT, repeat INT, line INT, digest BLOB, size INT,
-    UNIQUE (run, case_n, repeat)
+    n INTEGER PRIMARY KEY, run INT, case_n INT, repeat INT, line INT, digest BLOB, UNIQUE (run, case_n, repeat)
 );
 CREATE TABLE scores (name TEXT, output_n INT, value REAL, explanation TEXT, PRIMARY KEY (name, output_n));
 CREATE TABLE votes (rater TEXT, outputs TEXT, case_n INT, line INT, body BLOB, UNIQUE (rater, outputs));
@@ -65,10 +69,14 @@ class StagedVote:
 class Stage:
     def __init__(self, media: MediaSource, name: str) -> None:
         # A database with no name lives in a temporary file that not even a crash leaves behind.
-        self.db = sqlite3.connect("")
-        self.db.executescript(SCHEMA)
-        # The outputs' fields, end to end in their order, which is the only way in which they are read.
-        self._bodies = tempfile.TemporaryFile(dir=settings.HOME, buffering=1 << 20)  # noqa: SIM115
+        # `prepared_ahead` lends it to another thread, and this one must then leave it alone.
+        self.db = sqlite3.connect("", check_same_thread=False)
+        self._inserting = self.db.executescript(SCHEMA)
+        # The outputs' fields, a batch after another, which is the only way in which they are read.
+        self._bodies = tempfile.TemporaryFile(dir=settings.HOME)  # noqa: SIM115
+        self._batch_sizes: list[int] = []
+        self._waiting: list[Json] = []
+        self._waiting_bytes = 0
         self.media = media
         self.name = name
         self.unit = "line"
@@ -104,7 +112,7 @@ class Stage:
 
     def _insert(self, table: str, *values: Any) -> int | None:
         """The new row's number, or None if a row with its key is there already."""
-        added = self.db.execute(f"INSERT OR IGNORE INTO {table} VALUES (?{',?' * (len(values) - 1)})", values)
+        added = self._inserting.execute(_insertion(table, len(values)), values)
         return added.lastrowid if added.rowcount else None
 
     def _add_case(self, record: Record) -> int:
@@ -127,22 +135,22 @@ class Stage:
         return int(n)
 
     def _add_output(self, record: Record, case_n: int, output: OutputRecord) -> int:
-        if (output.model, output.run) not in self._runs:
+        if not (run := self._runs.get((output.model, output.run))):
             if len(self._runs) == MOST_MODELS:
                 raise Refusal(
                     f"The file has more than the limit of {MOST_MODELS:,} models. Check its columns."
                 )
-            self._runs[output.model, output.run] = StagedRun(len(self._runs), output.model)
-        place = (
-            self._runs[output.model, output.run].n,
-            case_n,
-            1 if output.repeat is None else output.repeat,
-        )
+            run = self._runs[output.model, output.run] = StagedRun(len(self._runs), output.model)
+        place = (run.n, case_n, 1 if output.repeat is None else output.repeat)
         known = output_fields(output, self.media)
-        digest, body = output_digest(known), pickle.dumps(known)
-        if n := self._insert("outputs", None, *place, record.line, digest, len(body)):
-            self._bodies.write(body)
+        spelled = spelled_output(known)
+        digest = hashlib.sha256(spelled).digest()
+        if n := self._insert("outputs", None, *place, record.line, digest):
             self.statuses[known["status"]] += 1
+            self._waiting.append(known)
+            self._waiting_bytes += len(spelled) + (len(repr(output.own_prompt)) if output.own_prompt else 0)
+            if len(self._waiting) == BATCH_ROWS or self._waiting_bytes > BATCH_BYTES:
+                self._end_batch()
         else:
             n, line, earlier = self.db.execute(
                 "SELECT n, line, digest FROM outputs WHERE run = ? AND case_n = ? AND repeat = ?", place
@@ -162,18 +170,33 @@ class Stage:
                     )
         return int(n)
 
-    def outputs(self) -> Iterator[tuple[int, int, int, Json]]:
-        """Once the cases are stored: each output's number, its run's, its size in bytes, and its fields."""
+    def _end_batch(self) -> None:
+        if self._waiting:
+            self._batch_sizes.append(self._bodies.write(pickle.dumps(self._waiting)))
+            self._waiting, self._waiting_bytes = [], 0
+
+    def outputs(self) -> Iterator[list[tuple[int, int, Json]]]:
+        """Once the cases are stored, in batches: each output's number, its run's, and its fields."""
+        self._end_batch()
         self._bodies.seek(0)
-        for n, run, case_id, repeat, size, wording in self.db.execute(
-            "SELECT outputs.n, run, pk, repeat, size, messages FROM outputs "
+        places = self.db.execute(
+            "SELECT outputs.n, run, pk, repeat, messages FROM outputs "
             "LEFT JOIN matched ON matched.n = case_n LEFT JOIN reworded ON reworded.n = case_n ORDER BY outputs.n"
-        ):
-            known = pickle.loads(self._bodies.read(size))
-            if wording:
-                known.setdefault("own_prompt", pickle.loads(wording))
-            known.update(case_id=case_id, repeat=repeat, length=len(known.get("text", "")))
-            yield n, run, size, known
+        )
+        for size in self._batch_sizes:
+            batch = []
+            for known in pickle.loads(self._bodies.read(size)):
+                n, run, known["case_id"], known["repeat"], wording = next(places)
+                known["length"] = len(known.get("text", ""))
+                if wording:
+                    known.setdefault("own_prompt", pickle.loads(wording))
+                batch.append((n, run, known))
+            yield batch
+
+    @property
+    def judged(self) -> bool:
+        """Whether the file has scores or verdicts, for which `saved` must hold the outputs' ids."""
+        return bool(self.count("scores") or self.count("verdicts"))
 
     def score_names(self) -> list[str]:
         return [name for (name,) in self.db.execute("SELECT DISTINCT name FROM scores")]
@@ -205,6 +228,11 @@ class Stage:
             [judge],
         )
         return (((models[a], first), (models[b], second), winner) for a, first, b, second, winner in rows)
+
+
+@cache
+def _insertion(table: str, columns: int) -> str:
+    return f"INSERT OR IGNORE INTO {table} VALUES (?{',?' * (columns - 1)})"
 
 
 def _case_name(record: Record) -> str:

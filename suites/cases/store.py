@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
@@ -9,7 +10,8 @@ from django.db.models import F, Func, QuerySet, TextField, Value
 
 from evalsite import ledger
 from evalsite.db.batches import batched
-from evalsite.db.bulk_insert import insert_rows
+from evalsite.db.bulk_insert import Columns, defaults_of, insert_columns, ready_columns
+from evalsite.db.columns import columns_with
 from evalsite.text.hashes import content_hash
 from suites.cases.spec import CaseSpec, message_text
 from suites.models.cases import Case, Suite, SuiteVersion, VersionCase
@@ -80,20 +82,43 @@ def with_tag(cases: QuerySet[Case], tag: str, value: str) -> QuerySet[Case]:
 def store_cases(suite: Suite, cases: Sequence[Case]) -> list[int]:
     """The row ids for a batch of unsaved cases, in order, saving those that are new. Call it in a transaction."""
     for case in cases:
-        case.content_hash, case.question_hash = case_hash(case), question_hash(case)
-    return store_hashed_cases(suite, cases)
+        case.content_hash = case_hash(case)
+    return store_batch(suite, batch_of(suite, cases)) if cases else []
 
 
-def store_hashed_cases(suite: Suite, cases: Sequence[Case]) -> list[int]:
-    """As `store_cases`, for a caller that worked out both hashes before it took the write lock."""
+@dataclass(frozen=True)
+class CaseBatch:
+    """Unsaved cases with all the work done that needs no transaction, since raters wait for as long as that lasts."""
+
+    content_hashes: list[str]
+    ledger_hashes: list[str]
+    columns: Columns
+
+
+def batch_of(suite: Suite, cases: Sequence[Case]) -> CaseBatch:
+    """From at least one case, each with its `content_hash`. It makes no query."""
     for case in cases:
-        case.suite_id = suite.pk
-    by_hash = {case.content_hash: case for case in cases}
-    ids = dict(suite.cases.filter(content_hash__in=by_hash).values_list("content_hash", "pk"))
-    if new := insert_rows([case for digest, case in by_hash.items() if digest not in ids]):
-        ledger.record(suite.project_id, "cases.added", new)
-        ids.update((case.content_hash, case.pk) for case in new)
-    return [ids[case.content_hash] for case in cases]
+        case.suite_id, case.question_hash = suite.pk, question_hash(case)
+    columns = columns_with(defaults_of(Case), list(map(vars, cases)))
+    ledger_hashes = ledger.column_hashes(columns[name] for name in Case.ledger_fields)
+    return CaseBatch(list(columns["content_hash"]), ledger_hashes, ready_columns(Case, columns))
+
+
+def store_batch(suite: Suite, batch: CaseBatch) -> list[int]:
+    """As `store_cases`."""
+    hashes = batch.content_hashes
+    places = {digest: place for place, digest in enumerate(hashes)}
+    ids = dict(suite.cases.filter(content_hash__in=places).values_list("content_hash", "pk"))
+    if new := [place for digest, place in places.items() if digest not in ids]:
+        columns = batch.columns
+        if len(new) < len(hashes):
+            columns = {name: [values[place] for place in new] for name, values in columns.items()}
+        added = insert_columns(Case, columns)
+        ledger.record_hashes(
+            suite.project_id, "cases.added", Case, added, (batch.ledger_hashes[place] for place in new)
+        )
+        ids.update(zip((hashes[place] for place in new), added, strict=True))
+    return [ids[digest] for digest in hashes]
 
 
 def drop_unused(suite: Suite, case_ids: Sequence[int]) -> None:
