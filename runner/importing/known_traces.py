@@ -49,8 +49,12 @@ def as_first_imported(
             suite.cases.filter(key__in=[each.case.case_id for each in batch]).values_list("pk", flat=True)
         )
         outputs = Output.objects.filter(case__in=cases, run__in=list(models)).select_related("case")
-        known = {output.case.key: output for output in outputs.exclude(finish_reason=REFILED).order_by("pk")}
-        left = set(outputs.filter(finish_reason=REFILED).values_list("case__key", "run__model"))
+        known, left = {}, set()
+        for each in outputs.order_by("pk"):
+            if each.finish_reason == REFILED:
+                left.add((each.case.key, models[each.run_id]))
+            else:
+                known[each.case.key] = each
         for record in batch:
             (given,), stored = record.outputs, known.get(record.case.case_id)
             if stored is None:
