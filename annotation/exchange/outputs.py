@@ -197,6 +197,7 @@ def _fill(stage: Stage, source: Source, records: Iterator[Record], progress: Pro
         if number % 50 == 0:
             progress(int(50 * source.fraction_read()), 100, f"Checking the file: {number:,} rows")
     source.problems.check()
+    stage.finish()
     if not stage.runs:
         raise Refusal(" ".join([f"{source.name} holds no outputs.", *source.warnings]))
     for model, runs in Counter(run.model for run in stage.runs).items():

@@ -10,7 +10,8 @@ Json = dict[str, Any]
 STATUSES = ("ok", "empty", "cut", "refused", "timed_out", "context_full", "error")
 
 
-@dataclass(frozen=True, slots=True)
+# Neither this, `OutputRecord` nor `Record` is frozen, since each would be five times as slow to create.
+@dataclass(slots=True)
 class CaseRecord:
     """A blank field is one that the file does not state. With no id, the content names the case."""
 
@@ -37,7 +38,6 @@ class Score:
     explanation: str = ""
 
 
-# Not frozen, since that would make each of a file's outputs five times as slow to create.
 @dataclass(slots=True)
 class OutputRecord:
     model: str
@@ -92,7 +92,7 @@ class Vote:
         return not (self.winner or self.scores or self.texts or self.marks)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Record:
     line: int
     case: CaseRecord

@@ -21,7 +21,7 @@ from suites.models.cases import Case, Suite, SuiteVersion, VersionCase
 
 CONTENT = [name for name in Case.CONTENT if name != "key"]
 # Their hashes fall all over two indexes, so a small transaction writes nearly as many pages as a large one.
-BATCH_CASES = 2_048
+BATCH_CASES = 1_024
 _make_case = row_maker(Case)
 
 
@@ -203,8 +203,10 @@ def _unsaved_cases(stage: Stage, suite: Suite) -> Iterator[tuple[Sequence[int], 
     for rows in batched_by_size(unsaved, lambda row: len(row[-1]), BATCH_CASES, BATCH_BYTES):
         numbers, positions, keys, hashes, bodies = zip(*rows, strict=True)
         cases = list(map(_case, keys, map(pickle.loads, bodies)))
+        # Tags that cases share are spelt out only once.
+        tags: dict[str, Json] = {}
         for case, digest in zip(cases, hashes, strict=True):
-            case.content_hash = digest
+            case.content_hash, case.tags = digest, tags.setdefault(repr(case.tags), case.tags)
         yield numbers, positions, batch_of(suite, cases)
 
 

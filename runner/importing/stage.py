@@ -6,8 +6,10 @@ import sqlite3
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
+from operator import itemgetter
 from typing import Any
 
 from django.conf import settings
@@ -29,6 +31,8 @@ MOST_MODELS = 1_000
 # A batch is stored in one transaction, which raters wait for.
 BATCH_ROWS = 1_024
 BATCH_BYTES = 2_500_000
+Place = tuple[int, int, int]
+"""An output's run and case, by their numbers, and its repeat."""
 SCHEMA = """
 PRAGMA journal_mode = OFF;
 PRAGMA cache_size = -2000;
@@ -71,12 +75,20 @@ class Stage:
         # A database with no name lives in a temporary file that not even a crash leaves behind.
         # `prepared_ahead` lends it to another thread, and this one must then leave it alone.
         self.db = sqlite3.connect("", check_same_thread=False)
-        self._inserting = self.db.executescript(SCHEMA)
+        self._cursor = self.db.executescript(SCHEMA)
         # The outputs' fields, a batch after another, which is the only way in which they are read.
         self._bodies = tempfile.TemporaryFile(dir=settings.HOME)  # noqa: SIM115
-        self._batch_sizes: list[int] = []
-        self._waiting: list[Json] = []
+        self._batches = 0
+        # The system's work on a write leaves the interpreter free to read on.
+        self._writer = ThreadPoolExecutor(1)
+        self._written: Future[None] | None = None
+        self._waiting: dict[Place, tuple[int, int, bytes]] = {}
+        """The number, line and digest of each output of the batch that is being filled."""
+        self._waiting_fields: list[Json] = []
         self._waiting_bytes = 0
+        self._outputs = 0
+        self._earlier_cases = 0
+        """The highest number of a case that an earlier batch has an output for."""
         self.media = media
         self.name = name
         self.unit = "line"
@@ -87,6 +99,7 @@ class Stage:
         self._last_case: tuple[CaseRecord | None, int] = (None, 0)
 
     def close(self) -> None:
+        self._writer.shutdown()
         self.db.close()
         self._bodies.close()
 
@@ -112,7 +125,7 @@ class Stage:
 
     def _insert(self, table: str, *values: Any) -> int | None:
         """The new row's number, or None if a row with its key is there already."""
-        added = self._inserting.execute(_insertion(table, len(values)), values)
+        added = self._cursor.execute(_insertion(table, len(values)), values)
         return added.lastrowid if added.rowcount else None
 
     def _add_case(self, record: Record) -> int:
@@ -145,22 +158,23 @@ class Stage:
         known = output_fields(output, self.media)
         spelled = spelled_output(known)
         digest = hashlib.sha256(spelled).digest()
-        if n := self._insert("outputs", None, *place, record.line, digest):
-            self.statuses[known["status"]] += 1
-            self._waiting.append(known)
-            self._waiting_bytes += len(spelled) + (len(repr(output.own_prompt)) if output.own_prompt else 0)
-            if len(self._waiting) == BATCH_ROWS or self._waiting_bytes > BATCH_BYTES:
-                self._end_batch()
-        else:
-            n, line, earlier = self.db.execute(
-                "SELECT n, line, digest FROM outputs WHERE run = ? AND case_n = ? AND repeat = ?", place
-            ).fetchone()
+        if held := self._waiting.get(place) or (
+            case_n <= self._earlier_cases and self._earlier_output(place)
+        ):
+            n, line, earlier = held
             if digest != earlier:
                 raise Refusal(
                     f"{_case_name(record)} has a different output from {quoted(output.model)} on {self.unit} "
                     f"{line}. Remove one, or number them in a repeat column."
                 )
             self.repeated_rows += not (record.votes or output.scores)
+        else:
+            n = self._outputs = self._outputs + 1
+            self._waiting[place] = (n, record.line, digest)
+            self._waiting_fields.append(known)
+            self._waiting_bytes += len(spelled) + (len(repr(output.own_prompt)) if output.own_prompt else 0)
+            if n % BATCH_ROWS == 0 or self._waiting_bytes > BATCH_BYTES:
+                self._end_batch()
         for score in output.scores:
             if not self._insert("scores", score.name, n, score.value, score.explanation):
                 query = "SELECT value FROM scores WHERE name = ? AND output_n = ?"
@@ -168,24 +182,44 @@ class Stage:
                     raise Refusal(
                         f"{_case_name(record)} has two different scores named {quoted(score.name)}."
                     )
-        return int(n)
+        return n
+
+    def _earlier_output(self, place: Place) -> tuple[int, int, bytes] | None:
+        query = "SELECT n, line, digest FROM outputs WHERE run = ? AND case_n = ? AND repeat = ?"
+        found: tuple[int, int, bytes] | None = self._cursor.execute(query, place).fetchone()
+        return found
+
+    def finish(self) -> None:
+        """Call it after the last record. Until then the stage lacks the latest outputs."""
+        if self._waiting:
+            self._end_batch()
+        self._await_writer()
+
+    def _await_writer(self) -> None:
+        if self._written:
+            self._written.result()
 
     def _end_batch(self) -> None:
-        if self._waiting:
-            self._batch_sizes.append(self._bodies.write(pickle.dumps(self._waiting)))
-            self._waiting, self._waiting_bytes = [], 0
+        # Binding a bytearray is several times as quick as binding bytes.
+        rows = [(n, *place, line, bytearray(digest)) for place, (n, line, digest) in self._waiting.items()]
+        self._cursor.executemany("INSERT INTO outputs VALUES (?, ?, ?, ?, ?, ?)", rows)
+        self._earlier_cases = max(self._earlier_cases, *map(itemgetter(1), self._waiting))
+        self.statuses.update(map(itemgetter("status"), self._waiting_fields))
+        self._await_writer()
+        self._written = self._writer.submit(pickle.dump, self._waiting_fields, self._bodies)
+        self._batches += 1
+        self._waiting, self._waiting_fields, self._waiting_bytes = {}, [], 0
 
     def outputs(self) -> Iterator[list[tuple[int, int, Json]]]:
         """Once the cases are stored, in batches: each output's number, its run's, and its fields."""
-        self._end_batch()
         self._bodies.seek(0)
         places = self.db.execute(
             "SELECT outputs.n, run, pk, repeat, messages FROM outputs "
             "LEFT JOIN matched ON matched.n = case_n LEFT JOIN reworded ON reworded.n = case_n ORDER BY outputs.n"
         )
-        for size in self._batch_sizes:
+        for _ in range(self._batches):
             batch = []
-            for known in pickle.loads(self._bodies.read(size)):
+            for known in pickle.load(self._bodies):
                 n, run, known["case_id"], known["repeat"], wording = next(places)
                 known["length"] = len(known.get("text", ""))
                 if wording:

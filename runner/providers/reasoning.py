@@ -17,8 +17,8 @@ SENTENCE_GOES_ON = re.compile(r" [a-z]|[.,;:)']")
 
 def split_reasoning(text: str) -> tuple[str, str]:
     """The reasoning that opens a text, and the answer after it. Reasoning that never closes leaves no answer."""
-    if "think" not in text and "THINK" not in text:
-        # Every tag holds the word, and a plain search for it is many times quicker.
+    # Every tag has a bracket and the word. A plain search is many times quicker, above all for one character.
+    if not ((("<" in text or "◁" in text) and "think" in text) or ("[" in text and "THINK" in text)):
         return "", text
     parts, position = [], 0
     # A chat template may itself have supplied the opening tag.

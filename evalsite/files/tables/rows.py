@@ -1,7 +1,7 @@
 """One row of a table, read by the caller's column names."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import Any, Generic, TypeVar
@@ -141,6 +141,8 @@ class Remembered(Generic[Value]):
         # Python takes 1, 1.0 and True for one key, but spells them apart. The dots stand for a missing cell.
         key = repr([row.cells.get(heading, ...) for heading in self._part.values()])
         if key not in self._results:
-            self._results[key] = self._parse(replace(row, headings=self._part))
+            self._results[key] = self._parse(
+                Row(row.line, row.cells, self._part, row.decimal_marks, row.json_text)
+            )
             self._size += len(key)
         return self._results[key]

@@ -143,7 +143,9 @@ class TextFile:
             for line, text in enumerate(self._lines(file), 1):
                 if text := text.strip().removeprefix("\ufeff"):
                     try:
-                        yield line, DECODER.decode(text)
+                        value, end = DECODER.raw_decode(text)
+                        # Only `decode` says what is wrong with more text after the value.
+                        yield line, value if end == len(text) else DECODER.decode(text)
                     except (ValueError, ArithmeticError, RecursionError) as error:
                         self.problems.add(line, _json_fault(error))
 

@@ -1,6 +1,6 @@
 import pytest
 
-from runner.providers.reasoning import split_reasoning
+from runner.providers.reasoning import TAGS, split_reasoning
 
 
 @pytest.mark.parametrize(
@@ -33,3 +33,9 @@ def test_reasoning_is_split_from_the_answer(text, reasoning, answer):
 )
 def test_a_tag_that_is_only_mentioned_stays(text):
     assert split_reasoning(text) == ("", text)
+
+
+@pytest.mark.parametrize(("opening", "closing"), TAGS.items())
+def test_the_quick_search_misses_no_tag(opening, closing):
+    assert split_reasoning(f"{opening}Hmm.") == ("Hmm.", "")
+    assert split_reasoning(f"Hmm.{closing}\nYes") == ("Hmm.", "Yes")
