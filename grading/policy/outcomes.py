@@ -177,7 +177,10 @@ def _on_quality(thresholds: Thresholds, evidence: ModelFigures) -> tuple[Outcome
         if high < thresholds.adopt:
             return Outcome.REVIEW, f"{span}, short of the {thresholds.adopt:g} that adopting needs."
         advice = _advice((low, high), evidence.extremes, [thresholds.adopt])
-        return Outcome.REVIEW, f"{span}, across {thresholds.adopt:g}. {advice}"
+        return (
+            Outcome.REVIEW,
+            f"{span}, so it may be above or below the {thresholds.adopt:g} that adopting needs. {advice}",
+        )
     success, needed = evidence.success_percent or 0, thresholds.success_percent
     if settled(success) < needed:
         return Outcome.REVIEW, (

@@ -42,7 +42,7 @@ class BudgetResult:
     dimension: str
     budget: int
     outputs: int
-    """Those with measured token counts, if only totals. Estimated counts are never penalised."""
+    """Those with token counts. Estimated counts are used only under a policy that decides on quality."""
     multiplier: Estimate
     overrun_rate: Estimate
 

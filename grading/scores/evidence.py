@@ -21,6 +21,7 @@ from runner.models.runs import Run
 from suites.models.cases import SuiteVersion
 
 EVEN = 0.5
+RATED_ONCE = "Agreement was not measured: no item was rated twice."
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from grading.models.judges import JudgeVersion
 from grading.models.samples import Sample
 from grading.scores.coverage import expected_outputs
 from grading.scores.criteria import Criteria
-from grading.scores.evidence import EVEN, Evidence, RunEvidence, unsampled_notes
+from grading.scores.evidence import EVEN, RATED_ONCE, Evidence, RunEvidence, unsampled_notes
 from grading.scores.human_scores import count_disputes
 from grading.scores.judge_merging import JudgeMerging
 from grading.scores.judge_scores import load_stand_ins
@@ -119,7 +119,7 @@ def _notes(merging: JudgeMerging, runs: Sequence[RunEvidence], baseline: Run | N
         )
         yield f"{count} reviewers' mean, so these figures are provisional."
     if queues and all(map(_rated_once, queues)):
-        yield "Agreement was not measured: no item was rated twice."
+        yield RATED_ONCE
     merged = [own for own in runs if own.proxy is not None]
     if tuned := int(people.cases_with(merging.tuned).sum()):
         yield f"Cases that helped to tune the judge are left out of merged figures: {tuned:,}."

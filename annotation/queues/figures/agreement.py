@@ -10,6 +10,7 @@ from annotation.queues.figures.figure_cache import until_ratings_change
 from annotation.queues.figures.mark_agreement import marked_f1
 from annotation.queues.figures.option_agreement import ConfusedOptions, alpha_by_option, confused_options
 from annotation.queues.figures.votes import Votes, ratings_in, votes_of
+from grading.scores.evidence import RATED_ONCE
 from grading.stats.agreement.summary import RELIABLE, TENTATIVE, Agreement, agreement
 from grading.stats.estimate import Estimate
 from grading.stats.means import unit_mean
@@ -62,6 +63,10 @@ class QueueAgreement:
     left_share: Estimate | None
     """For pairs, the share of votes that went to the left side. A tie counts half, so 0.5 is no bias."""
     ratings: int
+
+    @property
+    def measured(self) -> bool:
+        return any(each.units for each in self.criteria.values())
 
     @property
     def gwet_names(self) -> list[str]:
@@ -136,7 +141,7 @@ def unmeasured_note(queue: Queue) -> str:
     if queue.reviews > 1:
         return ""
     twice = ratings_in(queue).independent().values("item").annotate(given=Count("pk")).filter(given__gt=1)
-    return "" if twice.exists() else "Agreement was not measured: no item was rated twice."
+    return "" if twice.exists() else RATED_ONCE
 
 
 def low_agreement(queue: Queue) -> dict[str, float] | None:

@@ -10,6 +10,7 @@ from grading.policy.outcomes import Outcome, Requirement
 from grading.policy.spec import PolicySpec
 from grading.reports.load.facts import LeftOut, Preference, Provenance, RunLabel, Step
 from grading.scores.class_scores import Classes
+from grading.scores.evidence import RATED_ONCE
 from grading.stats.estimate import Estimate, is_provisional
 
 # The kinds of caution that stand beside the recommendation.
@@ -238,7 +239,11 @@ class Report:
 
     @property
     def other_warnings(self) -> list[str]:
-        return [warning.text for warning in self.warnings if not warning.qualifies_recommendation]
+        # The recommendation's own caveat says this already.
+        said = RATED_ONCE if any(warning.kind == UNMEASURED for warning in self.warnings) else None
+        return [
+            each.text for each in self.warnings if not each.qualifies_recommendation and each.text != said
+        ]
 
     def model(self, name: str | None) -> ModelReport | None:
         return next((model for model in self.models if model.model == name), None)

@@ -175,3 +175,14 @@ def test_a_judge_is_calibrated_against_one_expert(project, ana, lead, cli, clien
     assert result_of(record).overall.error.value == 0
     page = client_for(lead).get(f"/p/default/judges/calibrations/{record.pk}/")
     assert "Agreement was not measured" in page.text
+
+
+def test_someone_who_rates_alone_is_told_once_that_agreement_was_not_measured(project, lead, ana, client_for):
+    queue = make_queue(project, cases=2, models=["m"], reviews=1)
+    for score in (1, 5):
+        rate(ana, queue, score)
+    overview, report = (
+        client_for(lead).get(f"/p/default/{place}/q/").text for place in ("queues", "reports")
+    )
+    assert ("no item has been rated twice" in overview, "Gwet" in overview) == (True, False)
+    assert report.count("no item was rated twice") == 1
