@@ -36,6 +36,7 @@ from evalsite import ledger
 from evalsite.background.job_queue import NO_PROGRESS, Cancelled, Progress, enqueue
 from evalsite.db.batches import batched
 from evalsite.db.bulk_insert import insert_rows, row_maker
+from evalsite.db.sqlite.page_cache import roomy_cache
 from evalsite.errors import Refusal
 from evalsite.ledger.bulk_delete import delete_dependents
 from evalsite.models.accounts import User
@@ -156,6 +157,7 @@ def _order(queue: Queue, covered: Collection[int], picked: Sequence[str]) -> lis
     ]
 
 
+@roomy_cache()
 def _store_order(queue: Queue, order: Sequence[int], progress: Progress) -> None:
     sample, make = queue.drawn, row_maker(SampleCase)
     for batch in batched(enumerate(order), 2000):
