@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
 from itertools import chain
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models.base import ModelState
 
-from evalsite.db.columns import all_one, columns_of, once_each
+from evalsite.db.columns import all_at_once, all_one, columns_of, once_each
 from evalsite.db.table_statistics import note_inserted
+from evalsite.text.json_batches import encode_each
 
 Saved = TypeVar("Saved", bound=models.Model)
 PASSED_AS_THEY_ARE = (
@@ -22,7 +24,7 @@ PASSED_AS_THEY_ARE = (
 )
 MANY_ROWS = 100
 LONGEST_STATEMENT = 512
-_as_json = json.JSONEncoder().encode
+_encoder = json.JSONEncoder()
 Columns = Mapping[str, Sequence[Any]]
 
 
@@ -33,7 +35,8 @@ def row_maker(model: type[Saved]) -> Callable[[Mapping[str, Any]], Saved]:
     def make(values: Mapping[str, Any]) -> Saved:
         row = object.__new__(model)
         row.__dict__ = own = defaults.copy()
-        own.update(values, _state=ModelState())
+        own.update(values)
+        own["_state"] = ModelState()
         return row
 
     return make
@@ -41,9 +44,12 @@ def row_maker(model: type[Saved]) -> Callable[[Mapping[str, Any]], Saved]:
 
 def loaded_rows(rows: "models.QuerySet[Saved]") -> list[Saved]:
     """A quicker `list(rows)`, for a query with no related objects or deferred fields."""
-    loaded = list(map(row_maker(rows.model), rows.values()))
-    for row in loaded:
-        row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    loaded = []
+    for values in rows.values():
+        values["_state"] = state = ModelState()
+        state.adding, state.db = False, DEFAULT_DB_ALIAS
+        loaded.append(row := object.__new__(rows.model))
+        row.__dict__ = values
     return loaded
 
 
@@ -184,7 +190,23 @@ def _ready(field: Any, values: Sequence[Any]) -> Sequence[Any]:
     if isinstance(field, PASSED_AS_THEY_ARE):
         return values
     if isinstance(field, models.JSONField):
-        return once_each(lambda value: None if value is None else _as_json(value), values)
+        return all_at_once(_as_json, values)
     if isinstance(field, models.DateTimeField):
-        return once_each(connection.ops.adapt_datetimefield_value, values)
+        return all_at_once(_as_times, values)
     return [field.get_db_prep_save(value, connection) for value in values]
+
+
+def _as_json(values: Sequence[Any]) -> list[str | None]:
+    return [None if text == "null" else text for text in encode_each(_encoder, values)]
+
+
+def _as_times(values: Sequence[datetime | None]) -> list[Any]:
+    connection = connections[DEFAULT_DB_ALIAS]
+    adapt = connection.ops.adapt_datetimefield_value
+    if connection.vendor != "sqlite" or connection.timezone is not UTC:
+        return list(map(adapt, values))
+    # Most times are in the database's zone already, and converting them would be most of the work.
+    return [
+        str(value).removesuffix("+00:00") if value and value.tzinfo is UTC else adapt(value)
+        for value in values
+    ]

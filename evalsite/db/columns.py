@@ -12,10 +12,10 @@ class Alike(list[T]):
     """A column that was made of one value, so that no one need look through it."""
 
 
-def columns_of(rows: Sequence[Any], names: Sequence[str]) -> list[list[Any]]:
-    """Raises KeyError for a deferred field."""
-    held = list(map(vars, rows))
-    return [list(map(itemgetter(name), held)) for name in names]
+def columns_of(rows: Sequence[Any], names: Sequence[str]) -> list[Sequence[Any]]:
+    """For one row or more. Raises KeyError for a deferred field."""
+    values = map(itemgetter(*names), map(vars, rows))
+    return list(zip(*values, strict=True)) if len(names) > 1 else [list(values)]
 
 
 def columns_with(defaults: Mapping[str, Any], rows: Sequence[Mapping[str, Any]]) -> dict[str, Sequence[Any]]:
@@ -34,8 +34,15 @@ def all_one(values: Sequence[Any]) -> bool:
 
 def once_each(convert: Callable[[Any], T], values: Sequence[Any]) -> list[T]:
     """As `map`, with one call for each different object."""
+    return all_at_once(lambda distinct: list(map(convert, distinct)), values)
+
+
+def all_at_once(convert: Callable[[Sequence[Any]], list[T]], values: Sequence[Any]) -> list[T]:
+    """As `convert(values)`, which is given each different object only once."""
     if all_one(values):
-        return Alike([convert(values[0])] * len(values))
+        return Alike(convert(values[:1]) * len(values))
     distinct = dict(zip(ids := list(map(id, values)), values, strict=True))
-    done = dict(zip(distinct, map(convert, distinct.values()), strict=True))
+    if len(distinct) == len(values):
+        return convert(values)
+    done = dict(zip(distinct, convert(list(distinct.values())), strict=True))
     return list(map(done.__getitem__, ids))

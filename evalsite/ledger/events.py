@@ -7,11 +7,11 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from evalsite.db.columns import all_one, columns_of, once_each
+from evalsite.db.columns import all_at_once, all_one, columns_of
 from evalsite.db.prepared import insert
 from evalsite.ledger.signatures import Keyring, event_digest
 from evalsite.models.ledger import NOT_ROUTINE, Event
-from evalsite.text.hashes import parts_hash, spelt_value, values_hash
+from evalsite.text.hashes import parts_hash, spelt_values, values_hash
 
 FEW_ROWS = 10
 EMPTIED = "project.emptied"
@@ -38,10 +38,10 @@ def column_hashes(columns: Iterable[Sequence[Any]]) -> list[str]:
     """Each row's `row_hash`, from the values of each of the model's `ledger_fields`."""
     parts: list[Iterable[str]] = []
     for place, values in enumerate(columns):
-        spell = partial(spelt_value, place)
+        spell = partial(spelt_values, place)
         if not (all_one(values) or isinstance(values[0], dict)):
-            parts.append(map(spell, values))
-        elif any(spelt := once_each(spell, values)) or not parts:
+            parts.append(spell(values))
+        elif any(spelt := all_at_once(spell, values)) or not parts:
             parts.append(spelt)
     return list(map(parts_hash, zip(*parts, strict=True)))
 

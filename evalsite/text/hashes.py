@@ -2,13 +2,16 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
+from evalsite.text.json_batches import encode_each
+
 _PLAIN = frozenset({str, int, bool, type(None)})
-_encode = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=str).encode
+_encoder = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=str)
+_encode = _encoder.encode
 
 
 def _canonical(value: Any) -> Any:
@@ -44,6 +47,19 @@ def spelt_value(place: int, value: Any) -> str:
     if kind is datetime:
         return f'{place}="{value!s}"'
     return f"{place}={_encode(_canonical(value))}"
+
+
+def spelt_values(place: int, values: Sequence[Any]) -> list[str]:
+    """Each one's `spelt_value`."""
+    kinds, start = set(map(type, values)), f"{place}="
+    if kinds == {int}:
+        return [f"{start}{value}" for value in values]
+    if kinds == {dict} and all(values):
+        return [start + text for text in encode_each(_encoder, list(map(_canonical, values)))]
+    if kinds in ({str}, {bool}):
+        spelt = {value: spelt_value(place, value) for value in set(values)}
+        return list(map(spelt.__getitem__, values))
+    return [spelt_value(place, value) for value in values]
 
 
 def parts_hash(parts: Iterable[str]) -> str:

@@ -1,4 +1,4 @@
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 from django.db import IntegrityError
@@ -68,6 +68,12 @@ def test_awkward_values_are_stored_alike_however_many_the_rows(db, count):
     assert stored() == held(events)
     assert Event.objects.filter(signature=text).count() == count
     assert later.pk > events[-1].pk
+
+
+def test_a_time_is_stored_as_django_stores_it_in_any_zone(db):
+    times = [START, START + timedelta(0, 0, 1), START.astimezone(timezone(timedelta(hours=-3)))]
+    insert_rows([Event(action="test", rows={}, created_at=time) for time in times])
+    assert [Event.objects.filter(created_at=time).count() for time in times] == [2, 1, 2]
 
 
 @pytest.mark.parametrize("count", [2, MANY_ROWS])

@@ -59,7 +59,18 @@ def test_honest_use_verifies(rated, cli):
 
 
 @pytest.mark.parametrize(
-    "values", [[None], [0, False, ""], [1, True, 1.0], [{"a": 1}, {"a": True}, {}, None]]
+    "values",
+    [
+        [None],
+        [0, False, ""],
+        [1, True, 1.0],
+        [0, -7],
+        [True, False],
+        ["", "é;"],
+        [{"a": 1}, {"a": True}, {}, None],
+        [{"a": 1}, {}],
+        [{"b": [4.0, "é"], "a": 0.5}, {1: None}],
+    ],
 )
 def test_rows_hash_alike_in_a_batch_and_alone(values):
     rows = [Output(cost=value, repeat=None, text="é") for value in values * FEW_ROWS]
