@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache, lru_cache
+from itertools import accumulate, pairwise
 
 import regex
-from ahocorasick_rs import AhoCorasick, Implementation
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from evalsite.text.model_names import COMPANIES, FAMILIES, GIVEN_NAMES, ID_WORDS, LABS, MODELS, NOUNS, TIERS
 from evalsite.text.names import TOGETHER
@@ -123,7 +124,7 @@ class Mask:
         self._pattern = regex.compile(
             rf"(?i){_START}(?P<name>\L<names>)(?P<version>{_VERSION}){_END}", names=self._names
         )
-        self._finder = AhoCorasick(self._names, implementation=Implementation.DFA)
+        self._finder = BytesAhoCorasick(list(map(_in_bytes, self._names)), implementation=Implementation.DFA)
 
     def knowing(self, models: set[str]) -> "Mask":
         """A mask for these models too."""
@@ -149,12 +150,14 @@ class Mask:
 
     def _may_hold_a_name(self, text: str) -> bool:
         """A plain search passes over most outputs a hundred times faster than the pattern does."""
-        lowered = text.lower().encode(errors="replace").decode()
+        lowered = _in_bytes(text)
         places = self._finder.find_matches_as_indexes(lowered, overlapping=True)
-        if not places or len(lowered) != len(text):
+        if not places or "İ" in text:
             # "İ" is two characters in lower case, so the places after it are not those in the text.
             return bool(places)
-        return any(self._pattern.match(text, start) for _, start, _ in places)
+        starts = sorted(start for _, start, _ in places)
+        steps = (len(lowered[before:start].decode()) for before, start in pairwise([0, *starts]))
+        return any(self._pattern.match(text, start) for start in accumulate(steps))
 
     def finds(self, text: str) -> bool:
         return bool(self.replacements(text))
@@ -339,6 +342,11 @@ def _masked(text: str, found: Iterable[Replacement]) -> str:
         pieces += [text[position : replaced.start], MASK]
         position = replaced.end
     return "".join([*pieces, text[position:]])
+
+
+def _in_bytes(text: str) -> bytes:
+    """In lower case. Half of a character becomes a question mark."""
+    return text.lower().encode(errors="replace")
 
 
 def _lowered(names: Iterable[str]) -> frozenset[str]:

@@ -3,7 +3,8 @@
 import json
 import random
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import combinations, starmap
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -23,10 +24,12 @@ from annotation.rating.settlement import count_unsettled, note_recount, note_rev
 from evalsite import ledger
 from evalsite.background.job_queue import NO_PROGRESS, Progress
 from evalsite.db.batches import batched
-from evalsite.db.bulk_insert import insert_rows, row_maker
+from evalsite.db.bulk_insert import Columns, defaults_of, insert_columns, loaded_rows, ready_columns
+from evalsite.db.columns import Alike
+from evalsite.db.id_lists import listed
 from evalsite.db.sqlite.page_cache import roomy_cache
 from evalsite.errors import Refusal
-from evalsite.text.masking import mask_for
+from evalsite.text.masking import Mask, mask_for
 from grading.stats.pairs.balanced_pairs import sample_pairs
 from runner.models.runs import Output, Run
 from runner.outputs.corrections import matching_outputs
@@ -48,13 +51,10 @@ class _Drawn(NamedTuple):
     traits: Mapping[str, str] = {}
 
 
-class _Candidate(NamedTuple):
-    id: int
-    names_a_model: bool
-
-
-# For one case, each model's outputs in order of repeat.
-_Outputs = dict[str, list[_Candidate]]
+# An output's case, its model, and its contents: its id and text, and its tool calls and turns as JSON.
+_Written = tuple[int, str, tuple[Any, ...]]
+# For one case, each model's outputs in order of repeat: the id of each, and whether it names a model.
+_Outputs = dict[str, list[tuple[int, bool]]]
 # An item that is wanted: its case, the ids of its output and its pair, and whether it names a model.
 _Wanted = tuple[_Drawn, int | None, int | None, bool]
 
@@ -99,23 +99,55 @@ def _already_given(queue: Queue, runs: Sequence[Run], cases: Sequence[int]) -> d
 def _contents(outputs: QuerySet[Output]) -> QuerySet[Output, tuple[Any, ...]]:
     """Most outputs have no tool calls or turns, so those come as text, to be parsed only where there are any."""
     steps = (Cast(column, TextField()) for column in ("tool_calls", "turns"))
-    return outputs.values_list("repeat", "pk", "case", "run", "text", *steps)
+    return outputs.values_list("repeat", "case", "run", "pk", "text", *steps)
 
 
-def _outputs(queue: Queue, runs: Sequence[Run], cases: Sequence[_Drawn]) -> dict[int, _Outputs]:
-    mask, model = mask_for(*queue.model_names), {run.pk: run.model for run in runs}
-    found: dict[int, _Outputs] = defaultdict(lambda: defaultdict(list))
-    ids = [each.case_id for each in cases]
+def _written(queue: Queue, runs: Sequence[Run], cases: Sequence[_Drawn]) -> Iterator[_Written]:
+    """In order of repeat. The queries are made at once, and the texts are let go when the last has been taken."""
+    ids, model = [each.case_id for each in cases], {run.pk: run.model for run in runs}
     given = _already_given(queue, runs, ids)
-    earlier = {row[1]: row for row in _contents(Output.objects.filter(pk__in=given.values()))}
+    earlier = {row[3]: row[3:] for row in _contents(Output.objects.filter(pk__in=given.values()))}
     # The database would copy every text in order to sort the rows.
-    for row in sorted(_contents(scorable_outputs(runs).filter(case__in=ids)), key=itemgetter(0)):
-        _, own, case, run, *_ = row
-        _, pk, _, _, text, calls, turns = earlier[given[own]] if own in given else row
+    rows = sorted(_contents(scorable_outputs(runs).filter(case__in=listed(ids))), key=itemgetter(0))
+    return (
+        (case, model[run], earlier[given[pk]] if pk in given else (pk, text, calls, turns))
+        for _, case, run, pk, text, calls, turns in rows
+    )
+
+
+def _outputs(mask: Mask, written: Iterable[_Written]) -> dict[int, _Outputs]:
+    """By case. It runs outside the caller's transactions, so it must make no query."""
+    found: dict[int, _Outputs] = defaultdict(lambda: defaultdict(list))
+    for case, model, (pk, text, calls, turns) in written:
         if not calls == turns == "[]":
             text = f"{text} {[json.loads(calls), json.loads(turns)]}"
-        found[case][model[run]].append(_Candidate(pk, mask.finds(text)))
+        found[case][model].append((pk, mask.finds(text)))
     return found
+
+
+def _with_outputs(
+    queue: Queue, runs: Sequence[Run], batches: Iterable[list[int]]
+) -> Iterator[tuple[list[_Drawn], dict[int, _Outputs]]]:
+    """For each batch of places, the cases to rate and their outputs.
+
+    A database's work leaves the interpreter free. So while the caller stores one batch, another thread looks for
+    models' names in the next.
+    """
+    rubric, mask = queue.rubric_spec, mask_for(*queue.model_names)
+    traits = [Traits("case__")] if queue.route_by or not rubric.asks_all_cases_alike else []
+    ordered = queue.drawn.cases.order_by("position").values_list("pk", "case", "position", *traits)
+
+    def begin(places: list[int]) -> tuple[list[_Drawn], Future[dict[int, _Outputs]]]:
+        drawn = starmap(_Drawn, ordered.filter(position__in=listed(places)))
+        cases = [each for each in drawn if rubric.applicable(each.traits)]
+        return cases, helper.submit(_outputs, mask, _written(queue, runs, cases))
+
+    with ThreadPoolExecutor(1) as helper:
+        begun = map(begin, batches)
+        batch = next(begun, None)
+        while batch:
+            (cases, outputs), batch = batch, next(begun, None)
+            yield cases, outputs.result()
 
 
 def _chosen_pairs(
@@ -153,63 +185,83 @@ def _pair_items(
     cases: Sequence[_Drawn], outputs: dict[int, _Outputs], chosen: list[list[tuple[str, str]]]
 ) -> Iterator[_Wanted]:
     wanted = [
-        (each, a, b)
+        (each, (a, b), a_names or b_names)
         for each, pairs in zip(cases, chosen, strict=True)
         for first, second in pairs
-        for a, b in zip(outputs[each.case_id][first], outputs[each.case_id][second], strict=False)
+        for (a, a_names), (b, b_names) in zip(
+            outputs[each.case_id][first], outputs[each.case_id][second], strict=False
+        )
     ]
-    for (each, a, b), pair in zip(wanted, pair_ids([(a.id, b.id) for _, a, b in wanted]), strict=True):
-        yield each, None, pair, a.names_a_model or b.names_a_model
+    for (each, _, named), pair in zip(wanted, pair_ids([sides for _, sides, _ in wanted]), strict=True):
+        yield each, None, pair, named
 
 
 def _output_items(cases: Sequence[_Drawn], outputs: dict[int, _Outputs]) -> Iterator[_Wanted]:
     for each in cases:
         for _, repeats in sorted(outputs[each.case_id].items()):
-            for output in repeats:
-                yield each, output.id, None, output.names_a_model
+            for output, names_a_model in repeats:
+                yield each, output, None, names_a_model
+
+
+def _missing(queue: Queue, made: list[_Wanted]) -> list[_Wanted]:
+    held = Item.objects.filter(sample_case__in=listed({each.pk for each, _, _, _ in made}))
+    if not (stored := set(held.values_list("case", "output", "pair"))):
+        return made
+    if pairs := [pair for _, _, pair, _ in made if pair]:
+        # A correction that is undone can bring back a pair that was taken out of the work.
+        stored.update(queue.items.filter(pair__in=pairs).values_list("case", "output", "pair"))
+    return [wanted for wanted in made if (wanted[0].case_id, *wanted[1:3]) not in stored]
+
+
+def _seen_by(new: list[_Wanted]) -> list[str]:
+    """Raters who were shown scores for an item are not given it."""
+    revealed: dict[tuple[int | None, ...], set[int]] = defaultdict(set)
+    shown = Revelation.objects.filter(case__in=listed({each.case_id for each, _, _, _ in new}))
+    for *about, rater in shown.values_list("case", "output", "pair", "rater"):
+        revealed[tuple(about)].add(rater)
+    if not revealed:
+        return [""] * len(new)
+    return [joined_ids(revealed.get((each.case_id, output, pair), ())) for each, output, pair, _ in new]
+
+
+def _columns(queue: Queue, new: list[_Wanted], rng: random.Random, before: int) -> Columns:
+    """The items' values, by field. The queue had `before` items."""
+    cases, outputs, pairs, named = zip(*new, strict=True)
+    positions, swapped = [], []
+    for each in cases:
+        # The order of import would give the model away, so a case's items are shuffled.
+        positions.append(each.position * PLACES_IN_A_CASE + rng.randrange(PLACES_IN_A_CASE))
+        swapped.append(rng.random() < 0.5)
+    # Rounding the running total keeps the share exact, however small the batches.
+    drawn = round(queue.overlap * (before + len(new))) - round(queue.overlap * before)
+    in_overlap = dict.fromkeys(rng.sample(range(len(new)), drawn), True)
+    shared = defaults_of(Item) | {"queue_id": queue.pk}
+    return {name: Alike([value] * len(new)) for name, value in shared.items()} | {
+        "case_id": [each.case_id for each in cases],
+        "sample_case_id": [each.pk for each in cases],
+        "output_id": outputs,
+        "pair_id": pairs,
+        "names_a_model": named,
+        "position": positions,
+        "route": [route_of(queue, each.traits) for each in cases],
+        "swapped": swapped,
+        "seen_by": _seen_by(new),
+        "in_overlap": list(map(in_overlap.get, range(len(new)))),
+    }
 
 
 @transaction.atomic
 def _store(queue: Queue, made: list[_Wanted], rng: random.Random, before: int) -> int:
     """Store those that are missing, and say how many. The queue had `before` items."""
-    cases = {each.pk: each.case_id for each, _, _, _ in made}
-    stored = set(Item.objects.filter(sample_case__in=cases).values_list("case", "output", "pair"))
-    if stored and (pairs := [pair for _, _, pair, _ in made if pair]):
-        # A correction that is undone can bring back a pair that was taken out of the work.
-        stored.update(queue.items.filter(pair__in=pairs).values_list("case", "output", "pair"))
-    revealed: dict[tuple[int | None, ...], set[int]] = defaultdict(set)
-    for *about, rater in Revelation.objects.filter(case__in=cases.values()).values_list(
-        "case", "output", "pair", "rater"
-    ):
-        revealed[tuple(about)].add(rater)
-    new, make, queue_id, unsettled = [], row_maker(Item), queue.pk, Counter[int | None]()
-    for each, output, pair, names_a_model in made:
-        if (subject := (each.case_id, output, pair)) not in stored:
-            columns = {
-                "queue_id": queue_id,
-                "case_id": each.case_id,
-                "sample_case_id": each.pk,
-                "output_id": output,
-                "pair_id": pair,
-                "names_a_model": names_a_model,
-                # The order of import would give the model away, so a case's items are shuffled.
-                "position": each.position * PLACES_IN_A_CASE + rng.randrange(PLACES_IN_A_CASE),
-                "route": route_of(queue, each.traits),
-                "swapped": rng.random() < 0.5,
-                "seen_by": joined_ids(revealed[subject]) if subject in revealed else "",
-            }
-            new.append(make(columns))
-            unsettled[each.pk] += 1
-    # Rounding the running total keeps the share exact, however small the batches.
-    drawn = round(queue.overlap * (before + len(new))) - round(queue.overlap * before)
-    for item in rng.sample(new, drawn):
-        item.in_overlap = True
-    if new:
-        ledger.record(queue.project_id, "items.added", insert_rows(new))
-        mark_known_by_raters(queue, [item.id for item in new])
-    count_unsettled(unsettled)
-    if new and queue.reuse_ratings:
-        reuse_for(queue, new)
+    if new := _missing(queue, made):
+        columns = _columns(queue, new, rng, before)
+        ids = insert_columns(Item, ready_columns(Item, columns))
+        hashes = ledger.column_hashes(columns[name] for name in Item.ledger_fields)
+        ledger.record_hashes(queue.project_id, "items.added", Item, ids, hashes)
+        mark_known_by_raters(queue, ids)
+        count_unsettled(Counter(columns["sample_case_id"]))
+        if queue.reuse_ratings:
+            reuse_for(queue, loaded_rows(Item.objects.filter(pk__in=listed(ids)).order_by("pk")))
     note_recount(queue)
     return len(new)
 
@@ -229,15 +281,10 @@ def make_items(
     if queue.pair_share < 1:
         met = queue.items.values_list("pair__a__run__model", "pair__b__run__model").annotate(Count("pk"))
         compared.update({(first, second): count for first, second, count in met})
-    traits = [Traits("case__")] if queue.route_by or not queue.rubric_spec.asks_all_cases_alike else []
-    ordered = sample.cases.order_by("position").values_list("pk", "case", "position", *traits)
     step = max(1, ITEMS_PER_BATCH // (len(runs) * max(run.repeats for run in runs) if runs else 1))
     stored = queue.items.count() if queue.overlap else 0
-    for number, wanted in enumerate(batched(places, step)):
+    for number, (cases, outputs) in enumerate(_with_outputs(queue, runs, batched(places, step))):
         progress(number * step, len(places), "Making items")
-        batch = starmap(_Drawn, ordered.filter(position__in=wanted))
-        cases = [each for each in batch if queue.rubric_spec.applicable(each.traits)]
-        outputs = _outputs(queue, runs, cases)
         made: Iterator[_Wanted]
         if queue.of_cases:
             made = ((each, None, None, False) for each in cases)

@@ -231,3 +231,16 @@ def test_a_criterion_that_applies_to_no_case_is_named(project, cli):
     assert [warning for warning in warnings if "limited to" in warning] == [
         "No one will be asked about safety: it is limited to topic=helth, and no case here has such a tag."
     ]
+
+
+@pytest.mark.parametrize("pairwise", [False, True])
+def test_the_items_that_name_a_model_are_marked_in_every_batch(project, monkeypatch, pairwise):
+    monkeypatch.setattr(new_items, "ITEMS_PER_BATCH", 4)
+    version = frozen_suite(project, "q", 5)
+    imported_run(version, "x", text=lambda i: "Ça va. I am Claude." if i in (0, 3) else "Hello.")
+    imported_run(version, "y", text=lambda i: "I am ChatGPT." if i == 4 else "Hello.")
+    rubric = None if pairwise else add_rubric(project, parse_rubric(RUBRIC)).name
+    items = create_queue(project, Plan("q", "q", rubric, pairwise)).items
+    assert items.count() == (5 if pairwise else 10)
+    named = items.filter(names_a_model=True).values_list("case__key", flat=True)
+    assert sorted(named) == ["c0", "c3", "c4"]
