@@ -15,6 +15,7 @@ from annotation.models.ratings import Rating
 from annotation.rating.arrivals import store_ratings
 from annotation.rating.interventions import reopen_as_imported
 from annotation.rating.settlement import note_revision
+from evalsite.background.interpreter import seldom_collecting
 from evalsite.background.job_queue import NO_PROGRESS, Cancelled, Progress
 from evalsite.db.batches import batched
 from evalsite.db.bulk_insert import row_maker
@@ -24,7 +25,7 @@ from evalsite.errors import Refusal
 from suites.criteria.answers import Answers
 
 # Raters wait while a batch is stored.
-ITEMS_PER_BATCH = 640
+ITEMS_PER_BATCH = 1_024
 
 
 class Arrival(NamedTuple):
@@ -75,6 +76,7 @@ def _packed(rows: Iterable[Arrival]) -> Iterator[Sequence[Any]]:
         yield row if earlier == number else (*row[:SCORES], earlier, *row[SCORES + 1 :])
 
 
+@seldom_collecting()
 @roomy_cache()
 def store(source: RatingImport, progress: Progress = NO_PROGRESS) -> Imported:
     """Store what is left of an accepted import. Several processes may do so at once."""
@@ -116,11 +118,18 @@ def _store_batch(queue: Queue, source_id: int) -> RatingImport:
 
 def _ratings(source: RatingImport, rows: list[list[Any]]) -> Iterator[Rating]:
     make, tick = row_maker(Rating), timedelta(microseconds=1)
-    names = ("item_id", "participant_id", *Arrival._fields[2:])
-    for row in rows:
-        columns = dict(zip(names, row, strict=False))
-        if isinstance(earlier := row[SCORES], int):
-            columns["scores"] = rows[earlier][SCORES]
-        # The times keep the file's order, which is all that tells how a rater drifted.
-        columns["created_at"] = source.created_at + columns.pop("line") * tick
+    for item, participant, seat, number, swapped, scores, both_bad, comment, line, *later in rows:
+        columns = {
+            "item_id": item,
+            "participant_id": participant,
+            "seat": seat,
+            "round": number,
+            "swapped": swapped,
+            "scores": rows[scores][SCORES] if isinstance(scores, int) else scores,
+            "both_bad": both_bad,
+            "comment": comment,
+            # The times keep the file's order, which is all that tells how a rater drifted.
+            "created_at": source.created_at + line * tick,
+            "not_blind": later[0] if later else None,
+        }
         yield make(columns)

@@ -24,6 +24,7 @@ from annotation.queues.setup.later_runs import each_once, replaced_items
 from annotation.rating.answers import Checked, Entry, checked_entry
 from annotation.rating.blinding import case_and_outputs, case_with
 from annotation.rating.participants import join, people_who_rate, rater_named
+from evalsite.background.interpreter import seldom_collecting
 from evalsite.background.job_queue import NO_PROGRESS, Progress, enqueue
 from evalsite.errors import Refusal
 from evalsite.files.tables import Problems, ReadOptions
@@ -251,6 +252,7 @@ def _check_open(queue: Queue) -> None:
         raise Refusal(f"Queue {queue} is closed. Open it again to import ratings.")
 
 
+@seldom_collecting()
 def accept_rows(
     queue: Queue,
     rows: Iterable[RatingRow],

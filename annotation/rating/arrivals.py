@@ -10,6 +10,7 @@ from annotation.rating.answers import Checked
 from annotation.rating.settlement import locked_items, next_place, settle
 from evalsite import ledger
 from evalsite.db.bulk_insert import insert_rows, loaded_rows
+from evalsite.db.id_lists import listed
 from evalsite.db.prepared import add_to
 
 
@@ -25,10 +26,10 @@ def store_ratings(
     of_item: dict[int, list[Rating]] = defaultdict(list)
     for rating in ratings:
         of_item[rating.item_id or 0].append(rating)
-    locked = locked_items(tagged=not queue.rubric_spec.asks_all_cases_alike).filter(pk__in=of_item)
+    locked = locked_items(tagged=not queue.rubric_spec.asks_all_cases_alike).filter(pk__in=listed(of_item))
     items = {item.id: item for item in loaded_rows(locked)}
     counted: dict[tuple[int | None, int], list[Rating]] = defaultdict(list)
-    for rating in Rating.objects.counted().filter(item__in=of_item).order_by("place", "pk"):
+    for rating in Rating.objects.counted().filter(item__in=listed(of_item)).order_by("place", "pk"):
         counted[rating.item_id, rating.round].append(rating)
 
     new, changed, tally = [], [], Counter[str]()

@@ -184,7 +184,8 @@ class Rubric(Section):
             if criterion.name in self.scored:
                 found[criterion.name] = None if answer is None else criterion.score(answer)
             shares = dict.fromkeys(criterion.share_names) if answer is None else criterion.shares(answer)
-            found.update((share_key(criterion.name, option), share) for option, share in shares.items())
+            for option, share in shares.items():
+                found[share_key(criterion.name, option)] = share
         return found
 
     def to_yaml(self) -> str:
