@@ -143,9 +143,7 @@ class TextFile:
             for line, text in enumerate(self._lines(file), 1):
                 if text := text.strip().removeprefix("\ufeff"):
                     try:
-                        value, end = DECODER.raw_decode(text)
-                        # Only `decode` says what is wrong with more text after the value.
-                        yield line, value if end == len(text) else DECODER.decode(text)
+                        yield line, DECODER.decode(text)
                     except (ValueError, ArithmeticError, RecursionError) as error:
                         self.problems.add(line, _json_fault(error))
 

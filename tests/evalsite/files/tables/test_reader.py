@@ -253,3 +253,8 @@ def test_a_remembered_part_is_parsed_once_for_each_different_cell(read):
     found = read(lines, "file.jsonl", Remembered(parse, lambda column: column == "output"))
     assert [text for _, text, _ in found] == ["1", "true", "1", "", "", "1"]
     assert (found[3], found[4], parsed) == ((True, "", ""), (False, "", ""), [1, 2, 3, 4, 5])
+
+
+def test_json_lines_joined_end_to_end_may_each_begin_with_a_byte_order_mark(read):
+    text = '{"output": "a"}\n\ufeff{"output": "b"}\n\ufeff {"output": "c"}\n'
+    assert read(text, "file.jsonl", lambda row: row.text("output")) == ["a", "b", "c"]
