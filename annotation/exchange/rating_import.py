@@ -108,6 +108,19 @@ def _targets(queue: Queue) -> dict[tuple[str, ...], list[_Target]]:
     return targets
 
 
+def _before_correction(alike: Iterable[list[_Target]]) -> dict[int, list[_Target]]:
+    """For each item of a corrected output, the items that it took the place of."""
+    earlier = defaultdict(list)
+    for found in alike:
+        for old in found:
+            for new in found if old.replaced else ():
+                if not new.replaced and all(
+                    a[1] == b[1] for a, b in zip(old.outputs, new.outputs, strict=True)
+                ):
+                    earlier[new.item].append(old)
+    return earlier
+
+
 class _Targets:
     """The queue's items and, in a search, those that it may come to make, which have numbers below zero."""
 
@@ -117,6 +130,7 @@ class _Targets:
         self._outputs: dict[tuple[str, ...], list[tuple[int, int, int]]] = defaultdict(list)
         self._criteria: dict[str, tuple[str, ...]] = {}
         self._sides = len(queue.sides)
+        self.before_correction = _before_correction(self._made.values())
         if queue.finds_best:
             order = queue.drawn.cases.filter(position__lt=queue.search.cases)
             for key, tags in order.values_list("case__key", Traits("case__")):
@@ -166,6 +180,15 @@ def _target(queue: Queue, targets: _Targets, row: RatingRow) -> _Target:
         return in_that_run, there_by_then, not target.replaced, target.item
 
     return max(found, key=fit)
+
+
+def _which_output(rater: str, earlier: _Target, corrected: _Target) -> Refusal:
+    old, new = (" and ".join(str(run) for run, _ in each.outputs) for each in (earlier, corrected))
+    columns = "the columns run_a and run_b" if len(corrected.outputs) > 1 else "the column run"
+    return Refusal(
+        f"{rater} gave this same rating before the output was corrected. Say which they rated in {columns}: "
+        f"{old} for the earlier output, or {new} for the corrected one."
+    )
 
 
 class _OtherRuns:
@@ -288,6 +311,12 @@ def accept_rows(
             reached[target.item] = row.item_round
         key = (target.item, row.round, rater, turn_kind(row.seat))
         if key not in known:
+            # An old file that comes again must not rate a corrected output, which its rater never saw.
+            for earlier in targets.before_correction.get(target.item, ()):
+                before = known.get((earlier.item, *key[1:]))
+                unnamed = not any(output.run for output in row.outputs)
+                if unnamed and before and before.matches(answer, queue.rubric_spec):
+                    raise _which_output(rater, earlier, target)
             known[key] = answer
             arrival = Arrival(
                 target.item,

@@ -16,6 +16,7 @@ from annotation.queues.setup.creation import build
 from annotation.queues.setup.extension import cases_on_offer, draft_extension
 from annotation.queues.setup.later_runs import replaced_runs
 from annotation.rating.answers import Entry
+from evalsite.errors import Refusal
 from grading.monitoring.trends import trends
 from grading.policy.versions import current_spec, policy_named
 from grading.reports.compute.baselines import change_from, scored_alone
@@ -134,6 +135,30 @@ def test_imported_ratings_go_to_the_corrected_output_or_the_named_run(day, make,
     assert given == {"Answer a0": 5, "Corrected a0": 1, "Answer a1": 3}
     assert figures(queue) == pytest.approx([2] * 3)
     cli("audit", "verify")
+
+
+@pytest.mark.parametrize(
+    ("models", "heading", "row", "runs"),
+    [("m", "model,quality", "m,1", "run"), ("mn", "model_a,model_b,winner", "m,n,b", "run_a,run_b")],
+)
+def test_an_old_file_of_ratings_does_not_rate_a_corrected_output(
+    day, make, tmp_path, models, heading, row, runs
+):
+    def send(columns="", named=()):
+        cells = ",".join([row, *map(str, named)])
+        (tmp_path / "r.csv").write_text(f"case_id,rater,{heading}{columns}\na0,x,{cells}\n")
+        return import_ratings(again(queue), tmp_path / "r.csv")
+
+    day("a", 2, models=models)
+    queue = make(follow=True, pairwise=len(models) > 1)
+    first = list(Run.objects.order_by("model").values_list("pk", flat=True))
+    send()
+    day("a", 1, text="Corrected")
+    with pytest.raises(Refusal, match="same rating before the output was corrected"):
+        send()
+    assert status_of(again(queue)).ratings == 1
+    assert send(f",{runs}", first).unchanged == 1
+    assert send(f",{runs}", [Run.objects.latest("pk").pk, *first[1:]]).ratings == 1
 
 
 def test_a_queue_is_extended_past_a_corrected_prompt(day, make, ana, project, tmp_path, cli):
