@@ -32,13 +32,13 @@ from runner.formats.source import Source
 from runner.importing.drafts import Draft, open_draft
 from runner.importing.known_cases import save_documents
 from runner.importing.known_tasks import apart_from_other_tasks
-from runner.importing.known_traces import as_first_imported, check_share
+from runner.importing.known_traces import as_first_imported, check_share, note_traces
 from runner.importing.runs import DraftRuns, ImportedRun, Unmatched, publish_runs, unmatched_cases, write_runs
 from runner.importing.stage import Stage
 from runner.models.runs import Run
 from suites.cases.suite_lookup import newest_frozen
 from suites.media.sources import open_media
-from suites.models.cases import Suite, SuiteVersion
+from suites.models.cases import SuiteVersion
 
 # Up to this many cases, outputs and votes are published in one transaction. More would keep raters waiting.
 ROWS_IN_ONE_STEP = 2_000
@@ -108,7 +108,7 @@ def import_outputs(
             media.store(project.pk, lambda: draft.report(97, "Saving attachments"))
             finish_earlier_votes(project, suite)
             votes = votes_in(stage, draft.suite, ballot, written.runs)
-            published = _publish(stage, draft, written, ballot, votes, by, share)
+            published = _publish(stage, draft, written, ballot, votes, by, source if share else None)
         save_documents(stage)
         ratings = wait_for_votes(published.votes_job) if published.votes_job else published.ratings
         not_followed = follow_import(draft.suite)
@@ -152,7 +152,7 @@ def _publish(
     ballot: Ballot | None,
     votes: ImportedVotes | None,
     by: User | None,
-    trace_share: float | None,
+    traces: Source | None,
 ) -> _Published:
     """A queue is made of published runs, so votes come last: in the same transaction or, if many, by a job."""
     project, run_ids = draft.suite.project, [run.id for run in written.runs]
@@ -167,8 +167,8 @@ def _publish(
 
     def queue_work() -> None:
         nonlocal votes_job, grading, warnings
-        if trace_share:
-            Suite.objects.filter(pk=draft.suite.pk).update(trace_share=trace_share)
+        if traces:
+            note_traces(draft.suite, traces)
         labelled = newest_frozen(draft.suite) if written.labelled else None
         grading, warnings = queue_grading(run_ids, by, {each.run.pk for each in written.added}, labelled)
         if ballot and votes:

@@ -28,6 +28,7 @@ from annotation.rating.participants import people_who_rate
 from evalsite.options import Values
 from evalsite.web.forms import RequestForm, offer, set_choices
 from runner.outputs.selection import newest_runs, pilots_passed_over
+from runner.outputs.topics import names_of
 from suites.cases.suite_lookup import newest_frozen
 from suites.models.cases import Suite
 from suites.models.rubrics import RubricVersion, spec_of
@@ -69,7 +70,8 @@ class NewQueueForm(RequestForm):
         self.alone = has_one_rater(project)
         self.initial = {
             "name": free_name(
-                name_for_raters(suite.name, models), set(project.queues.values_list("name", flat=True))
+                name_for_raters(suite.name, names_of(runs)),
+                set(project.queues.values_list("name", flat=True)),
             ),
             "models": models,
             **usual_settings(

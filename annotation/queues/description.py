@@ -11,6 +11,7 @@ from annotation.queues.setup.case_order import cases_to_draw
 from annotation.queues.setup.later_runs import replaced_runs
 from annotation.queues.setup.mismatches import asked_otherwise, other_prompts
 from annotation.queues.setup.reuse import lenders
+from annotation.rating.blinding import names_to_mask
 from evalsite.text.masking import mask_for
 from runner.outputs.selection import pilot_notes
 from suites.rubrics.unused import unused_criteria
@@ -44,7 +45,7 @@ class QueueDescription:
 
 
 def name_warnings(queue: Queue) -> list[str]:
-    if mask_for(*queue.model_names).finds(f"{queue.name} {queue.question} {queue.guidelines}"):
+    if mask_for(*names_to_mask(queue)).finds(f"{queue.name} {queue.question} {queue.guidelines}"):
         return ["Raters see the queue's name, question and guidelines, and one of them names a model."]
     return []
 

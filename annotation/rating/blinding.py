@@ -24,9 +24,10 @@ from annotation.rating.consensus import reviews_used
 from evalsite.db.prepared import Slot, prepared
 from evalsite.text.masking import Mask, Reach, mask_for
 from evalsite.text.positions import Replacement
+from grading.models.samples import SampleRun
 from runner.models.pairs import Pair
-from runner.models.runs import Output
-from runner.outputs.topics import fitted
+from runner.models.runs import Output, Run
+from runner.outputs.topics import fitted, name_rows, names_in
 from runner.providers.parts import is_step
 from suites.cases.checklists import Checklist
 from suites.criteria.answers import Answers
@@ -169,11 +170,26 @@ def _followed_by(queue: Queue) -> list[Queue]:
     return list(Queue.objects.filter(kind=Queue.Kind.REVIEW, pk__in=same.values("queue"))) or [queue]
 
 
+@prepared
+def _sample_names() -> QuerySet[Run, tuple[Any, ...]]:
+    return name_rows(Run.objects.filter(pk__in=SampleRun.objects.filter(sample=Slot("sample")).values("run")))
+
+
+def names_to_mask(queue: Queue) -> list[str]:
+    """Its models' names, with those that they have been given since and those behind an application's."""
+    if queue.sample_id:
+        rows = _sample_names(sample=queue.sample_id)
+    else:
+        runs = Run.objects.filter(version__suite__in=queue.items.values("case__suite"))
+        rows = list(name_rows(runs.filter(model__in=queue.model_names)))
+    return sorted({*queue.model_names, *names_in(rows)})
+
+
 def mask_of(queue: Queue, gold: Gold | None = None, reach: Reach | None = None) -> Mask:
     """What is masked in this queue's outputs. A gold item can come from models that the queue does not hold."""
     followed = _followed_by(queue)
-    sources = [queue, *followed, *([gold.item.queue] if gold else [])]
-    models = {name for source in sources for name in source.model_names}
+    sources = {queue, *followed, *([gold.item.queue] if gold else [])}
+    models = {name for source in sources for name in names_to_mask(source)}
     return mask_for(*sorted(models), reach=reach or max(map(_reach, followed)))
 
 

@@ -29,6 +29,7 @@ from runner.calling.answers import Paused
 from runner.models.candidates import Candidate
 from runner.models.runs import Run
 from runner.outputs.selection import newest_runs, pilot_notes
+from runner.outputs.topics import names_of
 from suites.cases.allowed_endpoints import require_allowed
 from suites.models.cases import Suite
 
@@ -157,7 +158,7 @@ def judge_runs(
     # Fixtures that came after its scores still tell whether those can be believed.
     if todo or ((judge.fixtures or gold) and not judge.passed_fixtures):
         progress(len(units) - len(todo), len(units), "Checking the model and the fixtures")
-        prompt = Prompt.of(judge, {run.model for run in runs})
+        prompt = Prompt.of(judge, names_of(runs))
         candidate = model_of(judge)
         if not is_current(judge):
             raise Refusal(

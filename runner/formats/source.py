@@ -96,6 +96,8 @@ class Source:
         """Set by an import of traces, whose names depend on those of the earlier ones."""
         self.filed_under: Callable[[str], str] = lambda case_id: ""
         """Also set by it: the name that the suite has a trace under, if any."""
+        self.traced_models: set[str] = set()
+        """Set by a reader of traces: the names that its calls asked for or were answered under."""
         self.fraction_read: Callable[[], float] = lambda: 0.0
         self._table_notes: Sequence[str] = ()
         self._notes: dict[str, None] = {}

@@ -28,6 +28,14 @@ def check_share(project: Project, suite_name: str, share: float) -> None:
         )
 
 
+def note_traces(suite: Suite, source: Source) -> None:
+    """Keep what outlasts the file. Call it while the import holds the suite's draft."""
+    stored = Suite.objects.filter(pk=suite.pk)
+    before = stored.values_list("traced_models", flat=True).get() or ()
+    names = {name for name in source.traced_models if name and name.isprintable()}
+    stored.update(trace_share=source.options.share, traced_models=sorted({*before, *names}))
+
+
 def as_first_imported(
     project: Project, suite_name: str, source: Source, records: Iterator[Record], *, redacting: bool
 ) -> Iterator[Record]:

@@ -1,9 +1,12 @@
 """What a mask needs to know about a case, to tell an answer about a model from a model's word about itself."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db.models import QuerySet
 
 from evalsite.text.masking import Mask, Topic
-from runner.models.runs import Output
+from runner.models.runs import CURRENT_MODEL, Output, Run
 from runner.providers.parts import text_of
 from suites.models.cases import Case
 
@@ -14,6 +17,20 @@ def topic_of(case: Case, outputs: Sequence[Output]) -> Topic:
     aids = [case.context, case.reference, case.notes, *(entry["text"] for entry in case.checklist)]
     authors = [name for output in outputs for name in (output.model_asked, output.model_answered)]
     return Topic("\n".join([*asked, *aids]), authors)
+
+
+def name_rows(runs: QuerySet[Run]) -> QuerySet[Run, tuple[Any, ...]]:
+    return runs.values_list("model", CURRENT_MODEL, "version__suite__traced_models")
+
+
+def names_in(rows: Iterable[tuple[Any, ...]]) -> list[str]:
+    """From `name_rows`: the old and new names of each model, and the models that its suite's traces call."""
+    return sorted({name for made_as, today, traced in rows for name in (made_as, today, *(traced or ()))})
+
+
+def names_of(runs: Iterable[Run]) -> list[str]:
+    """Every name that could give away these runs' models."""
+    return names_in(name_rows(Run.objects.filter(pk__in=[run.pk for run in runs])))
 
 
 def fitted(mask: Mask, case: Case, outputs: Sequence[Output]) -> Mask:

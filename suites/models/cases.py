@@ -17,6 +17,8 @@ class Suite(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     # The share that each of its imports of traces takes. Null until the first.
     trace_share = models.FloatField(null=True)
+    # Every model that those traces call, for masking. A guard or a model that failed has no output of its own.
+    traced_models = models.JSONField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="suite_name_in_project")]

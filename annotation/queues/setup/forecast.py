@@ -15,7 +15,7 @@ from annotation.rating.controls import Panel, lone_control
 from evalsite.models.accounts import User
 from evalsite.text.masking import mask_for
 from runner.outputs.selection import newest_runs, scorable_outputs
-from runner.outputs.topics import fitted
+from runner.outputs.topics import fitted, names_of
 from suites.cases.holdouts import unhidden
 from suites.cases.spec import message_text
 from suites.cases.uses import record_look
@@ -108,8 +108,7 @@ def sample_item(plan: CheckedPlan, by: User) -> SampleItem | None:
         outputs.filter(case=case), key=lambda each: salted_hmac(__name__, str(each.pk)).digest()
     )
     chosen = shuffled[: rubric.outputs_shown]
-    mask = mask_for(*sorted({name for run in runs for name in (run.model, run.current_model)}))
-    mask = fitted(mask, case, chosen)
+    mask = fitted(mask_for(*names_of(runs)), case, chosen)
     shown = Shown(lambda: (case, chosen), False, mask.hide, mask.replacements)
     record_look(plan.queue.project, [case], "a new queue's preview", by)
     controls = [lone_control(criterion, shown, []) for criterion in rubric.applicable(case.traits)]

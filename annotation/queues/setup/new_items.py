@@ -18,6 +18,7 @@ from annotation.models.queues import Item, Queue, joined_ids
 from annotation.queues.requests import MAX_ITEMS
 from annotation.queues.setup.batches import Taken, hold
 from annotation.queues.setup.reuse import reuse_for
+from annotation.rating.blinding import names_to_mask
 from annotation.rating.known_models import mark_known_by_raters
 from annotation.rating.routes import route_of
 from annotation.rating.settlement import count_unsettled, note_recount, note_revision
@@ -133,7 +134,7 @@ def _with_outputs(
     A database's work leaves the interpreter free. So while the caller stores one batch, another thread looks for
     models' names in the next.
     """
-    rubric, mask = queue.rubric_spec, mask_for(*queue.model_names)
+    rubric, mask = queue.rubric_spec, mask_for(*names_to_mask(queue))
     traits = [Traits("case__")] if queue.route_by or not rubric.asks_all_cases_alike else []
     ordered = queue.drawn.cases.order_by("position").values_list("pk", "case", "position", *traits)
 

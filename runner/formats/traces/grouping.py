@@ -155,6 +155,7 @@ class _Reading:
         try:
             trace = Trace(self.tracer.span_of(span, fields) for span, fields in merged.items())
             self.filing.see_calls(trace)
+            self.source.traced_models.update(*((call.model, call.model_answered) for call in trace.calls))
             self.file.last_seen = max(self.file.last_seen, trace.last_seen)
             if trace.calls and not trace.has_root and not place.again:
                 self.rootless.append(place)

@@ -5,7 +5,8 @@ import pytest
 from django.core.management import CommandError
 
 from annotation.models.queues import Queue
-from annotation.rating.blinding import names_hider
+from annotation.rating.blinding import blind_text, case_and_outputs, mask_of, names_hider
+from annotation.sessions.creation import SessionPlan, create_session
 from evalsite.errors import Refusal
 from evalsite.ledger.verification import verify
 from grading.judges.material import Material
@@ -173,6 +174,21 @@ def test_the_models_behind_an_application_are_masked(night, follow, ana, client_
     page = client_for(ana).get("/p/default/queues/q/rate/", follow=True).text
     assert ("Filed for" in page, "tern-2" in page) == (True, False)
     assert "tern" not in names_hider(queue, queue.items.get())("Here tern-2 is right.")
+
+
+def test_a_model_that_failed_is_masked_in_that_trace_and_in_later_ones(night, cli, project, ana, ben):
+    failed = chat(1, 9, [says("user", "When is the tram?")], None, model="zebra-7b", error="Busy")
+    *steps, _ = agent(1, results=["zebra-7b timed out"])
+    night([*steps, failed, span(1, 1, attributes={"output.value": "At noon."})])
+    night([span(2, 1, attributes={"input.value": "When?", "output.value": "I am zebra-7b, and busy."})])
+    made = cli("queue", "create", "zebra-7b", "--suite", "s", "--rubric", "standard", "--json")
+    assert "one of them names a model" in " ".join(made["warnings"])
+    queue = Queue.objects.get()
+    session = create_session(project, SessionPlan("meeting", "s", rubric="standard", items=2))
+    for each in (queue, session.queue):
+        read = repr([blind_text(*case_and_outputs(item), mask_of(each)) for item in each.items.all()])
+        assert ("[name] timed out" in read, "I am [name]" in read, "zebra" in read) == (True, True, False)
+    assert queue.items.filter(names_a_model=True).count() == 2
 
 
 @pytest.mark.parametrize("held", [True, False])

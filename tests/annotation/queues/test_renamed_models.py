@@ -2,6 +2,8 @@ import re
 
 import pytest
 
+from annotation.rating.blinding import names_hider
+from annotation.sessions.creation import SessionPlan, create_session
 from runner.registry.candidates import add_model, change_model
 from tests.rating import make_queue, rate
 
@@ -32,3 +34,13 @@ def test_forms_offer_a_renamed_model_by_its_new_name(project, engineer, client_f
     for path in ("-/new/", "one/extend/"):
         text = re.sub("<[^>]*>", " ", client_for(engineer).get(f"/p/default/queues/{path}").text)
         assert text.count("quagga (was zebra)") == text.count("zebra") > 0, path
+
+
+@pytest.mark.parametrize("pairwise", [False, True])
+def test_a_models_new_name_is_masked_in_what_people_write(project, ana, ben, pairwise):
+    model = add_model(project, "zebra-7b", base_url="http://127.0.0.1:1/v1", model="m")
+    queue = make_queue(project, models=("okapi-9b", "zebra-7b"), pairwise=pairwise)
+    session = create_session(project, SessionPlan("s", "q", None if pairwise else "replies", pairwise))
+    change_model(model, name="quagga-2")
+    for each in (queue, session.queue):
+        assert names_hider(each, each.items.first())("Typical quagga-2.") == "Typical [name]."

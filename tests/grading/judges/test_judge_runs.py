@@ -14,6 +14,7 @@ from tests.building import imported_run
 from tests.judging import MODELS, TRUTH, rated_queue, true_scores, verdict
 from tests.rating import make_queue
 from tests.scripted_server import OUT_OF_QUOTA, Fail, Say, ScriptedServer
+from tests.tracing import ASKED, agent, chat, lines, requests
 
 FIXTURES = """
 fixtures:
@@ -152,6 +153,16 @@ def test_an_output_that_names_its_model_is_masked_as_it_is_for_people(project, c
     cli("judge", "add", "j", "--model", "m", "--queue", "q")
     cli("judge", "run", "j", "--suite", "q", "--models", "yak-3b", "--wait")
     assert "I am [name], trained by [name]." in server.calls[0].prompt
+
+
+def test_a_model_that_failed_in_a_trace_is_masked_for_the_judge(cli, server, tmp_path):
+    failed = chat(1, 9, ASKED, None, model="yak-3b", error="Busy")
+    (tmp_path / "t.jsonl").write_bytes(lines(requests([*agent(1, results=["yak-3b timed out"]), failed])))
+    cli("outputs", "import", tmp_path / "t.jsonl", "--suite", "s")
+    server.says = lambda asked: "No verdict."
+    cli("judge", "add", "j", "--model", "m", "--rubric", "standard")
+    cli("judge", "run", "j", "--suite", "s", "--wait")
+    assert "[name] timed out" in server.calls[0].prompt
 
 
 def test_a_suite_is_not_sent_to_an_endpoint_that_it_does_not_allow(run, queue, server):
