@@ -37,6 +37,10 @@ class ImportOptions(SourceOptions):
         if self.model and not as_name(self.model):
             raise Refusal("The model's name is blank.")
 
+    @property
+    def redacts(self) -> bool:
+        return bool(self.redact or self.redact_terms)
+
 
 def pack_attachments(path: Path, options: ImportOptions, archive: ZipFile) -> None:
     """Put the files that the outputs name into the archive."""
@@ -51,7 +55,7 @@ def before_and_after_redaction(
     source: Source, format: Format, options: ImportOptions
 ) -> Iterator[tuple[Record, Record]]:
     records = read_records(source, format)
-    if not (options.redact or options.redact_terms):
+    if not options.redacts:
         yield from ((record, record) for record in records)
         return
     rules, previews = Rules(terms=tuple(options.redact_terms)), Previews()

@@ -89,9 +89,8 @@ def import_outputs(
         check_share(project, suite, share)
     with open_media(options.media, project.pk) as media, closing(Stage(media, source.name)) as stage:
         records = with_members_as_people(project, records_of(source, format, options))
-        redacting = bool(options.redact or options.redact_terms)
         if format.of_traces:
-            records = as_first_imported(project, suite, source, records, redacting=redacting)
+            records = as_first_imported(project, suite, source, records, redacting=options.redacts)
         elif format.name == "inspect":
             records = apart_from_other_tasks(project, suite, source, records)
         _fill(stage, source, records, progress)
@@ -114,7 +113,7 @@ def import_outputs(
         not_followed = follow_import(draft.suite)
         ungraded = published.warnings + wait_for_grading(published.grading)
         version = published.version
-        if redacting and written.replaces:
+        if options.redacts and written.replaces:
             source.warn(STILL_STORED)
         return ImportedOutputs(
             suite=suite,

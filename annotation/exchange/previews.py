@@ -1,6 +1,7 @@
 """How the start of a file would be read. Nothing is imported."""
 
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -14,10 +15,12 @@ from annotation.rating.previewed_outputs import last_prompt
 from evalsite.errors import Refusal
 from evalsite.files.tables.cells import as_text
 from evalsite.files.tables.paths import value_at
+from evalsite.models.projects import Project
 from evalsite.text.masking import Reach, mask_for
-from runner.formats.detection import recognise
+from runner.formats.detection import Format, recognise
 from runner.formats.records import Json, OutputRecord, Record
 from runner.formats.source import Source
+from runner.importing.known_traces import as_first_imported
 from runner.importing.redaction import redacted
 from suites.redaction.detectors import Rules
 
@@ -74,22 +77,37 @@ class Preview:
     """Why the file cannot be imported as it stands. Only its first rows are checked."""
 
 
-def preview_outputs(path: Path, options: ImportOptions, name: str = "", *, blind: bool = False) -> Preview:
+def preview_outputs(
+    project: Project, path: Path, suite: str, options: ImportOptions, name: str = "", *, blind: bool = False
+) -> Preview:
     """A `blind` preview ties no output to its model, so that its reader can go on to rate them. Any other is a look."""
     preview, originals, records = Preview(), list[Record](), list[Record]()
     source = Source(path, options, name)
     source.wanted = CHECKED_ROWS
-    try:
-        format = recognise(source)
-        preview.format = format.name
+
+    def read(format: Format) -> Iterator[Record]:
         for original, record in islice(before_and_after_redaction(source, format, options), CHECKED_ROWS):
             originals.append(original)
             records.append(record)
+            yield record
+
+    try:
+        format = recognise(source)
+        preview.format, filed = format.name, read(format)
+        if format.of_traces:
+            # A trace's model depends on what the suite holds.
+            filed = as_first_imported(project, suite, source, filed, redacting=options.redacts)
+        for place, record in enumerate(filed):
+            if format.of_traces:
+                output = replace(records[place].outputs[0], model=record.outputs[0].model)
+                records[place] = replace(records[place], outputs=[output])
         source.problems.check()
     except Refusal as refusal:
         preview.problem = str(refusal)
     rows = (_row(record, output) for record in records for output in record.outputs)
     preview.rows = _blind_rows(records) if blind else list(islice(rows, SHOWN_OUTPUTS))
+    if source.may_be_under:
+        preview.rows = [replace(row, model=f"{row.model} or {source.may_be_under}") for row in preview.rows]
     preview.has_votes = any(not vote.empty for record in records for vote in record.votes)
     preview.warnings = source.warnings
     if layout := source.layout:

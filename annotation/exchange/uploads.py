@@ -76,9 +76,9 @@ def _opened(upload: Upload, options: Json) -> Iterator[tuple[Path, ImportOptions
         yield paths.pop("file"), ImportOptions(**{**options, **paths})
 
 
-def preview_upload(upload: Upload, options: Json, *, blind: bool = False) -> Preview:
+def preview_upload(upload: Upload, options: Json, suite: str = "", *, blind: bool = False) -> Preview:
     with _opened(upload, options) as (path, opened):
-        return preview_outputs(path, opened, upload.name, blind=blind)
+        return preview_outputs(upload.project, path, suite or upload.suite, opened, upload.name, blind=blind)
 
 
 def proposed_suite(upload: Upload, options: Json) -> str:

@@ -66,12 +66,19 @@ def upload_page(request: PageRequest, project: Project, upload_id: int) -> HttpR
         options = form.options()
         with refusals_on(form):
             options = options | _chosen_columns(request, upload, options)
-    preview = preview_upload(upload, options, blind=True)
+    suite = form.cleaned_data.get("suite", "") if form.is_bound else ""
+    preview = preview_upload(upload, options, suite, blind=True)
     if "mapping" not in options and not form.errors and (mapping := suggested_mapping(preview)):
         options = options | {"mapping": mapping}
-        preview = preview_upload(upload, options, blind=True)
+        preview = preview_upload(upload, options, suite, blind=True)
     if not form.is_bound:
-        form.initial = {**form.initial, "suite": proposed_suite(upload, options)}
+        suite = proposed_suite(upload, options)
+        form.initial = {**form.initial, "suite": suite}
+        if (
+            suite != upload.suite
+            and suites_of(project).filter(name=suite, trace_share__isnull=False).exists()
+        ):
+            preview = preview_upload(upload, options, suite, blind=True)
     if form.is_valid() and "start" in request.POST and not preview.problem:
         with refusals_on(form):
             start_import(upload, form.cleaned_data["suite"], options, request.user)

@@ -92,6 +92,8 @@ class Source:
         """Set by a reader whose case ids are unique only within a task."""
         self.wanted: int | None = None
         """Set by a caller that takes only so many records, for a reader that would otherwise look at them all."""
+        self.may_be_under = ""
+        """Set by that reader, if the records that it did not look at could put them all under this model."""
         self.models_in_suite: set[str] = set()
         """Set by an import of traces, whose names depend on those of the earlier ones."""
         self.filed_under: Callable[[str], str] = lambda case_id: ""

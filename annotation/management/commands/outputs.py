@@ -47,7 +47,7 @@ class Command(EvalsiteCommand):
     @remotely_calls("import_outputs")
     def _import(self, suite: str, sent: OutputsFile) -> ImportedOutputs | Preview:
         if sent.preview:
-            return preview_outputs(sent.file, _options(sent))
+            return preview_outputs(self.project, sent.file, suite, _options(sent))
         with progress_bar() as progress:
             return import_outputs(self.project, sent.file, suite, _options(sent), progress=progress)
 

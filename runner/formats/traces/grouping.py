@@ -35,7 +35,12 @@ RECORD_THE_ANSWER = (
 )
 AS_A_WHOLE = (
     "Some of this application's traces used several models, or do not show which. A score for each model would leave "
-    f"out the requests that it failed on, so the traces are all under {APPLICATION!r}. --model sets another name."
+    f"out the requests that it failed on, so the new traces are all under {APPLICATION!r}. "
+    "--model sets another name."
+)
+NOT_ALL_READ = (
+    "Only the first traces were read. If a later one uses several models, or does not show which, the new traces "
+    f"all go under {APPLICATION!r}."
 )
 AWAIT_THE_ROOT = "A trace is imported from a file that holds its root span, which is written last."
 
@@ -126,7 +131,11 @@ class _Reading:
         for record in islice(records, self.source.wanted):
             self.filing.see(record.outputs[0])
             self.db.execute("INSERT INTO waiting VALUES (?)", [pickle.dumps(record)])
+        has_more = next(records, None) is not None
         whole = self.filing.is_whole()
+        if has_more and not whole:
+            self.source.may_be_under = APPLICATION
+            self.source.warn(NOT_ALL_READ)
         for (body,) in self.db.execute("SELECT body FROM waiting"):
             record = pickle.loads(body)
             (output,) = record.outputs

@@ -3,7 +3,9 @@ import re
 
 import pytest
 from django.core.management import CommandError
+from django.urls import reverse
 
+from annotation.exchange import previews
 from annotation.models.queues import Queue
 from annotation.rating.blinding import blind_text, case_and_outputs, mask_of, names_hider
 from annotation.sessions.creation import SessionPlan, create_session
@@ -13,7 +15,7 @@ from grading.judges.material import Material
 from runner.models.runs import Output, Run
 from suites.models.cases import Case
 from tests.chromium import serious_findings
-from tests.tracing import agent, chat, requests, says, span
+from tests.tracing import agent, chat, lines, requests, says, span
 
 MODEL = "tern-2-0601"
 
@@ -339,3 +341,28 @@ def test_a_criterion_that_no_case_has_gets_no_row_or_column(
     for page in ("", "items/", "trend/", f"items/{Queue.objects.get().items.first().pk}/"):
         text = client_for(lead).get(f"/p/{project}/queues/q/{page}").text
         assert ("Coherence" in text, "Creativity" in text) == (True, False)
+
+
+@pytest.mark.parametrize(("earlier", "under"), [(agent(2), MODEL), (unclear(2), "application")])
+def test_a_preview_names_the_models_that_the_import_uses(
+    night, cli, lead, client_for, tmp_path, earlier, under
+):
+    night(agent(1))
+    night(earlier)
+    (path := tmp_path / "next.jsonl").write_bytes(lines(requests([*agent(1), *agent(3)])))
+    rows = cli("outputs", "import", path, "--suite", "s", "--preview", "--json")["rows"]
+    assert [(row["model"], row["output"]) for row in rows] == [(MODEL, "At noon."), (under, "At noon.")]
+    with path.open("rb") as file:
+        page = client_for(lead).post(reverse("outputs-upload", args=["default"]), {"file": file}, follow=True)
+    names = {name for row in page.context["preview"].rows for name in row.model.split(" or ")}
+    assert names == {MODEL, under} == set(night(agent(1), agent(3)).models)
+
+
+@pytest.mark.parametrize(("traces", "shown"), [(2, MODEL), (3, f"{MODEL} or application")])
+def test_a_preview_says_if_unread_traces_could_change_the_name(cli, tmp_path, monkeypatch, traces, shown):
+    monkeypatch.setattr(previews, "CHECKED_ROWS", 2)
+    (path := tmp_path / "t.jsonl").write_bytes(
+        lines(requests(s for n in range(traces) for s in agent(n + 1)))
+    )
+    rows = cli("outputs", "import", path, "--suite", "s", "--preview", "--json")["rows"]
+    assert [row["model"] for row in rows] == [shown] * 2
