@@ -69,6 +69,8 @@ class Criterion(Section):
     """Whether it is asked only of cases that have one."""
     in_own_words: ClassVar[bool] = False
     """Whether answers are what raters wrote. All who rated an item then have theirs in its agreed answer."""
+    lists_findings: ClassVar[bool] = False
+    """Whether an answer is a list of what the rater found, so that an empty one differs from "cannot judge"."""
     changes: ClassVar[dict[str, str]] = {}
     """What a rubric's history calls the type's own keys, where not by their names."""
 

@@ -59,6 +59,7 @@ def _options(declared: tuple[str, ...], added: tuple[tuple[str, str], ...]) -> _
 
 class MultiChoiceCriterion(OptionsCriterion):
     title = "Any of several options"
+    lists_findings = True
     may_be_empty = True
 
     type: Literal["multi_choice"]
@@ -276,7 +277,9 @@ class MultiChoiceCriterion(OptionsCriterion):
     def read_cell(self, row: Row) -> list[Any] | None:
         if not (text := row.text(self.name).strip()):
             return None
-        return [text] if self.declared(text) else row.entries(self.name)
+        if self.declared(text):
+            return [text]
+        return None if text == "null" else row.entries(self.name)
 
     def read_judged_cell(self, row: Row, shown: Shown) -> Answer:
         try:

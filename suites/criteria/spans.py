@@ -50,6 +50,7 @@ class SentSpan(dict[str, Any]):
 
 class SpansCriterion(Criterion):
     title = "Errors marked in the text"
+    lists_findings = True
     subjects = ("output",)
     scripts = ("criteria/text_positions.js", "criteria/spans.js")
     styles = ("criteria/spans.css",)
