@@ -26,6 +26,7 @@ from evalsite.text.code_html import highlight
 from evalsite.text.direction import direction, has_right_to_left
 from evalsite.text.formulas import CLOSERS, DISPLAYED, block_formula, inline_formula
 from evalsite.text.mathml import mathml
+from evalsite.text.simple_blocks import MARKUP, simple_block
 
 MAX_MARKDOWN_CHARACTERS = 100_000
 MAX_REMEMBERED_CHARACTERS = 10_000
@@ -40,7 +41,7 @@ _WEB_ADDRESS = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _LITERAL = re.compile(
     r"(?<=[A-Za-z0-9).\]/])(?:\*(?=[A-Za-z0-9(])|\*\*(?=[0-9]))|__[a-z]{1,20}__|\\[^\w\s`]?|(?<=\\)_"
 )
-_MARKUP = re.compile(r"[\n$*<\[\\_`~]")
+_MARKUP = re.compile(f"[{MARKUP}]")
 _TAG = re.compile(r"<[^>]*>")
 
 
@@ -266,13 +267,14 @@ def _build_parser() -> MarkdownIt:
     parser.block.ruler.before("table", "guard", _guard_block)
     parser.block.ruler.after("guard", "formula", block_formula, {"alt": ["paragraph", "blockquote", "list"]})
     parser.block.ruler.after("guard", "lone line", _lone_line)
+    parser.block.ruler.after("guard", "simple", simple_block)
     parser.block.ruler.at("table", _whole_table, {"alt": ["paragraph"]})
     parser.core.ruler.at("inline", _inline)
     parser.inline.ruler.at("newline", _line_break)
     parser.inline.ruler.before("escape", "formula", inline_formula)
     parser.inline.ruler.at("escape", _literal)
     # Rule chains are compiled on first use, which is not safe between threads.
-    parser.parse("*ready*", {"deadline": math.inf})
+    parser.parse("*ready*", {"deadline": math.inf, "any_right_to_left": True})
     return parser
 
 

@@ -297,16 +297,37 @@ def test_no_letter_or_digit_disappears(text):
 
 
 PIECES = [*"aé1 \t\n\n#>-+*_`~[]()<!|\\$&=:", "    ", "\n\n", "1. ", "---", "http://a.b", "<http://a.b>"]
+SENTENCES = [*" \n\xa0.&", "a b", "\n\n", "\n- ", "\n- a", "**", " **a** ", "**a:**"]
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
+@given(pieces(PIECES, 25) | pieces(SENTENCES, 12))
 def test_the_shortcuts_for_plain_lines_change_nothing(text):
     thorough = markdown._build_parser()
     thorough.disable("lone line")
     thorough.core.ruler.at("inline", rules_core.inline)
-    env = {"deadline": float("inf")}
-    assert markdown._PARSER.parse(text, env) == thorough.parse(text, env)
+    thorough.disable("simple")
+    env = {"deadline": float("inf"), "colouring": 0, "any_right_to_left": False, "drawn": []}
+    assert markdown._PARSER.render(text, env) == thorough.render(text, env)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_simple"),
+    [
+        ('Say "a" > b & c.\nNext line', True),
+        ("12 steps:\n- **First:** one\n- two **more**.\n\nAfter", True),
+        ("1. A numbered list", False),
+        ("A heading\n---", False),
+        ("- loose\n\n- list", False),
+        ("- item\n\n  and more of it", False),
+        ("- item\nthat runs on", False),
+        ("2**3** is no bold", False),
+        ("a <b>", False),
+    ],
+)
+def test_only_sentences_and_bullets_take_the_short_cut(text, is_simple):
+    tokens = markdown._PARSER.parse(text, {"deadline": float("inf"), "any_right_to_left": False})
+    assert {token.type == "html_block" for token in tokens} == {is_simple}
 
 
 @pytest.mark.parametrize(
