@@ -79,3 +79,34 @@ def test_the_end_of_a_transaction_wakes_the_next_thread(transactional_db, rolls_
         assert turns._writing_thread.locked()
         transaction.set_rollback(rolls_back)
     assert not turns._writing_thread.locked()
+
+
+def test_other_processes_can_see_when_a_transaction_ends(tmp_path):
+    with ExitStack() as writing:
+        with turns.turn(tmp_path / "lock", writing):
+            pass
+        assert is_held(tmp_path / "lock.held")
+    assert not is_held(tmp_path / "lock.held")
+
+
+@pytest.mark.parametrize(
+    ("shares_turns", "seconds", "kept"), [(True, 120, True), (True, 0, False), (False, 120, False)]
+)
+def test_raters_in_line_share_one_turn_for_a_while(tmp_path, monkeypatch, shares_turns, seconds, kept):
+    monkeypatch.setattr(turns, "line", turns.Line(shares_turns))
+    monkeypatch.setattr(turns, "SHARED_SECONDS", seconds)
+    monkeypatch.setattr(turns, "PATIENCE_SECONDS", 120)
+    path = tmp_path / "lock"
+
+    def write():
+        with ExitStack() as writing, turns.turn(path, writing):
+            pass
+
+    second = threading.Thread(target=write)
+    with ExitStack() as writing:
+        with turns.turn(path, writing):
+            second.start()
+            eventually(lambda: len(turns.line.threads) == 2)
+        assert is_held(path) == kept
+    second.join()
+    assert not is_held(path)
