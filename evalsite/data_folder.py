@@ -45,8 +45,8 @@ def secret(name: str) -> str:
     if given := os.environ.get(f"EVALSITE_{name.upper().replace('-', '_')}_KEY"):
         return given
     path = _secret_path(data_folder(), name)
-    with suppress(FileNotFoundError, NotADirectoryError):
-        return path.read_bytes().decode().strip()
+    with suppress(FileNotFoundError, NotADirectoryError), path.open("rb", buffering=0) as file:
+        return file.readall().decode().strip()
     data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
     path.parent.mkdir(mode=0o700, exist_ok=True)
     # Two commands can start on an empty folder at once, and must end up with the same secret.

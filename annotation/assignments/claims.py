@@ -8,8 +8,18 @@ from datetime import datetime, timedelta
 from itertools import product
 
 from django.db import transaction
-from django.db.models import DateTimeField, F, IntegerField, Q, QuerySet, Subquery, TextField
-from django.db.models.functions import StrIndex
+from django.db.models import (
+    DateTimeField,
+    Expression,
+    F,
+    IntegerField,
+    Q,
+    QuerySet,
+    Subquery,
+    TextField,
+    Value,
+)
+from django.db.models.functions import Coalesce, StrIndex
 from django.utils import timezone
 
 from annotation.gold.hidden_checks import hidden_check, known_gold
@@ -254,12 +264,19 @@ class _Size(Subquery):
     output_field = IntegerField()
 
 
-def _size(state: str, routes: int, stages: tuple[int, ...], *conditions: Q) -> _Size:
+def _waiting(state: str, routes: int, stages: tuple[int, ...]) -> QuerySet[Item]:
     own = [Slot(f"route{number}", TextField()) for number in range(routes)]
-    waiting = Item.objects.filter(queue=Slot("queue"), state=state, stage__in=stages, route__in=own)
-    items = waiting.filter(*conditions).alias(
-        seen=StrIndex("seen_by", Slot("rater", TextField())),
-        known=StrIndex("known_by", Slot("user", TextField())),
+    return Item.objects.filter(queue=Slot("queue"), state=state, stage__in=stages, route__in=own)
+
+
+def _size(state: str, routes: int, stages: tuple[int, ...], *conditions: Q) -> _Size:
+    items = (
+        _waiting(state, routes, stages)
+        .filter(*conditions)
+        .alias(
+            seen=StrIndex("seen_by", Slot("rater", TextField())),
+            known=StrIndex("known_by", Slot("user", TextField())),
+        )
     )
     # PostgreSQL takes "= 0" to be rare, and would start parallel workers for every count.
     return _Size(items.filter(seen__lt=1, known__lt=1).values("pk")[:MOST_COUNTED])
@@ -271,7 +288,12 @@ def _count_eligible(held_too: bool, routes: int, *stages: int) -> QuerySet[Queue
     # the rater's own.
     lapsed = Q(lease_until__lt=Slot("now", DateTimeField())), ~Q(lease__participant=Slot("participant"))
     leased = _size(Item.State.LEASED, routes, stages, *(() if held_too else lapsed))
-    total = _size(Item.State.OPEN, routes, stages) + leased
+    total: Expression = _size(Item.State.OPEN, routes, stages) + leased
+    if Item.Stage.FIRST in stages:
+        # Most often the untouched items are enough, and stepping over them is far quicker than testing each.
+        untouched = _waiting(Item.State.OPEN, routes, (Item.Stage.FIRST,)).filter(seen_by="", known_by="")
+        enough = untouched.values_list(Value(MOST_COUNTED))[MOST_COUNTED - 1 : MOST_COUNTED]
+        total = Coalesce(Subquery(enough), total)
     return Queue.objects.filter(pk=Slot("queue")).values_list(total, flat=True)
 
 

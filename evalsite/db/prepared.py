@@ -7,9 +7,23 @@ from operator import itemgetter
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, connections
-from django.db.models import BigIntegerField, Expression, Field, Model, QuerySet
+from django.db.models import DEFERRED, BigIntegerField, Expression, Field, Model, QuerySet
 
 from evalsite.db.bulk_insert import row_maker
+
+# By a field's internal type, the class of values that go to the database as they are.
+PLAIN: dict[str, type] = {
+    "BooleanField": bool,
+    "CharField": str,
+    "TextField": str,
+    "FloatField": float,
+    "IntegerField": int,
+    "BigIntegerField": int,
+    "PositiveIntegerField": int,
+    "PositiveSmallIntegerField": int,
+    "BigAutoField": int,
+    "ForeignKey": int,
+}
 
 
 class Slot(Expression):
@@ -17,10 +31,13 @@ class Slot(Expression):
 
     def __init__(self, name: str, output_field: "Field[Any, Any] | None" = None) -> None:
         super().__init__(output_field or BigIntegerField())
-        self.name = name
+        self.name, self.plain = name, PLAIN.get(self.output_field.get_internal_type())
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         return "%s", [self]
+
+    def ready(self, value: Any, connection: Any) -> Any:
+        return value if type(value) is self.plain else self.output_field.get_db_prep_value(value, connection)
 
 
 class _Objects:
@@ -79,29 +96,25 @@ def prepared(build: Callable[..., QuerySet[Any, Any]]) -> Callable[..., list[Any
     def compiled(*shape: Hashable) -> tuple[str, Any, Any, Callable[[list[Any]], Any]]:
         queryset: Any = build(*shape)
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        sql, slots = compiler.as_sql()
+        sql, params = compiler.as_sql()
         selected = compiler.select[: compiler.col_count]
         converters = compiler.get_converters([column for column, *_ in selected])
         if queryset._fields is None:
-            return sql, slots, converters, _Objects(selected)
-        return sql, slots, converters, itemgetter(*range(len(selected)))
+            return sql, params, converters, _Objects(selected)
+        return sql, params, converters, itemgetter(*range(len(selected)))
 
     def run(*shape: Hashable, **values: Any) -> list[Any]:
         sql, slots, converters, result_of = compiled(*shape)
         connection = connections[DEFAULT_DB_ALIAS]
-        params = [
-            slot.output_field.get_db_prep_value(values[slot.name], connection)
-            if isinstance(slot, Slot)
-            else slot
-            for slot in slots
-        ]
+        params = [slot.ready(values[slot.name], connection) if type(slot) is Slot else slot for slot in slots]
         with connection.cursor() as cursor:
             cursor.execute(sql, params)
             rows = [list(row) for row in cursor.fetchall()]
         for row in rows:
             for place, (steps, column) in converters.items():
-                for convert in steps:
-                    row[place] = convert(row[place], column, connection)
+                if row[place] is not None:
+                    for convert in steps:
+                        row[place] = convert(row[place], column, connection)
         return [result_of(row) for row in rows]
 
     return run
@@ -109,22 +122,30 @@ def prepared(build: Callable[..., QuerySet[Any, Any]]) -> Callable[..., list[Any
 
 @cache
 def _statement(model: type[Model], names: tuple[str, ...]) -> tuple[str, list[Any]]:
-    """An update of the named fields or, with none, an insert; and the fields that fill its places."""
+    """An update of the named fields or, with none, an insert; and the field and PLAIN class of each place."""
     meta, quote = model._meta, connections[DEFAULT_DB_ALIAS].ops.quote_name
     own = [field for field in meta.concrete_fields if field is not meta.auto_field]
     fields: list[Any] = [*map(meta.get_field, names)] if names else own
     table, columns = quote(meta.db_table), [quote(field.column) for field in fields]
     if names:
-        return f"UPDATE {table} SET {' = %s, '.join(columns)} = %s WHERE id = %s", [*fields, meta.pk]
-    places = ", ".join(["%s"] * len(columns))
-    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({places}) RETURNING id", fields
+        sql, fields = f"UPDATE {table} SET {' = %s, '.join(columns)} = %s WHERE id = %s", [*fields, meta.pk]
+    else:
+        places = ", ".join(["%s"] * len(columns))
+        sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({places}) RETURNING id"
+    return sql, [(field, PLAIN.get(field.get_internal_type())) for field in fields]
 
 
 def _write(row: Model, names: tuple[str, ...]) -> Any:
     sql, fields = _statement(type(row), names)
     connection = connections[DEFAULT_DB_ALIAS]
     row._prepare_related_fields_for_save("save")  # type: ignore[attr-defined]
-    values = [field.get_db_prep_save(field.pre_save(row, not names), connection) for field in fields]
+    held = vars(row)
+    values = [
+        value
+        if plain and ((value := held.get(field.attname, DEFERRED)) is None or type(value) is plain)
+        else field.get_db_prep_save(field.pre_save(row, not names), connection)
+        for field, plain in fields
+    ]
     with connection.cursor() as cursor:
         cursor.execute(sql, values)
         return cursor.rowcount if names else cursor.fetchone()[0]

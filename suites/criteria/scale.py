@@ -95,7 +95,11 @@ class ScaleCriterion(Criterion):
         return self._scale, self.model_dump(exclude={"description", "weight", "levels", "scale", "tolerance"})
 
     def details(self, shown: Shown) -> dict[str, Any]:
-        return super().details(shown) | {"scale": self._scale.model_dump()}
+        return dict(self._details)
+
+    @cached_property
+    def _details(self) -> dict[str, Any]:
+        return super().details(Shown()) | {"scale": self._scale.model_dump()}
 
     @property
     def _span(self) -> str:
@@ -105,8 +109,12 @@ class ScaleCriterion(Criterion):
     def _direction(self) -> str:
         return "Lower is better." * (self.better == "lower")
 
+    @cached_property
+    def _allowed(self) -> Sequence[int]:
+        return self._scale.points
+
     def checked(self, sent: Any, shown: Shown) -> int:
-        if isinstance(sent, bool) or sent not in self._scale.points:
+        if isinstance(sent, bool) or sent not in self._allowed:
             raise Refusal(f"{self.name} takes a {self._span}, not {sent!r}.")
         return int(sent)
 
@@ -114,6 +122,10 @@ class ScaleCriterion(Criterion):
         return f"{round(sent, 2):g}"
 
     def control(self, shown: Shown) -> Control:
+        return self._control
+
+    @cached_property
+    def _control(self) -> Control:
         about = f"{self.description} {self._direction}".strip()
         if self.is_slider:
             hint = f"{about} Type a number from {self._scale.min} to {self._scale.max}, or use the slider."

@@ -5,7 +5,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotation.assignments.claims import Nothing, claim
+from annotation.assignments.claims import MOST_COUNTED, Nothing, claim, items_left
 from annotation.models.ratings import Assignment, Rating
 from annotation.queues.figures.progress import status_of
 from annotation.queues.queue_settings import configure
@@ -134,3 +134,13 @@ def test_twenty_raters_at_once_give_each_item_exactly_two_reviews(transactional_
     assert set(Counter(item for item, _ in reviews).values()) == {2}
     assert status_of(queue).completed_cases == 200
     assert verify().problems == []
+
+
+def test_counting_stops_at_a_thousand_and_is_exact_below(project, ana):
+    queue = make_queue(project, cases=MOST_COUNTED + 1)
+    me, items = participant_of(queue, ana), queue.items.order_by("pk")
+    counts = [items_left(queue, me)]
+    for item, seen_by in zip(items[:3], (me.rater_id, me.rater_id + 1, me.rater_id), strict=True):
+        items.filter(pk=item.pk).update(seen_by=f",{seen_by},")
+        counts.append(items_left(queue, me))
+    assert counts == [1000, 1000, 1000, 999]

@@ -93,3 +93,9 @@ def test_a_row_is_read_as_a_queryset_would_read_it(project, in_project, django_a
         [found] = jobs(pk=stored.pk)
         assert (found, found.project, found.size) == (stored, owner, 4)
         assert (found.result, found.created_at) == ({"a": [1]}, stored.created_at)
+
+
+def test_a_value_of_another_type_is_converted_for_its_column(project):
+    assert names(pk=str(project.pk)) == [project.name]
+    insert(event := Event(action=7, project_id="12", rows={}))
+    assert Event.objects.values_list("action", "project_id", "actor_id").get(pk=event.pk) == ("7", 12, None)
