@@ -9,7 +9,6 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
-from csp.constants import NONE, SELF
 
 from evalsite.data_folder import data_folder, is_remote, secret
 from evalsite.discovery import PACKAGES
@@ -74,7 +73,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "csp.middleware.CSPMiddleware",
+    "evalsite.web.middleware.content_security_policy",
     "evalsite.web.middleware.DownloadLengthMiddleware",
     "evalsite.web.resent_forms.ResentFormMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -216,17 +215,6 @@ if os.environ.get("EVALSITE_S3_BUCKET"):
         },
         "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
     }
-
-CONTENT_SECURITY_POLICY = {
-    "DIRECTIVES": {
-        "default-src": [SELF],
-        "img-src": [SELF, "data:"],
-        "base-uri": [NONE],
-        "form-action": [SELF],
-        "frame-ancestors": [NONE],
-        "object-src": [NONE],
-    }
-}
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["evalsite.people.tokens.BearerAuthentication"],

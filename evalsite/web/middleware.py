@@ -1,6 +1,6 @@
 """What applies to every request."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from ipaddress import ip_address
 from tempfile import TemporaryFile
@@ -21,6 +21,12 @@ from django.utils.deprecation import MiddlewareMixin
 from evalsite.db.faults import explain, is_disk_full
 from evalsite.web.error_pages import bare_error
 
+POLICY = (
+    "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; "
+    "object-src 'none'"
+)
+Respond = Callable[[HttpRequest], HttpResponse]
+
 
 def client_address(request: HttpRequest) -> str | None:
     """Behind a proxy, the last forwarded address: a client can write the earlier ones."""
@@ -31,6 +37,16 @@ def client_address(request: HttpRequest) -> str | None:
         with suppress(ValueError):
             return str(ip_address(spelling.strip("[]")))
     return request.META.get("REMOTE_ADDR")
+
+
+def content_security_policy(get_response: Respond) -> Respond:
+    def with_policy(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        # Attachments and charts bring their own.
+        response.setdefault("Content-Security-Policy", POLICY)
+        return response
+
+    return with_policy
 
 
 class _SameMethodRedirect(HttpResponsePermanentRedirect):

@@ -26,3 +26,15 @@ def test_an_export_that_breaks_off_fails_before_any_of_it_is_sent(rf):
         DownloadLengthMiddleware(lambda _: StreamingHttpResponse(rows()))(
             rf.get("/", SERVER_PROTOCOL="HTTP/1.0")
         )
+
+
+@pytest.mark.parametrize("path", ["/sign-in/", "/nowhere/", "/api/v1/account/"])
+def test_every_reply_forbids_inline_code_and_framing(client, db, path):
+    assert set(client.get(path)["Content-Security-Policy"].split("; ")) == {
+        "default-src 'self'",
+        "img-src 'self' data:",
+        "base-uri 'none'",
+        "form-action 'self'",
+        "frame-ancestors 'none'",
+        "object-src 'none'",
+    }
