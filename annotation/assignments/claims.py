@@ -31,7 +31,7 @@ from annotation.rating.participants import Eligibility, participant_of, room_lef
 from annotation.rating.routes import ANYONE, routes_for
 from annotation.rating.settlement import locked_items
 from annotation.signals import work_wanted
-from evalsite.db.prepared import Slot, insert, prepared, update
+from evalsite.db.prepared import Slot, insert, new_row, prepared, update
 from evalsite.models.accounts import User
 
 MOST_COUNTED = 1000
@@ -208,14 +208,14 @@ def _unseen_groups(queue: Queue, mine: Eligibility) -> Iterator[tuple[int, Seque
 
 def _lease(queue: Queue, participant: Participant, item: Item) -> Assignment:
     adjudicating = item.stage == Item.Stage.ADJUDICATION
-    assignment = Assignment(
-        participant=participant,
-        item=item,
+    assignment = new_row(
+        Assignment,
         round=item.round,
         seat=Seat.ADJUDICATION if adjudicating else Seat.REVIEW,
         swapped=queue.pairwise and (random.random() < 0.5 if adjudicating else item.swapped),
         criteria=item.disputed if adjudicating else queue.criteria_for(item.tags),
     )
+    assignment.participant, assignment.item = participant, item
     insert(assignment)
     item.state, item.lease, item.lease_until = Item.State.LEASED, assignment, _lease_end(queue)
     update(item, ["state", "lease", "lease_until"])

@@ -1,7 +1,8 @@
 """Taking a rater's rating, correction or skip. Each runs in the transaction that `own_assignment` locks."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 
 from django.db.models import QuerySet, TextField
 from django.utils import timezone
@@ -11,14 +12,14 @@ from annotation.models.gold import Revelation
 from annotation.models.queues import Item, Participant, Queue
 from annotation.models.ratings import Assignment, Rating, Seat
 from annotation.rating.answers import Checked, Entry, checked_entry, checked_text
-from annotation.rating.blinding import case_and_outputs, ratings_of_round, shown_to
+from annotation.rating.blinding import ratings_of_round, shown_to
 from annotation.rating.consensus import decides_dispute
 from annotation.rating.known_models import is_not_blind, knows_model
 from annotation.rating.participants import Eligibility, room_left
 from annotation.rating.settlement import locked_items, next_place, note_revision, raters_step, settle
 from annotation.rating.tally import counts_of, note_moves
 from evalsite import ledger
-from evalsite.db.prepared import Slot, add_to, insert, prepared, update
+from evalsite.db.prepared import Slot, add_to, insert, new_row, prepared, update
 from evalsite.errors import Conflict, NotFound
 from evalsite.models.accounts import User
 from evalsite.web.access import RATERS
@@ -81,10 +82,9 @@ def _item() -> QuerySet[Item]:
 
 def _shown(queue: Queue, assignment: Assignment) -> Shown:
     """Checklists and spans are checked against their item, which a prepared query reads far sooner."""
-    shown = shown_to(queue, assignment)
     if not assignment.item_id:
-        return shown
-    return replace(shown, load=lambda: case_and_outputs(_item(item=assignment.item_id)[0], shown.swapped))
+        return shown_to(queue, assignment)
+    return shown_to(queue, assignment, cache(lambda: _item(item=assignment.item_id)[0]))
 
 
 def latest_rating(assignment: Assignment) -> Rating | None:
@@ -166,8 +166,9 @@ def submit(assignment: Assignment, entry: Entry) -> Receipt:
 
 def _rating(assignment: Assignment, answer: Checked) -> Rating:
     same = ("participant_id", "item_id", "gold_id", "seat", "round", "swapped")
-    return Rating(
-        assignment=assignment,
+    return new_row(
+        Rating,
+        assignment_id=assignment.pk,
         scores=answer.scores,
         comment=answer.comment,
         seconds=(timezone.now() - assignment.created_at).total_seconds(),

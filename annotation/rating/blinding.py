@@ -283,12 +283,15 @@ def _mask_on(queue: Queue, about: Subject | Rating, reach: Reach | None = None) 
     return fitted(mask_of(queue, gold, reach), *case_and_outputs(subject))
 
 
-def shown_to(queue: Queue, assignment: Assignment) -> Shown:
+def shown_to(queue: Queue, assignment: Assignment, load: Callable[[], Subject] | None = None) -> Shown:
+    """`load` is for a caller with a quicker way to the assignment's subject."""
+    subject = load or (lambda: assignment.subject)
+    mask = cache(lambda: _mask_on(queue, subject()))
     return Shown(
-        lambda: case_and_outputs(assignment.subject, assignment.swapped),
+        lambda: case_and_outputs(subject(), assignment.swapped),
         assignment.swapped,
-        _hider(queue, assignment.subject),
-        lambda text: _mask_on(queue, assignment.subject).replacements(text),
+        lambda text: text and mask().hide(text),
+        lambda text: mask().replacements(text),
     )
 
 

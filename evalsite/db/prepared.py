@@ -1,7 +1,7 @@
 """Queries that are turned into SQL once. For a short query, building it costs far more than running it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cache
 from operator import itemgetter
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, connections
 from django.db.models import DEFERRED, BigIntegerField, Expression, Field, Model, QuerySet
 
-from evalsite.db.bulk_insert import row_maker
+from evalsite.db.bulk_insert import Saved, row_maker
 
 # By a field's internal type, the class of values that go to the database as they are.
 PLAIN: dict[str, type] = {
@@ -149,6 +149,19 @@ def _write(row: Model, names: tuple[str, ...]) -> Any:
     with connection.cursor() as cursor:
         cursor.execute(sql, values)
         return cursor.rowcount if names else cursor.fetchone()[0]
+
+
+@cache
+def _maker(model: type[Saved]) -> tuple[Callable[[Mapping[str, Any]], Saved], dict[str, Callable[[], Any]]]:
+    fields: Any = model._meta.concrete_fields
+    fresh = {f.attname: f.default for f in fields if f.has_default() and callable(f.default)}
+    return row_maker(model), fresh
+
+
+def new_row(model: type[Saved], **columns: Any) -> Saved:
+    """A quicker `model(**columns)`. It takes ids, and no related objects."""
+    make, fresh = _maker(model)
+    return make({name: default() for name, default in fresh.items()} | columns)
 
 
 def insert(row: Model) -> None:

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any
 
 from evalsite.db.columns import all_at_once, all_one, columns_of
-from evalsite.db.prepared import insert
+from evalsite.db.prepared import insert, new_row
 from evalsite.ledger.signatures import Keyring, event_digest
 from evalsite.models.ledger import NOT_ROUTINE, Event
 from evalsite.text.hashes import parts_hash, spelt_values, values_hash
@@ -86,7 +86,7 @@ def _add_event(
     actor_id: int | None,
 ) -> None:
     hashes = {model._meta.label_lower: digests for model, digests in by_model.items()}
-    event = Event(project_id=project_id, actor_id=actor_id, action=action, rows=hashes)
+    event = new_row(Event, project_id=project_id, actor_id=actor_id, action=action, rows=hashes)
     event.signature = Keyring().sign(event_digest(event))
     insert(event)
 

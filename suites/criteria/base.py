@@ -12,6 +12,7 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator
@@ -100,6 +101,14 @@ class Criterion(Section):
     @classmethod
     def _all_is_no_restriction(cls, entries: tuple[str, ...]) -> tuple[str, ...]:
         return () if "all" in map(str.casefold, entries) else tuple(filter(None, entries))
+
+    def __repr__(self) -> str:
+        """The rating page's controls are cached by this, so every rating needs it."""
+        return self._repr
+
+    @cached_property
+    def _repr(self) -> str:
+        return super().__repr__()
 
     @property
     def for_some_cases(self) -> bool:

@@ -7,7 +7,7 @@ from django.db.models import TextField
 from django.db.models.functions import Length
 from django.utils import timezone
 
-from evalsite.db.prepared import Slot, insert, prepared, update
+from evalsite.db.prepared import Slot, insert, new_row, prepared, update
 from evalsite.models.jobs import Job
 from evalsite.models.ledger import Event
 from evalsite.models.projects import Membership, Project
@@ -99,3 +99,11 @@ def test_a_value_of_another_type_is_converted_for_its_column(project):
     assert names(pk=str(project.pk)) == [project.name]
     insert(event := Event(action=7, project_id="12", rows={}))
     assert Event.objects.values_list("action", "project_id", "actor_id").get(pk=event.pk) == ("7", 12, None)
+
+
+def test_each_new_row_has_defaults_of_its_own(db):
+    new_row(Event)
+    before = timezone.now()
+    row = new_row(Event, action="a", rows={})
+    assert row.created_at >= before
+    assert vars(row) == vars(Event(action="a", rows={}, created_at=row.created_at)) | {"_state": row._state}
