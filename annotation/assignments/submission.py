@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cache
 
 from django.db.models import QuerySet, TextField
 from django.utils import timezone
@@ -84,7 +83,7 @@ def _shown(queue: Queue, assignment: Assignment) -> Shown:
     """Checklists and spans are checked against their item, which a prepared query reads far sooner."""
     if not assignment.item_id:
         return shown_to(queue, assignment)
-    return shown_to(queue, assignment, cache(lambda: _item(item=assignment.item_id)[0]))
+    return shown_to(queue, assignment, lambda: _item(item=assignment.item_id)[0])
 
 
 def latest_rating(assignment: Assignment) -> Rating | None:

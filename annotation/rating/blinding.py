@@ -285,10 +285,13 @@ def _mask_on(queue: Queue, about: Subject | Rating, reach: Reach | None = None) 
 
 def shown_to(queue: Queue, assignment: Assignment, load: Callable[[], Subject] | None = None) -> Shown:
     """`load` is for a caller with a quicker way to the assignment's subject."""
-    subject = load or (lambda: assignment.subject)
-    mask = cache(lambda: _mask_on(queue, subject()))
+    rows = cache(lambda: case_and_outputs(load() if load else assignment.subject, assignment.swapped))
+
+    def mask() -> Mask:
+        return fitted(mask_of(queue, assignment.gold), *rows())
+
     return Shown(
-        lambda: case_and_outputs(subject(), assignment.swapped),
+        rows,
         assignment.swapped,
         lambda text: text and mask().hide(text),
         lambda text: mask().replacements(text),
