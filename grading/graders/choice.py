@@ -12,6 +12,7 @@ from grading.graders.reading.doubts import (
     marks,
     may_be_right,
     may_be_wrong,
+    opens_with_bold,
 )
 from grading.graders.reading.prose import (
     SECOND_THOUGHT,
@@ -86,9 +87,8 @@ def _is_unclear(
     opening, *others = (_leading(line, choices) for line in [*text.strip().splitlines(), ""])
     opens = len(chosen) == 1 and opening == chosen and not any(others) and not A_REMARK.match(text)
     bold = only_bold(text) or ""
-    is_bold = _leading(bold.removeprefix("Option "), worded) == chosen and is_marked_by_bold(
-        bold, text, OFFERED.sub("", question)
-    )
+    in_bold, stem = _leading(bold.removeprefix("Option "), worded) == chosen, OFFERED.sub("", question)
+    is_bold = in_bold and is_marked_by_bold(bold, text, stem)
     # A verdict may be about something else, unless it is in the question's own words.
     subject = set(re.findall(r"\w{4,}", text.partition(" is ")[0].lower()))
     is_to_the_point = subject <= set(re.findall(r"\w+", question.lower()))
@@ -106,7 +106,8 @@ def _is_unclear(
     stands_out = bool(marked)
     # The other choices' words come up in the reasoning that leads to a closing label.
     ends_on_it = label_named("".join(text.split()[-1:]).strip("()."), choices) in chosen
-    has_rivals = not stands_out and bool(_mentioned(text, choices if ends_on_it else worded) - chosen)
+    leads = stands_out or (in_bold and opens_with_bold(bold, text, stem))
+    has_rivals = not leads and bool(_mentioned(text, choices if ends_on_it else worded) - chosen)
     return (
         has_rivals
         or not gives(LATEX_TEXT.sub(r"\1", text))

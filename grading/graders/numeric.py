@@ -8,7 +8,13 @@ from typing import Annotated
 from pydantic import Field
 
 from grading.graders.interface import Answer, Case, Grade, expected_texts, verdict
-from grading.graders.reading.doubts import is_marked_by_bold, marks, may_be_right, may_be_wrong
+from grading.graders.reading.doubts import (
+    is_marked_by_bold,
+    marks,
+    may_be_right,
+    may_be_wrong,
+    opens_with_bold,
+)
 from grading.graders.reading.expressions import expressions_in, without_markup
 from grading.graders.reading.latex import with_factorials
 from grading.graders.reading.numbers import final_number, has_rival, possible_values, values_in
@@ -57,14 +63,12 @@ def _is_unclear(
     def gives(passage: str) -> bool:
         return any(map(is_right, possible_values(passage, question, whole=boxed)))
 
-    bold = None if marked else only_bold(text)
-    is_bold = (
-        bold is not None
-        and found in values_in(bold, question, decimal_comma)
-        and is_marked_by_bold(bold, text, question)
-    )
+    bold = "" if marked else only_bold(text) or ""
+    in_bold = found in values_in(bold, question, decimal_comma)
+    is_bold = in_bold and is_marked_by_bold(bold, text, question)
     if found is not None and is_right(found):
-        has_rivals = not (marked or is_bold) and has_rival(text, question, decimal_comma, found)
+        stands_out = marked or is_bold or (in_bold and opens_with_bold(bold, text, question))
+        has_rivals = not stands_out and has_rival(text, question, decimal_comma, found)
         return has_rivals or may_be_wrong(text, gives, is_marked=bool(marked))
     is_new = found is not None and found not in values_in(question, question, decimal_comma)
     # Bold may only stress a step, so its own line and all that follows are still read.

@@ -8,7 +8,13 @@ from pydantic import Field, model_validator
 
 from grading.graders.interface import Answer, Case, Grade, expected_texts, share, verdict
 from grading.graders.reading import languages
-from grading.graders.reading.doubts import is_marked_by_bold, marks, may_be_right, may_be_wrong
+from grading.graders.reading.doubts import (
+    is_marked_by_bold,
+    marks,
+    may_be_right,
+    may_be_wrong,
+    opens_with_bold,
+)
 from grading.graders.reading.fences import fenced_blocks
 from grading.graders.reading.latex import is_latex, respelled, with_factorials
 from grading.graders.reading.prose import (
@@ -88,7 +94,9 @@ def _is_unclear(text: str, question: str, expected: list[str], match: str | None
     if match is not None:
         # Any other word could be a rival, so there is no telling that the reply names none.
         is_only_bold = f"**{match}**" in text and not any(match in mark.text for mark in marked)
-        is_guess = is_only_bold and not is_marked_by_bold(match, text, question)
+        is_guess = is_only_bold and not (
+            is_marked_by_bold(match, text, question) or opens_with_bold(match, text, question)
+        )
         return is_guess or may_be_wrong(text, gives, is_marked=bool(marked))
     return may_be_right(text[marked[0].start :] if marked and marked[-1].is_labelled(text) else text, gives)
 

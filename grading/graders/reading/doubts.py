@@ -49,7 +49,17 @@ TWO_ANSWERS = re.compile(
 WORD = regex.compile(r"[\p{Han}\p{Hiragana}]|[\w--\p{Han}\p{Hiragana}]+", regex.V1)
 EMPTY_WORDS = frozenset(
     "a an the it its s that this is are was were be would of in by so therefore thus "  # noqa: SIM905
-    "answer correct option choice".split()
+    "which who what answer correct option choice".split()
+)
+GREETING = re.compile(r"(?i)\A(?:(?:sure|certainly|of course|absolutely|(?:great|good) question)[!.,]\s*)+")
+PART_END = re.compile(rf"[,;]\s|[，；]|\s[(—–-]|—|\s(?:and|but|while|whereas|{languages.BUT})\s")
+MOVES_ON = re.compile(rf";|\b(?:so|but|while|whereas|(?:al)?though|{languages.BUT})\b")
+REFERS_TO_THE_QUESTION = re.compile(r"(?:It|That|This|They|He|She|I)\b")
+SAYS_MORE_OF_IT = re.compile(r"(?:He|She|They|His|Her|Its|Their)\b|It (?!is\b)")
+ABBREVIATION_END = re.compile(r"(?<=[A-Z])\.(?= [a-z])")
+HEARSAY = re.compile(
+    r"\b(?:many|some|people|often|common|popular|might|may|tempting|mistak|confus|assum|guess|thought|seem"
+    r"|once|former|until|used to|originally|at first|while|although|if)(?:e|e?n?ly|ed|en|s|ing)?\b"
 )
 
 
@@ -70,12 +80,40 @@ def is_marked_by_bold(bold: str, text: str, question: str) -> bool:
     asked, span = _words(question), f"**{bold}**"
     # The bold text may hold a full stop, as in "B. Paris".
     sentences = SENTENCE_END.split(text.replace(span, "\0"))
-    closest = max((len(_words(one) & asked) for one in sentences if "\0" not in one), default=0)
+    closest = max((_echo(one, asked) for one in sentences if "\0" not in one), default=0)
     for place, clause in enumerate(map(first_clause, sentences)):
         words = _words(clause)
-        if "\0" in clause and words <= asked and (len(words) > closest if words else place == 0):
+        is_closest = _echo(clause, asked) > closest or (place == 0 and not (words and closest))
+        if "\0" in clause and words <= asked and is_closest:
             return True
     return False
+
+
+def opens_with_bold(bold: str, text: str, question: str) -> bool:
+    """Whether the reply begins by giving this, as in "It was written by **X** in 1813".
+
+    That is weaker than a mark, so it only settles a pass: an aside is seldom both in bold and the right answer.
+    """
+    text = GREETING.sub("", not_withdrawn(without_pleasantries(text)).strip(" .,:!\n"))
+    first, *later = SENTENCE_END.split(ABBREVIATION_END.sub("", text.replace(f"**{bold}**", "\0")))
+    asked, parts = _words(question), PART_END.split(first)
+    place = next((at for at, part in enumerate(parts) if "\0" in part), None)
+    if place is None or set(HEARSAY.findall(" ".join(parts[: place + 1]).casefold())) - asked:
+        return False
+    # What only repeats the question, as in "In Peru, the capital is **Lima**", gives no other answer.
+    earlier = [one for one in parts[:place] if not _words(one) <= asked]
+    opening = " ".join(one for one in parts[: place + 1] if one not in earlier)
+    later = [one for one in later if one and "\0" not in one and bold.casefold() not in one.casefold()]
+    closest = max((_echo(one, asked) for one in [*earlier, *parts[place + 1 :], *later]), default=0)
+    if (echo := _echo(opening, asked)) or closest or earlier:
+        return echo > closest
+    says_one_thing = not MOVES_ON.search(first) and all(map(SAYS_MORE_OF_IT.match, later))
+    return says_one_thing or bool(REFERS_TO_THE_QUESTION.match(opening))
+
+
+def _echo(text: str, asked: set[str]) -> int:
+    """How many of the question's words it has. Any step of the working may repeat the question's numbers."""
+    return sum(not word.isdecimal() for word in _words(text) & asked)
 
 
 def _words(text: str) -> set[str]:

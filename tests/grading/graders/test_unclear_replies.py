@@ -120,6 +120,11 @@ QUESTIONS = PROMPTS | {"exact": "What is the capital of Australia?"}
         ("exact", "Largest city: **Sydney**\nCapital: Canberra", "Sydney", "Canberra"),
         ("exact", "Die Hauptstadt ist Canberra. Die größte Stadt ist **Sydney**.", "Sydney", "Canberra"),
         ("exact", "首都是堪培拉。最大的城市是**悉尼**。", "悉尼", "堪培拉"),
+        ("exact", "Many take **Sydney** for the capital of Australia. It is Canberra.", "Sydney", "Canberra"),
+        ("exact", "**Sydney** is the largest city, and Canberra is the capital.", "Sydney", "Canberra"),
+        ("exact", "**Sydney** is the largest city. Parliament sits in Canberra.", "Sydney", "Canberra"),
+        ("exact", "Canberra, south of **Sydney**.", "Sydney", "Canberra"),
+        ("numeric", "10% of $45 is **$4.50**. So the tip is $9.", "4.5", "9"),
         ("choice", "I take D. A common guess is **A**.", "A", "D"),
         ("choice", "**A** only filters, so I take D.", "A", "D"),
         ("choice", "**Why some pick A**\n\nIt holds much blood. Still, D pumps it.", "A", "D"),
@@ -147,6 +152,37 @@ def test_bold_that_may_only_be_stress_settles_nothing(kind, text, in_bold, meant
 def test_bold_is_sure_alone_in_the_questions_words_or_with_no_rival(kind, text, reference):
     found = outcome(kind, text, reference, prompt=QUESTIONS[kind])
     assert (found.score, found.unclear) == (1, False)
+
+
+AUTHOR, PLANET = "Who wrote Pride and Prejudice?", "Which is largest?\nA. Mars\nB. Saturn\nC. Venus"
+
+
+@pytest.mark.parametrize(
+    ("kind", "question", "text", "reference"),
+    [
+        ("exact", AUTHOR, "It was written by **Jane Austen**.", "Jane Austen"),
+        ("exact", AUTHOR, "Sure! The author is **Jane Austen**. She published it in 1813.", "Jane Austen"),
+        ("exact", AUTHOR, "*Pride and Prejudice* is by **Jane Austen**, an English novelist.", "Jane Austen"),
+        ("exact", AUTHOR, "In 1813, **Jane Austen** wrote the novel.", "Jane Austen"),
+        ("exact", "Which state is largest?", "The largest U.S. state is **Alaska**, then Texas.", "Alaska"),
+        ("choice", PLANET, "The largest of these is **B. Saturn**. Mars and Venus are small.", "B"),
+        ("choice", PLANET, "I'd go with **B) Saturn**, which is a giant. Venus is second.", "B"),
+        (
+            "numeric",
+            "How many bones has an adult?",
+            "Adults have **206** bones, while babies have 300.",
+            "206",
+        ),
+    ],
+)
+def test_a_right_reply_that_opens_with_its_answer_in_bold_is_sure(kind, question, text, reference):
+    found = outcome(kind, text, reference, prompt=question)
+    assert (found.score, found.unclear) == (1, False)
+
+
+def test_opening_with_bold_does_not_settle_a_failure():
+    found = outcome("choice", "The largest rocky one is **C**. Overall, I take B.", "B", prompt=PLANET)
+    assert (found.score, found.unclear) == (0, True)
 
 
 @pytest.mark.parametrize("text", ["It is **Vitamin C**.", "A lack of vitamin C.", "Answer: vitamin C"])
