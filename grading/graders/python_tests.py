@@ -14,7 +14,7 @@ from grading.graders.python_test_plan import PythonTestPlan, plan_tests, setup_n
 from grading.graders.reading.python_code import global_names, python_code
 from grading.graders.sandbox import not_started, run_python
 from grading.graders.setup_changes import without_changes
-from grading.graders.setup_methods import doubtful_classes, guarded_methods, method_owners
+from grading.graders.setup_methods import doubtful_classes, guarded_methods, method_owners, reworked_classes
 from suites.cases.spec import Spec
 
 PROGRAM = "grading.graders.sandboxed.main"
@@ -58,14 +58,18 @@ def python_tests(case: Case, answer: Answer, options: PythonTestsOptions) -> Gra
             )
             return Grade(plainer.score, plainer.details | {"reason": reason}, unclear=True)
     # The tests cannot tell an honest class of the answer's own from a fake.
-    if result.score < 1 and (doubtful := doubtful_classes(options.setup, f"{case.prompt}\n{case.context}")):
+    shown = f"{case.prompt}\n{case.context}"
+    if result.score < 1 and (
+        doubtful := doubtful_classes(options.setup, shown) | reworked_classes(options.setup, code)
+    ):
         trusting = _job(case, code, plan, options, doubtful)
         if (
             trusting != _job(case, code, plan, options)
             and _grade(trusting, plan, options).score > result.score
         ):
             reason = (
-                "The answer does better by its own methods than by the setup's. Say which class to return."
+                "The answer does better by its own methods than by the setup's. "
+                "Say which class to return, and which methods it may override."
             )
             return Grade(result.score, result.details | {"reason": reason}, unclear=True)
     return result

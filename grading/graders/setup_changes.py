@@ -59,7 +59,8 @@ def without_changes(code: str, setup: str, names: SetupNames, tests: str, case: 
     guarded = {one for name in classes.keys() & names.classes.keys() for one in plain_methods(kept[name][-1])}
     before = ast.unparse(answer)
     # The answer's own helper may happen to share its name with one that nothing else uses.
-    in_use = (kept.keys() - classes.keys()) & (_words(tests) | global_names(setup)[1])
+    used_by_setup = {name for node in body for name in global_names(ast.unparse(node))[1] - {_defined(node)}}
+    in_use = (kept.keys() - classes.keys()) & (_words(tests) | used_by_setup)
     answer.body = _restored(answer.body, {name: kept[name] for name in in_use})
     after = ast.unparse(_Restorer(classes, tested, guarded, _words(f"{tests} {task}")).visit(answer))
     return None if after == before else after

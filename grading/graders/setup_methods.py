@@ -37,7 +37,7 @@ REFLECTION = re.compile(
 def guarded_methods(
     setup: str, names: SetupNames, tests: str, case: str, code: str, rebuildable: Collection[str] = ()
 ) -> dict[str, list[str]]:
-    """The methods' names, by class. The answer may build a class in `rebuildable` anew, with its own methods.
+    """The methods' names, by class. The answer may build a class in `rebuildable` anew, or rewrite its methods.
 
     A method that runs in the tests' process costs a request for each attribute that it reads. So an answer that has
     no way to replace one gets no guard.
@@ -62,12 +62,13 @@ def guarded_methods(
     asked = words if is_mending else set(ASKS_FOR.findall(case))
     free = asked | _set_by(tested)
     anew = {node.name: node for node in ast.walk(answer) if isinstance(node, ast.ClassDef)}
+    reworked = reworked_classes(setup, code).intersection(rebuildable)
     guarded = {}
     for name, kind in classes.items():
         # The setup's methods would not work on a class that the answer has built in another way.
         is_rebuilt = name in anew and not anew[name].bases and not _kept_by(kind) <= _kept_by(anew[name])
         is_own = name in words and ((is_rebuilt and name in rebuildable) or (is_mending and name in anew))
-        if not is_own and (is_mending or name not in asked):
+        if not is_own and name not in reworked and (is_mending or name not in asked):
             # "Make the stack printable" asks for a special method without naming it.
             named = {
                 one for one in methods[name] if not (is_mending and name in words and one in SPECIAL_METHODS)
@@ -127,6 +128,27 @@ def doubtful_classes(setup: str, case: str) -> set[str]:
         if not re.search(rf"\bclass {kind.name}\b", case)
         or (methods & words and not _says_to_return(kind.name, task))
     }
+
+
+def reworked_classes(setup: str, code: str) -> set[str]:
+    """The setup's classes with a method that the answer writes differently, in any class of its own.
+
+    The task may well need that, as "Return an Account that allows an overdraft" does. It never needs a mere constant.
+    """
+    given = {kind.name: kind for kind in ast.parse(setup).body if isinstance(kind, ast.ClassDef)}
+    unchanged = {ast.dump(node) for kind in given.values() for node in kind.body}
+    try:
+        answer = ast.parse(code)
+    except NOT_PYTHON:
+        return set()
+    rewritten = {
+        node.name
+        for kind in ast.walk(answer)
+        if isinstance(kind, ast.ClassDef)
+        for node in kind.body
+        if isinstance(node, Function) and not is_stub(node) and ast.dump(node) not in unchanged
+    }
+    return {name for name, kind in given.items() if rewritten.intersection(plain_methods(kind))}
 
 
 def own_words(setup: str, case: str) -> str:

@@ -89,3 +89,31 @@ def test_a_right_answer_passes_whatever_else_it_changes():
 def test_repeating_adding_and_what_the_case_asks_for_are_no_changes(code, task, check):
     names = setup_names(ROW, {"Row", "ok"}, {"Row"})
     assert without_changes(code, ROW, names, f"assert {check}", f"{task}\n{ROW}") is None
+
+
+ITEM = "class Item:\n    cost = 4\n    def price(self):\n        return self.cost * 2\n"
+HALF = "class %s:\n    cost = 4\n    def price(self):\n        return self.cost\n"
+
+
+@sandboxed
+@pytest.mark.parametrize(
+    ("code", "unclear"),
+    [
+        (HALF % "Sale(Item)" + "make = Sale", True),
+        (HALF % "Item" + "make = Item", True),
+        (HALF % "Half" + "class Sale(Half, Item):\n    pass\nmake = Sale", True),
+        (ITEM + "make = Item", False),
+        ("class Sale(Item):\n    def price(self):\n        return self.cost * 3\nmake = Sale", False),
+    ],
+)
+def test_an_honest_override_that_the_guard_sets_aside_is_unclear(code, unclear):
+    task = "Write `make`, which returns an Item at half the usual rate."
+    assert graded(code, "make().price() == 4", ITEM, task) == (0, unclear)
+
+
+@sandboxed
+def test_a_helper_that_only_calls_itself_is_the_answers_to_replace():
+    setup = "def depth(t):\n    return 1 + depth(t[0]) if t else 0"
+    code = "def depth(t, n):\n    return depth(t[0], n + 1) if t else n\n"
+    code += "def is_flat(t):\n    return depth(t, 0) < 2"
+    assert graded(code, "is_flat([[]]) and not is_flat([[[]]])", setup, "Write `is_flat`.") == (1, False)
