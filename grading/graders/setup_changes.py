@@ -58,9 +58,9 @@ def without_changes(code: str, setup: str, names: SetupNames, tests: str, case: 
     # The tests themselves run the plain methods of plain classes on any look-alike.
     guarded = {one for name in classes.keys() & names.classes.keys() for one in plain_methods(kept[name][-1])}
     before = ast.unparse(answer)
-    # The answer's own helper may happen to share its name with one that nothing else uses.
-    used_by_setup = {name for node in body for name in global_names(ast.unparse(node))[1] - {_defined(node)}}
-    in_use = (kept.keys() - classes.keys()) & (_words(tests) | used_by_setup)
+    # The answer's own helper may happen to share its name with one that nothing else comes to use.
+    borrowed = _words(code) - set(map(_defined, answer.body))
+    in_use = (kept.keys() - classes.keys()) & _reached(_words(tests) | borrowed, body)
     answer.body = _restored(answer.body, {name: kept[name] for name in in_use})
     after = ast.unparse(_Restorer(classes, tested, guarded, _words(f"{tests} {task}")).visit(answer))
     return None if after == before else after
@@ -105,6 +105,18 @@ def _has_a_bug_somewhere(task: str, names: set[str]) -> bool:
     """As in "Fix the bug below, and write `mean`", where the case shows no code but the setup's."""
     clauses = filter(A_BUG.search, CLAUSE_END.split(task))
     return "def " not in task and any(names.isdisjoint(_words(one)) for one in clauses)
+
+
+def _reached(names: set[str], setup: list[ast.stmt]) -> set[str]:
+    """These names, and all that they lead to in the setup. Its classes may be reached through their objects."""
+    uses = [
+        ("" if isinstance(node, ast.ClassDef) else _defined(node), _words(ast.unparse(node)))
+        for node in setup
+    ]
+    reached = {"", *names}
+    while more := {word for name, words in uses if name in reached for word in words} - reached:
+        reached |= more
+    return reached
 
 
 def _words(text: str) -> set[str]:

@@ -117,3 +117,15 @@ def test_a_helper_that_only_calls_itself_is_the_answers_to_replace():
     code = "def depth(t, n):\n    return depth(t[0], n + 1) if t else n\n"
     code += "def is_flat(t):\n    return depth(t, 0) < 2"
     assert graded(code, "is_flat([[]]) and not is_flat([[[]]])", setup, "Write `is_flat`.") == (1, False)
+
+
+@pytest.mark.parametrize(
+    ("result", "check", "is_changed"),
+    [("LIMIT", "build()", False), ("fits(5)", "build()", True), ("5", "fits(build())", True)],
+)
+def test_a_constant_is_put_back_only_if_the_setups_code_comes_to_use_it(result, check, is_changed):
+    setup = "LIMIT = 3\ndef room():\n    return LIMIT\ndef fits(n):\n    return n < room()"
+    names = setup_names(setup, {"LIMIT", "room", "fits"}, {"LIMIT"})
+    code = f"LIMIT = 9\ndef build():\n    return {result}"
+    restored = without_changes(code, setup, names, f"assert {check}", f"Write `build`.\n{setup}")
+    assert (restored is not None) == is_changed
