@@ -52,6 +52,7 @@ EMPTY_WORDS = frozenset(
     "which who what answer correct option choice".split()
 )
 GREETING = re.compile(r"(?i)\A(?:(?:sure|certainly|of course|absolutely|(?:great|good) question)[!.,]\s*)+")
+ASIDE = re.compile(r" \([^()\0]*\)|(?<=\0),? (?:an?|which|who|since|because)\b[^,;]*")
 PART_END = re.compile(rf"[,;]\s|[，；]|\s[(—–-]|—|\s(?:and|but|while|whereas|{languages.BUT})\s")
 MOVES_ON = re.compile(rf";|\b(?:so|but|while|whereas|(?:al)?though|{languages.BUT})\b")
 REFERS_TO_THE_QUESTION = re.compile(r"(?:It|That|This|They|He|She|I)\b")
@@ -96,17 +97,17 @@ def opens_with_bold(bold: str, text: str, question: str) -> bool:
     """
     text = GREETING.sub("", not_withdrawn(without_pleasantries(text)).strip(" .,:!\n"))
     first, *later = SENTENCE_END.split(ABBREVIATION_END.sub("", text.replace(f"**{bold}**", "\0")))
-    asked, parts = _words(question), PART_END.split(first)
+    asked, parts = _words(question), PART_END.split(ASIDE.sub("", first))
     place = next((at for at, part in enumerate(parts) if "\0" in part), None)
     if place is None or set(HEARSAY.findall(" ".join(parts[: place + 1]).casefold())) - asked:
         return False
     # What only repeats the question, as in "In Peru, the capital is **Lima**", gives no other answer.
-    earlier = [one for one in parts[:place] if not _words(one) <= asked]
+    earlier = {one for one in parts[:place] if not _words(one) <= asked}
     opening = " ".join(one for one in parts[: place + 1] if one not in earlier)
     later = [one for one in later if one and "\0" not in one and bold.casefold() not in one.casefold()]
     closest = max((_echo(one, asked) for one in [*earlier, *parts[place + 1 :], *later]), default=0)
     if (echo := _echo(opening, asked)) or closest or earlier:
-        return echo > closest
+        return echo > closest or (echo == closest > 1 and _words(opening) <= asked)
     says_one_thing = not MOVES_ON.search(first) and all(map(SAYS_MORE_OF_IT.match, later))
     return says_one_thing or bool(REFERS_TO_THE_QUESTION.match(opening))
 
