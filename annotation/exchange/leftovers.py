@@ -11,6 +11,7 @@ from django.utils import timezone
 from evalsite.models.projects import Project
 from grading.evaluations import delete_graders
 from grading.models.evaluations import GraderVersion
+from runner.importing.rereading import Overtaken
 from runner.models.runs import Output
 from suites.media.arrivals import noted_in, notes_before
 from suites.media.attachments import Attachment
@@ -25,6 +26,8 @@ NOTE_ABANDONED_AFTER = timedelta(minutes=30)
 def leftovers_removed(project: Project, media: MediaSource) -> Iterator[None]:
     try:
         yield
+    except Overtaken:
+        raise
     except BaseException:
         with suppress(DatabaseError):
             _delete_unused_attachments(project, media.newly_stored)

@@ -33,6 +33,7 @@ from runner.importing.drafts import Draft, open_draft
 from runner.importing.known_cases import save_documents
 from runner.importing.known_tasks import apart_from_other_tasks
 from runner.importing.known_traces import as_first_imported, check_share, note_traces
+from runner.importing.rereading import Overtaken, again_if_overtaken, held_by
 from runner.importing.runs import DraftRuns, ImportedRun, Unmatched, publish_runs, unmatched_cases, write_runs
 from runner.importing.stage import Stage
 from runner.models.runs import Run
@@ -70,6 +71,7 @@ class ImportedOutputs:
     warnings: list[str]
 
 
+@again_if_overtaken
 def import_outputs(
     project: Project,
     path: Path,
@@ -87,6 +89,7 @@ def import_outputs(
     share = options.share if format.of_traces else None
     if share:
         check_share(project, suite, share)
+    held = held_by(project, suite) if format.of_traces or format.name == "inspect" else None
     with open_media(options.media, project.pk) as media, closing(Stage(media, source.name)) as stage:
         records = with_members_as_people(project, records_of(source, format, options))
         if format.of_traces:
@@ -97,8 +100,10 @@ def import_outputs(
         ballot = plan_votes(project, suite, stage, source, options)
         check_model_votes(stage, source)
         with leftovers_removed(project, media), open_draft(project, suite, progress) as draft:
+            if held is not None and held != held_by(project, suite):
+                raise Overtaken
             if share:
-                # Another import may have been the suite's first while this file was read.
+                # Another import may have been the suite's first of traces while this file was read.
                 check_share(project, suite, share)
             as_rated = version_as_rated(draft.suite, {run.model for run in stage.runs})
             written = write_runs(stage, draft, as_rated)

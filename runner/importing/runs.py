@@ -91,6 +91,10 @@ def write_runs(stage: Stage, draft: Draft, as_rated: SuiteVersion | None = None)
         if n not in growing and (before := earlier.get(run.model)):
             copied = _copy_left_out(draft, before, run, onto or draft.version)
             originals |= _note_correction(before, run, copied)
+            if before.renamed_to and (copied or run.corrects):
+                # It carries on the earlier run, which a file still knows by the old name.
+                run.renamed_to = before.renamed_to
+                save_run(run, "renamed_to")
             warnings.append(_later_run_warning(before, run, copied))
         run.case_count = cases_answered(run)
         save_run(run, "case_count")

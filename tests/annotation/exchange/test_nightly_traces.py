@@ -13,6 +13,7 @@ from evalsite.errors import Refusal
 from evalsite.ledger.verification import verify
 from grading.judges.material import Material
 from runner.models.runs import Output, Run
+from runner.registry.candidates import add_model, change_model
 from suites.models.cases import Case
 from tests.chromium import serious_findings
 from tests.tracing import agent, chat, lines, requests, says, span
@@ -366,3 +367,34 @@ def test_a_preview_says_if_unread_traces_could_change_the_name(cli, tmp_path, mo
     )
     rows = cli("outputs", "import", path, "--suite", "s", "--preview", "--json")["rows"]
     assert [row["model"] for row in rows] == [shown] * 2
+
+
+@pytest.mark.parametrize("first_night", [False, True])
+def test_a_trace_in_two_files_that_are_imported_at_once_counts_once(night, first_night):
+    waiting = [[agent(1), agent(2, results="ab"), unclear(3)]]
+    if not first_night:
+        night(agent(9))
+
+    def overtake(done, total, note):
+        if waiting and "50 rows" in note:
+            night(*waiting.pop(), name="other.jsonl")
+
+    night(agent(1), agent(2), *map(agent, range(100, 150)), progress=overtake)
+    assert not waiting
+    new = Output.objects.exclude(case__key=f"{9:032x}")
+    assert (new.count(), set(new.values_list("run__model", flat=True))) == (53, {"application"})
+    assert len(new.get(case__key=f"{2:032x}").turns) == 4
+
+
+def test_a_queue_follows_a_renamed_model_through_a_correction(night, follow, project, cli):
+    model = add_model(project, MODEL, base_url="http://127.0.0.1:1/v1", model="m")
+    night(agent(1), agent(2), agent(3))
+    queue = follow()
+    change_model(model, name="smol-3")
+    night(agent(3, results="ab"), agent(4))
+    night(agent(5))
+    assert sorted(set(traces_in(queue))) == [1, 2, 3, 4, 5]
+    assert [each["model"] for each in cli("report", "decision", "--suite", "s", "--json")["models"]] == [
+        "smol-3"
+    ]
+    assert verify().problems == []
