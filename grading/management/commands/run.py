@@ -45,18 +45,18 @@ class Command(EvalsiteCommand):
             self.warn("No worker is running. Start `evalsite serve`, or use `evalsite run status ID --wait`.")
         return [status_of(run) for run in runs]
 
-    def show_runs(self, found: list[RunStatus], *, strict: bool) -> None:
-        """With `strict`, a run that is refused, paused or invalid ends the command with an error."""
+    def show_runs(self, found: list[RunStatus], *, strict: bool, expected: Sequence[str] = ()) -> None:
+        """With `strict`, a run that is refused, paused or invalid is an error, unless its state is `expected`."""
         self.show(Runs(found) if self.as_json else {"runs": [*map(brief, found)]})
         for run in found:
-            for note in [*run.warnings, *([] if strict else run.reasons)]:
+            for note in [*run.warnings, *([] if strict and run.state not in expected else run.reasons)]:
                 self.warn(f"Run {run.id}: {note}")
             for design in () if self.as_json else filter(None, (run.staircase, *run.contrasts)):
                 self.stdout.write(as_text(f"Run {run.id}: {design.summary}"))
         problems = [
             f"Run {run.id} is {'invalid' if run.state == Run.State.DONE else run.state}. {' '.join(run.reasons)}"
             for run in found
-            if run.reasons
+            if run.reasons and run.state not in expected
         ]
         if problems and strict:
             raise CommandError(as_text("\n".join(problems)))
@@ -116,16 +116,20 @@ class Command(EvalsiteCommand):
         self,
         asked: Regrade,
         numbers: Annotated[list[int] | None, Argument(metavar="ID...", help="The runs' ids.")] = None,
-        suite: Annotated[str | None, Option(help="Regrade every finished run of this suite.")] = None,
+        suite: Annotated[
+            str | None, Option(help="Regrade every finished or paused run of this suite.")
+        ] = None,
         wait: Wait = False,
     ) -> None:
         """Grade stored or imported outputs with the suite's code graders. No model is called."""
         runs = [run_numbered(self.project, number) for number in numbers or ()]
         if suite:
-            finished = runs_of(self.project).filter(
-                version__suite=suite_named(self.project, suite), state=Run.State.DONE
-            )
-            runs += finished.exclude(pk__in=numbers or ()).order_by("pk")
+            others = runs_of(self.project).filter(version__suite=suite_named(self.project, suite))
+            for run in others.exclude(pk__in=numbers or ()).order_by("pk"):
+                if run.state == Run.State.DONE or (run.state == Run.State.PAUSED and run.outputs.exists()):
+                    runs.append(run)
+                elif run.outputs.exists():
+                    self.warn(f"Run {run.pk} is {run.state}, so it was left out. It keeps its old scores.")
         if not runs:
             raise Refusal("Give the ids of runs, or a --suite that has finished runs.")
         runs = [
@@ -135,7 +139,7 @@ class Command(EvalsiteCommand):
             for run in runs
         ]
         runs = lifecycle.wait_for(runs) if wait else runs
-        self.show_runs(self._statuses(runs), strict=wait)
+        self.show_runs(self._statuses(runs), strict=wait, expected=(Run.State.PAUSED, Run.State.CANCELLED))
         if errors := {run.job.error for run in runs if run.job and run.job.error}:
             raise CommandError(as_text("\n".join(errors)))
 

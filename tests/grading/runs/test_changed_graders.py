@@ -9,13 +9,21 @@ from grading.suite_checks.admission import add_suite
 from runner.outputs.run_lookup import run_numbered
 from suites.cases.suite_files import Origin
 from tests.building import imported_run
-from tests.running import CORRECT, run_of, write_suite
+from tests.running import CORRECT, knows, run_of, write_suite
+from tests.scripted_server import Say
 
 STRICTER = [CORRECT | {"options": {"ignore_case": False}}]
 
 
 def corrected(i):
     return {"reference": "pear"} if i == 3 else {}
+
+
+def paused_run(project, server, version):
+    server.script = lambda asked: Say(knows(asked), final_tokens=100)
+    return run_of(
+        version, server.candidate(project, concurrency=1, input_price=0, output_price=1e4), cost_cap=2.5
+    )
 
 
 def test_a_run_says_when_its_graders_have_changed_since(
@@ -93,3 +101,26 @@ def test_grades_that_a_cancelled_regrade_left_undone_lower_a_reports_coverage(
     monkeypatch.setattr("grading.graders.code_grades.outcome_for", cancelled)
     wait_for([regrade_run(run, second)])
     assert cli("report", "decision", "--suite", "words", "--json")["models"][0]["coverage"] == 0.5
+
+
+@pytest.mark.parametrize("by_suite", [False, True])
+def test_a_paused_run_is_regraded_without_an_error(project, suite, server, cli, tmp_path, by_suite):
+    version = suite(6)
+    run = paused_run(project, server, version)
+    add_suite(project, Origin(path=write_suite(tmp_path, 6, graders=STRICTER)))
+    assert cli("run", "status", run.pk, "--json")["runs"][0]["outdated_graders"] == ["correct"]
+    [status] = cli("run", "regrade", *(["--suite", "words"] if by_suite else [run.pk]), "--wait", "--json")[
+        "runs"
+    ]
+    assert (status["state"], status["outdated_graders"]) == ("paused", [])
+
+
+def test_a_suites_regrade_names_the_runs_that_it_leaves_out(project, suite, server, cli, capsys):
+    version = suite(6)
+    stopped = paused_run(project, server, version)
+    cli("run", "cancel", stopped.pk)
+    done = imported_run(version, "other")
+    assert [run["id"] for run in cli("run", "regrade", "--suite", "words", "--wait", "--json")["runs"]] == [
+        done.pk
+    ]
+    assert f"Run {stopped.pk} is cancelled, so it was left out" in capsys.readouterr().err
