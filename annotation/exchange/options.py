@@ -41,6 +41,10 @@ class ImportOptions(SourceOptions):
     def redacts(self) -> bool:
         return bool(self.redact or self.redact_terms)
 
+    @property
+    def rules(self) -> Rules:
+        return Rules(terms=tuple(self.redact_terms))
+
 
 def pack_attachments(path: Path, options: ImportOptions, archive: ZipFile) -> None:
     """Put the files that the outputs name into the archive."""
@@ -58,7 +62,7 @@ def before_and_after_redaction(
     if not options.redacts:
         yield from ((record, record) for record in records)
         return
-    rules, previews = Rules(terms=tuple(options.redact_terms)), Previews()
+    rules, previews = options.rules, Previews()
     source.warn(NOT_FOUND)
     for record in records:
         clean, replacements = redacted(record, rules)

@@ -33,6 +33,7 @@ from runner.importing.drafts import Draft, open_draft
 from runner.importing.known_cases import save_documents
 from runner.importing.known_tasks import apart_from_other_tasks
 from runner.importing.known_traces import as_first_imported, check_share, note_traces
+from runner.importing.redaction import holds_details
 from runner.importing.rereading import Overtaken, again_if_overtaken, held_by
 from runner.importing.runs import DraftRuns, ImportedRun, Unmatched, publish_runs, unmatched_cases, write_runs
 from runner.importing.stage import Stage
@@ -118,7 +119,7 @@ def import_outputs(
         not_followed = follow_import(draft.suite)
         ungraded = published.warnings + wait_for_grading(published.grading)
         version = published.version
-        if options.redacts and written.replaces:
+        if options.redacts and holds_details(written.replaced, stage, options.rules):
             source.warn(STILL_STORED)
         return ImportedOutputs(
             suite=suite,

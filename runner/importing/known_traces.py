@@ -15,6 +15,10 @@ from suites.cases.suite_lookup import frozen_suites
 from suites.models.cases import Suite
 
 MOVED = "A later import filed this trace under another model."
+NOT_MOVED = (
+    "Traces that the suite has under {stored} stay there, with their ratings: --model names only new traces. "
+    "To have them all under {asked}, import them into a new suite."
+)
 
 
 def check_share(project: Project, suite_name: str, share: float) -> None:
@@ -57,25 +61,17 @@ def as_first_imported(
             suite.cases.filter(key__in=[each.case.case_id for each in batch]).values_list("pk", flat=True)
         )
         outputs = Output.objects.filter(case__in=cases, run__in=list(models)).select_related("case")
-        known, left = {}, set()
-        for each in outputs.order_by("pk"):
-            if each.finish_reason == REFILED:
-                left.add((each.case.key, models[each.run_id]))
-            else:
-                known[each.case.key] = each
+        known = {each.case.key: each for each in outputs.exclude(finish_reason=REFILED).order_by("pk")}
         for record in batch:
             (given,), stored = record.outputs, known.get(record.case.case_id)
             if stored is None:
                 yield record
                 continue
             filed_under = models[stored.run_id]
-            renamed = source.options.model.strip() not in ("", filed_under)
-            # The model's earlier run has this very output, so importing it again would not bring it back.
-            if renamed and (record.case.case_id, source.options.model.strip()) in left:
-                source.count("Traces that were moved from this model before, and cannot go back")
-                renamed = False
-            if not (renamed or _tells_more(record, stored, redacting)):
+            if not _tells_more(record, stored, redacting):
                 source.count("Traces that the suite already has")
+                if (asked := source.options.model.strip()) not in ("", filed_under):
+                    source.warn(NOT_MOVED.format(stored=filed_under, asked=asked))
                 fields = {name: getattr(stored, name) for name in MEASURED}
                 output = OutputRecord(filed_under, **fields, scores=given.scores)
                 yield replace(record, case=CaseRecord(record.case.case_id), outputs=[output])

@@ -1,8 +1,12 @@
 """Redacting records on their way in, so that the private text is never stored."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from evalsite.db.batches import batched
 from runner.formats.records import Json, Record, content_id
+from runner.importing.stage import Stage
+from runner.models.runs import Output, Run
 from suites.criteria.marks import relocated
 from suites.redaction.detectors import Rules
 from suites.redaction.placeholders import Redactor
@@ -65,3 +69,29 @@ def redacted(record: Record, rules: Rules) -> tuple[Record, int]:
     ]
     redactor.take_replacements()
     return Record(record.line, case, outputs, votes), replaced
+
+
+def holds_details(runs: Sequence[Run], stage: Stage, rules: Rules) -> bool:
+    """Whether the rules find anything in what the runs have stored for the file's cases."""
+    redactor = Redactor(rules)
+    case_ids = (key for (key,) in stage.db.execute("SELECT key FROM matched")) if runs else ()
+    for batch in batched(case_ids, 200):
+        for output in Output.objects.filter(run__in=runs, case__key__in=batch).select_related("case"):
+            case = output.case
+            redactor.structure(
+                [case.messages, case.tools, output.tool_calls, output.turns, output.own_prompt]
+            )
+            redactor.data(case.tags)
+            redactor.checklist(case.checklist)
+            for text in (
+                case.context,
+                case.reference,
+                case.notes,
+                output.text,
+                output.reasoning,
+                output.error,
+            ):
+                redactor.text(text)
+            if redactor.take_replacements():
+                return True
+    return False

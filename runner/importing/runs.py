@@ -53,8 +53,8 @@ class DraftRuns:
     """The outputs that go into runs which the suite has."""
     labelled: SuiteVersion | None = None
     """The suite's newest version, if the outputs are stored on the cases as they were before its references."""
-    replaces: bool = False
-    """Whether some of its cases or runs take the place of the suite's, which stay stored."""
+    replaced: Sequence[Run] = ()
+    """The suite's runs whose cases or outputs it takes the place of. They stay stored."""
 
 
 def write_runs(stage: Stage, draft: Draft, as_rated: SuiteVersion | None = None) -> DraftRuns:
@@ -99,10 +99,9 @@ def write_runs(stage: Stage, draft: Draft, as_rated: SuiteVersion | None = None)
         run.case_count = cases_answered(run)
         save_run(run, "case_count")
     added = [additions.prepare(draft, new[n], run) for n, run in growing.items()]
-    replaces = bool(changes.changed) or any(
-        n not in growing and run.model in earlier for n, run in new.items()
-    )
-    return DraftRuns(runs, onto, changes, originals, warnings, added, labelled, replaces)
+    anew = {run.model for n, run in new.items() if n not in growing}
+    replaced = [run for run in earlier.values() if changes.changed or run.model in anew]
+    return DraftRuns(runs, onto, changes, originals, warnings, added, labelled, replaced)
 
 
 def publish_runs(

@@ -249,11 +249,18 @@ def test_one_name_covers_an_applications_models(night):
     assert night(agent(1), agent(2, model="auk-1"), model="desk").models == ["desk"]
 
 
-def test_a_trace_is_under_one_name_however_often_it_is_renamed(night, follow):
-    for name in ("desk", "counter", "desk"):
-        imported = night(agent(1), model=name)
-    assert "cannot go back: 1." in " ".join(imported.warnings)
-    assert [item.output.run.model for item in follow().items.all()] == ["counter"]
+def test_another_name_leaves_known_traces_their_ratings(night, follow, cli, tmp_path):
+    night(agent(1), agent(2), redact=True)
+    queue = follow()
+    given = {"model": MODEL, "rater": "x", "coherence": 3, "relevance": 3}
+    rows = [given | {"case_id": f"{n:032x}", "accuracy": score} for n, score in ((1, 5), (2, 2))]
+    (tmp_path / "ratings.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    cli("queue", "import", "q", tmp_path / "ratings.jsonl")
+    said = " ".join(night(agent(1), agent(2), agent(3), model="desk", redact=True).warnings)
+    assert (f"under {MODEL} stay there" in said, "stay stored" in said) == (True, False)
+    scores = {each["model"]: each for each in cli("queue", "scores", "q", "--json")["models"]}
+    assert scores[MODEL]["criteria"]["accuracy"]["value"] == 3.5
+    assert [item.output.run.model for item in queue.items.filter(settled_at=None)] == ["desk"]
 
 
 def test_a_table_with_a_traces_columns_is_still_a_table(load):
@@ -280,6 +287,13 @@ def test_an_import_says_when_text_that_it_redacts_stays_stored(night):
     first, second = (agent(n, "Hello", "Sent to kit@example.org") for n in (1, 2))
     results = [night(first), night(first, redact=True), night(second, redact=True)]
     assert ["stay stored as they were" in " ".join(each.warnings) for each in results] == [False, True, False]
+
+
+def test_a_correction_of_redacted_text_leaves_nothing_private_to_warn_of(night):
+    for results in ("a", "ab"):
+        imported = night(agent(1, "I am kit@example.org", "Sent to kit@example.org", results), redact=True)
+    said = " ".join(imported.warnings)
+    assert ("already had" in said, "stay stored" in said) == (True, False)
 
 
 def test_raters_get_the_steps_without_the_model_or_the_traces_id(night, follow, ana, client_for):
