@@ -31,6 +31,7 @@ from evalsite.text.positions import MASK
 from grading.evaluations import require_whole_imports
 from grading.models.evaluations import answers_in
 from grading.scores.criteria import Criteria
+from runner.providers.reasoning import split_reasoning
 from suites.cases.uses import record_look
 from suites.criteria.answers import with_flag
 from suites.criteria.base import Criterion
@@ -221,7 +222,12 @@ def _corrections(queue: Queue, criterion: Criterion | None) -> Iterator[Row]:
             for c in ([criterion] if criterion else rubric.correcting)
             if (sent := agreed.get(c.name))
         ]
-        for text in dict.fromkeys(text for c, sent in given for text in c.corrections(sent, row["output"])):
+        # Raters begin from the text after any reasoning, so leaving that as it is corrects nothing.
+        answer = split_reasoning(row["output"])[1]
+        changed = (
+            text for c, sent in given for text in c.corrections(c.corrections(sent, row["output"]), answer)
+        )
+        for text in dict.fromkeys(changed):
             texts = {"output_a": text, "output_b": row["output"]}
             models = {"chosen_model": None, "rejected_model": row["model"]}
             row["masks_left"] = max(0, text.count(MASK) - row["output"].count(MASK))

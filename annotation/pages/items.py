@@ -69,7 +69,7 @@ def item_page(request: PageRequest, project: Project, name: str, item_id: int) -
         "criteria": queue.rubric_spec.applicable(case.traits),
         "outputs": outputs,
         "history": detail.history,
-        "corrections": corrections_in(queue, detail.history, outputs[0].text) if outputs else [],
+        "corrections": corrections_in(queue, detail.history, outputs[0].answer) if outputs else [],
         "form": form,
         "reference": item.settled_at and ReferenceForm(item=item, label_suffix=""),
     }

@@ -25,6 +25,7 @@ from evalsite.db.prepared import Slot, prepared
 from evalsite.text.masking import Mask, Reach, mask_for
 from evalsite.text.positions import Replacement
 from grading.models.samples import SampleRun
+from runner.formats.reasoning import without_reasoning
 from runner.models.pairs import Pair
 from runner.models.runs import Output, Run
 from runner.outputs.topics import fitted, name_rows, names_in
@@ -208,14 +209,20 @@ def _output(
     output: Output, numbers: _CallNumbers, mask: Mask | None, media: tuple[Media, ...]
 ) -> BlindOutput:
     hide, in_step = (mask.hide, mask.hide_in_step) if mask else (str, str)
-    turns = tuple(_message(turn, numbers, in_step if is_step(turn) else hide) for turn in output.turns)
-    return BlindOutput(hide(output.text), _calls(output.tool_calls, numbers, in_step), turns, media)
+    text, before = (
+        (output.answer, without_reasoning(output.turns)[0]) if mask else (output.text, output.turns)
+    )
+    turns = tuple(_message(turn, numbers, in_step if is_step(turn) else hide) for turn in before)
+    return BlindOutput(hide(text), _calls(output.tool_calls, numbers, in_step), turns, media)
 
 
 def blind_text(
     case: Case, outputs: Sequence[Output], mask: Mask | None = None, address: Address | None = None
 ) -> BlindText:
-    """`address` says where this reader may fetch each attachment. Without it they are left out."""
+    """`address` says where this reader may fetch each attachment. Without it they are left out.
+
+    A reader with no `mask` is a lead, who gets the text as it is stored, with any reasoning that it holds.
+    """
     mask = fitted(mask, case, outputs) if mask else None
     numbers, hide = _CallNumbers(), mask.hide if mask else str
     # A user's "I am Claude" is no model's statement about itself.
@@ -232,7 +239,7 @@ def blind_text(
             ),
             attachments=media.get(message_place(index), ()),
         )
-        for index, message in enumerate(case.messages)
+        for index, message in enumerate(without_reasoning(case.messages)[0] if mask else case.messages)
     )
     functions = [tool.get("function", tool) for tool in case.tools]
     return BlindText(

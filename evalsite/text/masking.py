@@ -70,6 +70,7 @@ _CALLED_A_MODEL = regex.compile(
 _NAMED_BEFORE = regex.compile(
     r"(?i)(?<=\b(?:model|(?:typical|output|answer|reply|response) (?:of|from|by)) [`\"“]?)"
 )
+_MODEL_FIELD = regex.compile(r'(?i)(?<="model(?:_?(?:name|id))?": ?")')
 _ACTS = regex.compile(
     r"(?i)['’]s\b| (?:again|always|often|is (?:right|wrong|better|worse)|has it|got|gets|gave|gives|wrote|writes"
     r"|says|said|did|does|wins|won|loses|lost|beats)\b"
@@ -146,6 +147,8 @@ class Mask:
             found += [Replacement(*name.span()) for name in self._telling_names(text, names)]
             found += [Replacement(*name.span()) for name in self._unasked_names(text, names)]
             found += self._credited_names(text, names)
+            if text.startswith(("{", "[")):
+                found += [Replacement(*name.span()) for name in names if self._labels_a_reply(name)]
         return _merged(found)
 
     def _may_hold_a_name(self, text: str) -> bool:
@@ -172,6 +175,11 @@ class Mask:
             own = filter(self._is_own, self._pattern.finditer(text))
             found = _merged([*found, *(Replacement(*name.span()) for name in own)])
         return _masked(text, found)
+
+    def _labels_a_reply(self, found: regex.Match[str]) -> bool:
+        """An output may be a server's whole JSON reply, as in {"model": "small", "content": "Hello"}."""
+        own = found["name"].lower() in self._own_words | self._own_names
+        return own and bool(_MODEL_FIELD.match(found.string, found.start()))
 
     def _is_own(self, found: regex.Match[str]) -> bool:
         """With or without a version's date, as gpt-4o is to gpt-4o-2024-08-06."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from evalsite.text.positions import Replacement
+from runner.formats.reasoning import without_reasoning
 from runner.models.pairs import Pair
 from runner.models.runs import Output
 from runner.providers.parts import is_step, text_of
@@ -29,7 +30,9 @@ class Material:
 
     @property
     def shown(self) -> Shown:
-        return Shown(lambda: (self.case, self.outputs), hide=self.hide, names_in=self.names_in)
+        return Shown(
+            lambda: (self.case, self.outputs), hide=self.hide, names_in=self.names_in, for_judge=True
+        )
 
     @property
     def output_labels(self) -> tuple[str, ...]:
@@ -39,7 +42,8 @@ class Material:
         """Each piece of text under its label."""
         case = self.case
         turns = [
-            (f"{turn['role']} message", self.hide(_turn(turn, self.hide_in_step))) for turn in case.messages
+            (f"{turn['role']} message", self.hide(_turn(turn, self.hide_in_step)))
+            for turn in without_reasoning(case.messages)[0]
         ]
         aids = [
             ("context", case.context),
@@ -61,8 +65,8 @@ def _turn(turn: Json, hide_in_step: Callable[[str], str]) -> str:
 
 def _answer(output: Output, hide_in_step: Callable[[str], str]) -> str:
     """The final reply, after any turns that led to it."""
-    steps = [f"[{turn['role']}] {_turn(turn, hide_in_step)}" for turn in output.turns]
-    reply = "\n".join(filter(None, [output.text, hide_in_step(_with_calls("", output.tool_calls))]))
+    steps = [f"[{turn['role']}] {_turn(turn, hide_in_step)}" for turn in without_reasoning(output.turns)[0]]
+    reply = "\n".join(filter(None, [output.answer, hide_in_step(_with_calls("", output.tool_calls))]))
     return "\n".join([*steps, f"[final reply] {reply}"]) if steps else reply
 
 

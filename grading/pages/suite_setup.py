@@ -168,7 +168,11 @@ def harvest_page(request: PageRequest, project: Project, output_id: int) -> Http
             draft, case = add_to_draft(output, form.case(project), given["suite"], given["use"], request.user)
             messages.success(request, f"Case {case.key} is in draft {draft.version} of {draft.suite}.")
             return redirect(address("case", draft, case.pk))
-    context = {"form": form, "text": output.text, "names": suites_of(project).values_list("name", flat=True)}
+    context = {
+        "form": form,
+        "text": output.answer,
+        "names": suites_of(project).values_list("name", flat=True),
+    }
     return render(request, "suites/harvest.html", context | {"back": reverse("suite-list", args=[project])})
 
 

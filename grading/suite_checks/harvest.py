@@ -37,14 +37,14 @@ def add_to_draft(
 ) -> tuple[SuiteVersion, Case]:
     """A case in the draft with the same id and question is brought up to date instead."""
     source = output.case.suite
-    if use != OutputUse.NONE and not output.text.strip():
+    if use != OutputUse.NONE and not output.answer.strip():
         raise Refusal("This output has no text to keep.")
     if use == OutputUse.REFERENCE and output.finish_reason == NO_FINAL_ANSWER:
         raise Refusal("This trace recorded no final answer, so it has none to keep as the reference.")
     if use == OutputUse.REFERENCE:
-        case = case.model_copy(update={"reference": output.text})
+        case = case.model_copy(update={"reference": output.answer})
     elif use == OutputUse.FAILURE:
-        notes = f"{case.notes}\n\nAn answer that is known to be wrong:\n\n{output.text}"
+        notes = f"{case.notes}\n\nAn answer that is known to be wrong:\n\n{output.answer}"
         case = case.model_copy(update={"notes": notes.strip()})
     _carry_restriction(source, suite_name.strip(), by)
     draft = next_draft(source.project, suite_name)

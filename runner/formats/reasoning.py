@@ -13,7 +13,7 @@ def without_reasoning(messages: Sequence[Json]) -> tuple[list[Json], list[str]]:
     """The messages, and the reasoning that was taken out of the assistant's."""
     kept, thoughts = [], []
     for message in messages:
-        if message["role"] == "assistant" and isinstance(message["content"], str):
+        if message["role"] == "assistant" and isinstance(message.get("content"), str):
             thought, text = split_reasoning(message["content"])
             message = {**message, "content": text}
             thoughts.append(thought)

@@ -7,6 +7,7 @@ from django.db.models.lookups import In
 
 from evalsite.models.jobs import Job
 from runner.models.candidates import Candidate
+from runner.providers.reasoning import split_reasoning
 from suites.models.cases import Case, SuiteVersion
 
 MAX_MODEL_NAME = 255
@@ -244,6 +245,12 @@ class Output(models.Model):
         ]
         # A growing queue asks for each run's outputs after the last that it has seen.
         indexes = [models.Index(fields=["run", "id"], name="outputs_in_order")]
+
+    @property
+    def answer(self) -> str:
+        """What raters and judges read of `text`: all of it, unless it was stored with its reasoning in front."""
+        # As in a live reply, the text is all answer where the server gave the reasoning apart.
+        return self.text if self.reasoning and self.attempt_count else split_reasoning(self.text)[1]
 
 
 class FailedCall(models.Model):

@@ -27,6 +27,7 @@ class Shown:
     """Masks what this person may not read."""
     names_in: Callable[[str], Sequence[Replacement]] | None = None
     """Finds what is masked in the outputs that this person reads. Where it is given, so is `load`."""
+    for_judge: bool = False
 
     @cached_property
     def _loaded(self) -> tuple[Case, Sequence[Any]]:
@@ -46,8 +47,23 @@ class Shown:
         """The outputs as they are stored, unmasked."""
         return [output.text for output in self._loaded[1]]
 
+    @property
+    def as_stored(self) -> bool:
+        """Whether this is a lead or a file, which has the outputs whole and unmasked."""
+        return not (self.names_in or self.for_judge)
+
+    @cached_property
+    def start(self) -> int:
+        """Where this person begins to read the first output. Raters and judges begin after any reasoning."""
+        return 0 if self.as_stored else len(self.texts[0]) - len(self._loaded[1][0].answer)
+
     @cached_property
     def output(self) -> MaskedText:
-        """The first output, both as it is stored and as this person reads it."""
-        text = self.texts[0]
+        """The first output from `start` on, both as it is stored and as this person reads it."""
+        text = self.texts[0][self.start :]
         return MaskedText(text, self.names_in(text) if self.names_in else ())
+
+    @property
+    def answer(self) -> MaskedText:
+        """`output`, without its reasoning even for a lead."""
+        return MaskedText(self._loaded[1][0].answer) if self.as_stored else self.output

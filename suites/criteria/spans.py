@@ -162,7 +162,8 @@ class SpansCriterion(Criterion):
         if not (place := _place(span, shown)):
             return {"start": None, "end": None, **kind}
         start, end = shown.output.as_stored(*place)
-        return {"start": start, "end": end, **kind, "quote": _shortened(shown.output.stored[start:end])}
+        quote = _shortened(shown.output.stored[start:end])
+        return {"start": shown.start + start, "end": shown.start + end, **kind, "quote": quote}
 
     def _kind(self, span: Span) -> dict[str, str | None]:
         return {
@@ -177,9 +178,11 @@ class SpansCriterion(Criterion):
         for span in answer:
             own = SentSpan({key: span[key] for key in KEYS})
             own.quote = span.get("quote", "")
-            if shown.names_in and own["start"] is not None:
-                own["start"], own["end"] = shown.output.as_shown(span["start"], span["end"])
-                own.quote = _shortened(shown.output.shown[own["start"] : own["end"]])
+            if not shown.as_stored and own["start"] is not None:
+                start, end = (max(0, span[key] - shown.start) for key in ("start", "end"))
+                # A span within the reasoning has no place in what this person reads.
+                own["start"], own["end"] = shown.output.as_shown(start, end) if end else (None, None)
+                own.quote = _shortened(shown.output.shown[own["start"] : own["end"]]) if end else ""
             # One reviewer may give the same span twice, as for two omissions.
             same = tuple(span[key] for key in KEYS)
             repeats[same, span.get("review")] += 1

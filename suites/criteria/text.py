@@ -47,7 +47,7 @@ class TextCriterion(Criterion):
 
     def _longest(self, shown: Shown) -> int:
         # The masked length, since the stored one would tell a rater how long a name is.
-        return MAX_TEXT + (len(shown.output.shown) if self.prefill else 0)
+        return MAX_TEXT + (len(shown.answer.shown) if self.prefill else 0)
 
     def checked(self, sent: Any, shown: Shown) -> Answer:
         if not isinstance(sent, str) or replace_unstorable(sent) != sent:
@@ -58,7 +58,7 @@ class TextCriterion(Criterion):
             return None
         if len(text) > (longest := self._longest(shown)):
             raise Refusal(f"{self.name} holds up to {longest:,} characters, and this has {len(text):,}.")
-        named = self._tidy(with_names(text, shown.output)) if self.prefill else text
+        named = self._tidy(with_names(text, shown.answer)) if self.prefill else text
         return text if named == text else {"text": named, "masked": text}
 
     def _tidy(self, text: str) -> str:
@@ -94,7 +94,7 @@ class TextCriterion(Criterion):
 
     def control(self, shown: Shown) -> Control:
         how = f"Press W to {'correct the response' if self.prefill else 'write'}, and Esc to stop."
-        return Control(f"{self.description} {how}".strip(), shown.output.shown if self.prefill else "")
+        return Control(f"{self.description} {how}".strip(), shown.answer.shown if self.prefill else "")
 
     def from_form(self, values: Sequence[str]) -> str | None:
         return None if values[-1] == CANNOT_JUDGE else values[-1]
