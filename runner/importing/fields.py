@@ -6,6 +6,7 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
+from runner.formats.reasoning import reasoning_apart
 from runner.formats.records import CaseRecord, Json, OutputRecord
 from runner.models.runs import Output
 from suites.media.sources import MediaSource
@@ -72,6 +73,16 @@ def spelled_output(known: Json) -> bytes:
 def stored_digest(output: Output) -> bytes:
     """The digest that a file's row has if it says exactly what is stored."""
     return hashlib.sha256(spelled_output(_known(output))).digest()
+
+
+def says_the_same(output: Output, digest: bytes) -> bool:
+    """Whether a file's row with this digest is the stored output, which may have its reasoning inside its text."""
+    if stored_digest(output) == digest:
+        return True
+    apart = reasoning_apart(OutputRecord("", **dict(zip(MEASURED, _measured(output), strict=True))))
+    known = _known(apart)
+    known["status"] = apart.status or _status(known)
+    return hashlib.sha256(spelled_output(known)).digest() == digest
 
 
 def _known(output: OutputRecord | Output) -> Json:

@@ -11,7 +11,7 @@ from evalsite.db.bulk_insert import Columns, defaults_of, insert_columns, ready_
 from evalsite.db.columns import columns_with
 from runner.formats.records import Json
 from runner.importing.drafts import Draft
-from runner.importing.fields import stored_digest
+from runner.importing.fields import says_the_same
 from runner.importing.stage import Stage, StagedRun
 from runner.models.runs import Output, Run
 from runner.outputs.run_rows import add_run
@@ -55,7 +55,7 @@ def shared_with(stage: Stage, draft: Draft, run: StagedRun, stored: Run) -> dict
         held = {(output.case_id, output.repeat): output for output in outputs}
         for n, case, repeat, digest in batch:
             if output := held.get((case, repeat)):
-                if stored_digest(output) != digest:
+                if not says_the_same(output, digest):
                     return None
                 shared[n] = output.pk
     return shared

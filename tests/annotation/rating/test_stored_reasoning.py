@@ -51,6 +51,18 @@ def test_a_rater_reads_marks_and_corrects_only_the_answer(
     assert (Output.objects.get().text, verify().problems) == (STORED, [])
 
 
+def test_the_same_file_again_only_adds_its_new_rows(project, cli, tmp_path):
+    texts = [STORED, STORED, "Six."]
+    run = imported_run(frozen_suite(project, "s", 2), "orchid", text=STORED)
+    rows = [{"case_id": f"c{n}", "model": "orchid", "output": text} for n, text in enumerate(texts)]
+    rows[2]["prompt"] = "Three and three?"
+    (file := tmp_path / "outputs.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    cli("outputs", "import", file, "--suite", "s")
+    assert list(Output.objects.order_by("pk").values_list("run", "text")) == [
+        (run.pk, text) for text in texts
+    ]
+
+
 def test_a_judge_reads_and_quotes_only_the_answer():
     case = Case(messages=[TURN, {"role": "user", "content": "<think>Mine.</think>"}])
     material = Material(case, (Output(text=STORED, turns=[TURN]),))
