@@ -24,7 +24,7 @@ from grading.signals import disclose_figures
 from grading.stats.arrays import Floats, Mask
 from grading.stats.estimate import Estimate, is_provisional
 from grading.stats.ppi import MIN_LABELLED
-from grading.stats.rank_ranges import ModelGap
+from grading.stats.rank_ranges import ModelGap, rank_ranges
 from grading.stats.sample_size import human_cases_needed
 from grading.stats.student import CONFIDENCE
 from runner.models.runs import Run
@@ -176,9 +176,13 @@ class Measure:
 
     def compare(self, runs: Mapping[str, RunEvidence], scores: Mapping[str, Scores]) -> Comparison:
         """`scores` are the runs' merged scores."""
-        return self.estimator.compare(
+        compared = self.estimator.compare(
             scores, paired=lambda a, b: self.like_for_like(runs[a], runs[b]) or (scores[a], scores[b])
         )
+        if not _opponents_vary(self.evidence):
+            return compared
+        # Two models that never met can be put in order only through a third.
+        return replace(compared, ranks=rank_ranges(list(compared.ranks), compared.gaps, chained=True))
 
     def like_for_like(self, first: RunEvidence, second: RunEvidence) -> tuple[Scores, Scores] | None:
         """People's votes on the pairs by which two models can be compared, or None if all will do."""
@@ -233,12 +237,7 @@ def model_scores(evidence: Evidence, these_cases: bool = False, models: Collecti
     overall, future = Measure(evidence, None, these_cases), Measure(evidence)
     parts = {name: Measure(evidence, column, these_cases) for column, name in enumerate(criteria.names)}
     scores = {model: overall.merged(own) for model, own in runs.items()}
-    judged = {
-        model: replace(
-            future.by_case(own, own.judged), binary=False, skipped=None, confidence=CONFIDENCE, looks=1
-        )
-        for model, own in runs.items()
-    }
+    judged = {model: _uncorrected(future.by_case(own, own.judged)) for model, own in runs.items()}
     compared, shares = overall.compare(runs, scores), option_shares(evidence, these_cases)
     ranks = after_search(compared.ranks, {model: (own.run.pk, own.stop) for model, own in runs.items()})
 
@@ -273,6 +272,11 @@ def model_scores(evidence: Evidence, these_cases: bool = False, models: Collecti
         if result.merged:
             cases = overall.estimator.cases_of(first, second)
             alone = overall.estimator.difference(scores[first].alone(), scores[second].alone(), cases)
+        # The judges may have seen other pairs than people did, so their opponents are checked separately.
+        verdicts = future.like_for_like(
+            *(replace(own, human=own.judged) for own in (runs[first], runs[second]))
+        )
+        ours, theirs = map(_uncorrected, verdicts) if verdicts else (judged[first], judged[second])
         size, fit = abs(gap.estimate.value or 0), result.fit
         return ScoreGap(
             first=first,
@@ -282,7 +286,7 @@ def model_scores(evidence: Evidence, these_cases: bool = False, models: Collecti
             human_cases=result.cases,
             excluded_cases=int((np.isnan(scores[first].trusted) != np.isnan(scores[second].trusted)).sum()),
             human_only=alone.estimate,
-            judge_only=_judge_only(future.estimator.difference(judged[first], judged[second])),
+            judge_only=_judge_only(future.estimator.difference(ours, theirs)),
             saved_cases=fit.saved_cases if fit else 0,
             adjusted_p=gap.adjusted_p,
             winner=gap.winner,
@@ -303,6 +307,11 @@ def model_scores(evidence: Evidence, these_cases: bool = False, models: Collecti
         open_disputes=evidence.open_disputes,
         judge_weights=evidence.judge_weights,
     )
+
+
+def _uncorrected(scores: Scores) -> Scores:
+    """Judges' scores, which people's skips and a search's stops do not bear on."""
+    return replace(scores, binary=False, skipped=None, confidence=CONFIDENCE, looks=1)
 
 
 def _judge_only(result: Result) -> Estimate:

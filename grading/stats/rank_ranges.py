@@ -55,12 +55,26 @@ def find_gap(gaps: Iterable[ModelGap], first: str, second: str) -> ModelGap | No
     return None
 
 
-def rank_ranges(models: Sequence[str], gaps: Iterable[ModelGap]) -> dict[str, tuple[int, int]]:
-    """Each model's best and worst possible rank."""
-    wins: Counter[str] = Counter()
-    losses: Counter[str] = Counter()
-    for gap in gaps:
-        if gap.winner is not None:
-            wins[gap.winner] += 1
-            losses[gap.second if gap.winner == gap.first else gap.first] += 1
+def rank_ranges(
+    models: Sequence[str], gaps: Iterable[ModelGap], *, chained: bool = False
+) -> dict[str, tuple[int, int]]:
+    """Each model's best and worst possible rank. With `chained`, a model is also above whatever its losers beat."""
+    above = {
+        (gap.winner, gap.second if gap.winner == gap.first else gap.first)
+        for gap in gaps
+        if gap.winner is not None
+    }
+    if chained:
+        above |= _implied(models, above)
+    wins, losses = Counter(winner for winner, _ in above), Counter(loser for _, loser in above)
     return {model: (1 + losses[model], len(models) - wins[model]) for model in models}
+
+
+def _implied(models: Sequence[str], above: set[tuple[str, str]]) -> set[tuple[str, str]]:
+    """The pairs that a chain of wins puts in order. Models that beat each other in a circle have no order."""
+    below = {model: {loser for winner, loser in above if winner == model} for model in models}
+    for middle in models:
+        for beaten in below.values():
+            if middle in beaten:
+                beaten |= below[middle]
+    return {(model, other) for model in models for other in below[model] if model not in below[other]}

@@ -107,7 +107,7 @@ def _preferred(preference: Preference, models: Sequence[ModelReport]) -> tuple[s
     favourite = first.model if first.rank == (1, 1) and others else None
     if favourite:
         headline = f"People prefer {favourite}."
-        finding = f"it is significantly above that of {listed([row.model for row in others])}"
+        finding = f"the votes put it significantly above {listed([row.model for row in others])}"
     elif not others:
         headline, finding = f"Only {first.model} has a win rate here.", "no other model's is beside it"
     else:
