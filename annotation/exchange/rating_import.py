@@ -64,9 +64,12 @@ class _Spellings:
         self._members = {folded_name(each.username): each.username for each in people_who_rate(queue.project)}
         self._raters = set(Rater.objects.filter(project=queue.project).values_list("name", flat=True))
         self._seen = {folded_name(name): name for name in self._raters}
+        self.known_in_file: set[str] = set()
+        """The project's raters whom the file has named so far."""
 
     def rater(self, name: str) -> str:
         if name in self._raters:
+            self.known_in_file.add(name)
             return name
         folded = folded_name(name)
         if member := self._members.get(folded):
@@ -346,7 +349,8 @@ def accept_rows(
     for rater, row in (each for taken in by_item.values() for each in taken):
         if row.seat == Seat.RECONCILIATION and (row.item, row.round, rater, Seat.REVIEW) not in known:
             raise Refusal(f"Line {row.line}: {rater} has not reviewed this item, so cannot reconcile it.")
-    refuse_erased_raters(queue, known, ((name, row.line) for rows in by_item.values() for name, row in rows))
+    lines = ((name, row.line) for rows in by_item.values() for name, row in rows)
+    refuse_erased_raters(queue, known, lines, spellings.known_in_file)
 
     arrivals = (row for taken in by_item.values() for _, row in taken)
     if unseated and (thirds := adjudications_among(queue, arrivals)):

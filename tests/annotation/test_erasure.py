@@ -189,3 +189,20 @@ def test_an_old_file_does_not_bring_an_erased_rater_back_as_a_second_reviewer(cl
     assert (import_as(name, 1, 2, 3), import_as("numbat", 1, 3)) == (1, 2)
     member(project, "quokka")
     assert import_as("quokka", 1, 2, 3) == 3
+
+
+def test_a_new_rater_who_merely_agrees_with_an_erased_one_is_let_in(cli, project, tmp_path):
+    keys = list(make_queue(project, cases=6, models=["m"]).items.values_list("case__key", flat=True))
+
+    def import_by(**counts):
+        rows = [f"{key},m,{rater},4,3" for rater, count in counts.items() for key in keys[:count]]
+        (file := tmp_path / "r.csv").write_text("\n".join(["case_id,model,rater,accuracy,tone", *rows]))
+        return cli("queue", "import", "q", file, "--json")["ratings"]
+
+    import_by(wombat=1)
+    name = cli("erase", "rater", "wombat", "--yes", "--json")["name"]
+    assert import_by(numbat=6) == 6
+    # The line is that of the closest match, and once that rater has the made-up name no one else can be them.
+    with pytest.raises(CommandError, match="Line 4:"):
+        import_by(quokka=2, wombat=1)
+    assert import_by(quokka=2, **{name: 1}) == 2
