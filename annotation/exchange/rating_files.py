@@ -1,6 +1,5 @@
 """Reading a table of people's ratings."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -17,6 +16,7 @@ from evalsite.files.tables.rows import Remembered
 from evalsite.text.names import is_id
 from suites.criteria.answers import Answers
 from suites.criteria.shown import Shown
+from suites.rubrics.blank_findings import BlankFindings
 from suites.rubrics.rating_columns import rating_columns, side_suffixes
 from suites.rubrics.spec import Rubric
 
@@ -31,8 +31,6 @@ MAX_ROUND = 1_000
 # The colon keeps it apart from any criterion's column.
 NOT_BLIND = "rating:not_blind"
 ITEM_ROUND = "item:round"
-# A few blanks may really mean "cannot judge".
-FEW_BLANKS, FEW_BLANKS_SHARE = 5, 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,35 +100,6 @@ def _said(rubric: Rubric, row: Row) -> RatingRow | None:
     )
 
 
-class _Blanks:
-    """People leave a cell blank when they find no fault. Read as "cannot judge", that would leave only the outputs
-    with faults in the figures, and make every fault look common.
-    """
-
-    def __init__(self, rubric: Rubric) -> None:
-        self.names = [each.name for each in rubric.criteria if each.lists_findings and not each.applies_to]
-        self._rows, self._blanks = 0, Counter[str]()
-        self._spelt_out: set[str] = set()
-
-    def count(self, row: Row, said: RatingRow) -> None:
-        self._rows += 1
-        for name in self.names:
-            answer = (said.entry.scores or {}).get(name)
-            if answer is None and not row.text(name).strip():
-                self._blanks[name] += 1
-            elif not answer:
-                self._spelt_out.add(name)
-
-    def check(self) -> None:
-        for name, blanks in self._blanks.items():
-            many = blanks > max(FEW_BLANKS, FEW_BLANKS_SHARE * self._rows)
-            if many and blanks < self._rows and name not in self._spelt_out:
-                raise Refusal(
-                    f"{name} is blank in {blanks:,} of {self._rows:,} rows, and it is not clear what that means. "
-                    'Write [] where the rater found nothing, and the text "null" where they could not judge.'
-                )
-
-
 def read_ratings(
     queue: Queue, path: Path, options: ReadOptions | None = None
 ) -> tuple[Iterator[RatingRow], Problems]:
@@ -145,15 +114,15 @@ def read_ratings(
     # A pair's winner may be given as a model's name, so those columns are part of its answer.
     others = {"case_id", "rater", *(() if rubric.pairwise else naming)}
     said_in = Remembered(partial(_said, rubric), lambda column: column not in others)
-    blanks = _Blanks(rubric)
+    blanks = BlankFindings(rubric)
 
     def parse(row: Row) -> RatingRow | None:
         if not (said := said_in(row)):
             return None
+        case_id, rater = row.name("case_id", required=True), row.name("rater", required=True)
         # An export has seats, and its blanks are never in doubt.
         if blanks.names and said.unseated:
-            blanks.count(row, said)
-        case_id, rater = row.name("case_id", required=True), row.name("rater", required=True)
+            blanks.count(row, rater, said.entry.scores or {})
         return RatingRow(row.line, case_id, outputs_in(row), rater, *said[4:])
 
     def rows() -> Iterator[RatingRow]:

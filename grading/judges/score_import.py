@@ -29,6 +29,7 @@ from suites.criteria.base import Criterion
 from suites.criteria.shown import Shown
 from suites.models.cases import Case, Suite, Traits
 from suites.models.rubrics import RubricVersion, spec_of
+from suites.rubrics.blank_findings import BlankFindings
 from suites.rubrics.rating_columns import rating_columns
 from suites.rubrics.spec import Rubric
 from suites.rubrics.versions import for_outputs, rubric_named
@@ -110,6 +111,7 @@ def _read(suite: Suite, rubric: Rubric, table: Table, progress: Progress) -> dic
     limited = any(criterion.for_some_cases for criterion in rubric.criteria)
     tags = dict(Case.objects.filter(suite=suite).values_list("pk", Traits())) if limited else {}
     verdicts: dict[str, dict[Asked, Verdict]] = defaultdict(dict)
+    blanks = BlankFindings(rubric)
 
     def keep(row: Row) -> None:
         judge = checked_judge_name(row.name("rater", required=True))
@@ -124,9 +126,12 @@ def _read(suite: Suite, rubric: Rubric, table: Table, progress: Progress) -> dic
         )
         if verdicts[judge].setdefault(asked, verdict).scores != verdict.scores:
             raise Refusal(f"An earlier row has another verdict of {quoted(judge)} on this. Keep one of them.")
+        if blanks.names and not row.has("seat"):
+            blanks.count(row, judge, verdict.scores)
 
     for _ in table.read(keep):
         progress(round(50 * table.fraction_read), 100, "Reading")
+    blanks.check()
     return verdicts
 
 
