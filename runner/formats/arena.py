@@ -15,6 +15,7 @@ from evalsite.files.tables.problems import quoted
 from runner.formats.chat import chat_in, conversation, last_reply, reply_fields, user_message
 from runner.formats.records import CaseRecord, Json, OutputRecord, Record, Vote, content_id
 from runner.formats.source import Source
+from runner.formats.spreadsheet_errors import fail_if_spreadsheet_error
 from runner.formats.values import short_tags
 
 COLUMNS = [
@@ -88,6 +89,10 @@ def _battle(source: Source, row: Row) -> Record | None:
         tags=short_tags({"language": row.raw("language")}),
     )
     winner = _winner(row)
+    lost = [output for output in outputs if fail_if_spreadsheet_error(source, case, output)]
+    if winner and lost:
+        source.count("Votes on an output that the spreadsheet has lost, left out")
+        winner = ""
     if winner and row.text("anony").lower() == "false":
         source.count("Votes cast with the models' names in view, left out")
         winner = ""

@@ -38,6 +38,7 @@ from runner.formats.output_column import FAMILIES, OUTPUT, doubt_about_output
 from runner.formats.reasoning import without_reasoning
 from runner.formats.records import STATUSES, CaseRecord, Json, OutputRecord, Record
 from runner.formats.source import Source
+from runner.formats.spreadsheet_errors import fail_if_spreadsheet_error
 from runner.formats.values import objects_at
 from suites.cases.checklists import CHECKLIST, checklist_in
 
@@ -69,8 +70,6 @@ LIKE_A_MODEL = re.compile(
     re.IGNORECASE,
 )
 TOTAL = re.compile(r"\s*((grand )?total|sum|average|mean):?\s*", re.IGNORECASE)
-SPREADSHEET_ERRORS = ("#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#ERROR!")
-ABOUT_SPREADSHEETS = re.compile(r"#[A-Z/0]+[!?]|excel\b|sheet|formula|(?<![\w=])=[\w(]", re.IGNORECASE)
 LIKE_A_TAG = frozenset({"category", "language", "difficulty", "topic", "domain", "split", "notes", "comment"})
 
 
@@ -125,24 +124,10 @@ def read(source: Source) -> Iterator[Record]:
             case, output = case_and_output(row, model, case_in)
             outputs = [output]
         for output in outputs:
-            if output.text in SPREADSHEET_ERRORS:
-                source.count(_read_spreadsheet_error(case, output))
+            fail_if_spreadsheet_error(source, case, output)
         return Record(row.line, case, outputs)
 
     return filter(None, table.read(parse))
-
-
-def _read_spreadsheet_error(case: CaseRecord, output: OutputRecord) -> str:
-    """A spreadsheet takes a reply such as "- First" for a formula, and keeps only its error. That is not the
-    model's failure, so it becomes a failed call. Returns what to tell the user.
-    """
-    about = f"{case.messages} {case.context} {case.reference}"
-    if output.status or not case.messages or ABOUT_SPREADSHEETS.search(about):
-        return "Outputs such as #NAME?, kept as the model's answer though a spreadsheet may have written them"
-    output.error, output.text = f"The spreadsheet shows {output.text} in place of the output.", ""
-    return (
-        "Outputs that a spreadsheet replaced by an error such as #NAME?, stored as failed calls and not rated"
-    )
 
 
 def _is_total(row: Row, wide: list[str]) -> bool:

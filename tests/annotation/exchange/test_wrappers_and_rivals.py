@@ -252,3 +252,10 @@ def test_files_met_in_use(load, shared, name, outputs):
     else:
         load(path, model="m")
         assert texts() == outputs
+
+
+def test_a_spreadsheets_error_is_no_answer_in_a_battle_either(load):
+    rows = "Name a fruit.,a,Fig,b,Plum,model_a\nList two.,a,#NAME?,b,Figs,model_b\nName one more.,a,Fig,b,#N/A,tie\n"
+    result = load("prompt,model_a,response_a,model_b,response_b,winner\n" + rows)
+    assert (Output.objects.filter(status="error", text="").count(), result.ratings) == (2, 1)
+    assert "Votes on an output that the spreadsheet has lost, left out: 2." in result.warnings
