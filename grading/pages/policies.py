@@ -60,6 +60,7 @@ def policy(request: PageRequest, project: Project, reference: str) -> HttpRespon
     context = {
         "policy": shown,
         "yaml": text,
+        "deciding_yaml": policy_yaml(shown.spec, quality_only=shown.spec.on_quality),
         "changes": [line for line in changes[2:] if not line.startswith("@@")],
         "page": page_of(request, versions, 10),
         "is_default": shown.name == default.name,

@@ -122,8 +122,10 @@ class PolicyForm(forms.Form):
         return {
             **{
                 name: self.section(name)
-                for name in ("weights", "traffic_mix", "thresholds", "hard_requirements", "limits", "flags")
+                for name in ("traffic_mix", "thresholds", "hard_requirements", "limits", "flags")
             },
+            "criteria_weights": self["weights.criteria"],
+            "weights": [field for field in self.section("weights") if field.name != "weights.criteria"],
             "bands": [(measure, self.section(f"bands.{measure.name}")) for measure in MEASURES],
             "budgets": [self.section(f"budgets.{row}") for row in range(self.budget_count)],
         }

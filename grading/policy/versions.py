@@ -1,6 +1,7 @@
 """Saving and finding a project's policies."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import yaml
 from django.db import IntegrityError, transaction
@@ -31,7 +32,9 @@ def parse_policy(text: str) -> PolicySpec:
     return parse_yaml(text, PolicySpec, "policy")
 
 
-def policy_yaml(spec: PolicySpec) -> str:
+def policy_yaml(spec: PolicySpec, *, quality_only: bool = False) -> str:
+    """`quality_only` leaves out the keys that play no part in a decision on quality."""
+
     def whole(value: object) -> object:
         if isinstance(value, dict):
             return {key: whole(inner) for key, inner in value.items()}
@@ -39,7 +42,12 @@ def policy_yaml(spec: PolicySpec) -> str:
             return list(map(whole, value))
         return int(value) if isinstance(value, float) and value.is_integer() else value
 
-    data = whole(spec.model_dump())
+    unused: dict[str, Any] = {
+        "bands": True,
+        "flags": True,
+        "weights": {"quality", "efficiency", "reliability"},
+    }
+    data = whole(spec.model_dump(exclude=unused if quality_only else None))
     return yaml.safe_dump(data, sort_keys=False, allow_unicode=True, default_flow_style=None, width=100)
 
 

@@ -43,6 +43,8 @@ class PolicyPreview:
     suites_not_checked: int
     thresholds: tuple[float, ...] = ()
     """The thresholds of both policies. A figure is never rounded so that it seems to cross one."""
+    uses_composite: bool = True
+    """Whether either policy decides on the composite, or the two work it out differently."""
 
 
 def preview(project: Project, draft: PolicySpec, against: str = "", suite: str = "") -> PolicyPreview:
@@ -77,7 +79,13 @@ def preview(project: Project, draft: PolicySpec, against: str = "", suite: str =
         moved=tuple(shift for shift in shifts if shift.before == shift.after and _moves(shift)),
         suites_not_checked=len(suites[MOST_SUITES:]),
         thresholds=tuple(sorted({*base.spec.thresholds.edges, *draft.thresholds.edges})),
+        uses_composite=not (base.spec.on_quality and draft.on_quality)
+        or _composite_rules(base.spec) != _composite_rules(draft),
     )
+
+
+def _composite_rules(spec: PolicySpec) -> tuple[object, ...]:
+    return spec.bands, spec.weights.model_dump(exclude={"criteria"})
 
 
 def _moves(shift: Shift) -> bool:

@@ -206,3 +206,20 @@ def test_scores_without_people_set_the_chosen_queue_aside(version, tmp_path, cli
     )
     assert "queue q is not used" in page.text
     assert page.context["report"].models[0].quality.adjusted.value == 5
+
+
+@pytest.mark.parametrize(
+    ("changes", "shown"), [({"thresholds": {"adopt": 4.99}}, False), ({"weights": {"efficiency": 3}}, True)]
+)
+def test_a_preview_has_the_composite_only_if_it_was_edited(changes, shown, project, client_for, lead):
+    graded_run(frozen_suite(project, cases=40), "m", lambda i: float(i > 0))
+    page = client_for(lead).post(EDITOR, {"yaml": policy_yaml(edited(**changes))}).text
+    assert (">Quality</th>" in page, ">Composite</th>" in page) == (True, shown)
+
+
+@pytest.mark.parametrize(("name", "folded"), [("quality-first", True), ("standard", False)])
+def test_a_policy_that_decides_on_quality_folds_its_bands_away(name, folded, project, client_for, lead):
+    page = client_for(lead).get(reverse("policy", args=["default", name])).text
+    in_view = page.partition("What it says")[2].partition("<details")[0]
+    assert "thresholds:" in in_view
+    assert ("bands:" in page, "bands:" not in in_view) == (True, folded)
