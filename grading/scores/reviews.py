@@ -45,6 +45,6 @@ def out_of_turn_notes(waiting: int, counted: int) -> Iterator[str]:
         yield f"{ahead} could bias the figures, and count once the raters get that far: {waiting:,}."
     if counted:
         yield (
-            f"{ahead} may not be typical, so the figures speak only for the rated cases: {counted:,}. "
+            f"{ahead} may not be typical: {counted:,}. So the figures speak only for the rated cases. "
             "Have the queue's next cases rated."
         )
