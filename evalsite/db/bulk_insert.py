@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import UTC
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -12,6 +12,7 @@ from django.db.models.base import ModelState
 from evalsite.db.columns import all_at_once, all_one, columns_of, once_each
 from evalsite.db.table_statistics import note_inserted
 from evalsite.text.json_batches import encode_each
+from evalsite.text.time_batches import all_in_utc, written_times
 
 Saved = TypeVar("Saved", bound=models.Model)
 PASSED_AS_THEY_ARE = (
@@ -30,7 +31,7 @@ Columns = Mapping[str, Sequence[Any]]
 
 def row_maker(model: type[Saved]) -> Callable[[Mapping[str, Any]], Saved]:
     """A quicker `model(**values)`, by column name. The rows share their defaults, so change none in place."""
-    defaults = vars(model())
+    defaults = dict(vars(model()).items())
 
     def make(values: Mapping[str, Any]) -> Saved:
         row = object.__new__(model)
@@ -200,13 +201,9 @@ def _as_json(values: Sequence[Any]) -> list[str | None]:
     return [None if text == "null" else text for text in encode_each(_encoder, values)]
 
 
-def _as_times(values: Sequence[datetime | None]) -> list[Any]:
+def _as_times(values: Sequence[Any]) -> list[Any]:
     connection = connections[DEFAULT_DB_ALIAS]
-    adapt = connection.ops.adapt_datetimefield_value
-    if connection.vendor != "sqlite" or connection.timezone is not UTC:
-        return list(map(adapt, values))
-    # Most times are in the database's zone already, and converting them would be most of the work.
-    return [
-        str(value).removesuffix("+00:00") if value and value.tzinfo is UTC else adapt(value)
-        for value in values
-    ]
+    if connection.vendor == "sqlite" and connection.timezone is UTC and all_in_utc(values):
+        # They are in the database's zone already, and converting them would be most of the work.
+        return written_times(values)
+    return list(map(connection.ops.adapt_datetimefield_value, values))

@@ -15,7 +15,8 @@ class Alike(list[T]):
 def columns_of(rows: Sequence[Any], names: Sequence[str]) -> list[Sequence[Any]]:
     """For one row or more. Raises KeyError for a deferred field."""
     values = map(itemgetter(*names), map(vars, rows))
-    return list(zip(*values, strict=True)) if len(names) > 1 else [list(values)]
+    columns = zip(*values, strict=True) if len(names) > 1 else [tuple(values)]
+    return [Alike(column) if all_one(column) else column for column in columns]
 
 
 def columns_with(defaults: Mapping[str, Any], rows: Sequence[Mapping[str, Any]]) -> dict[str, Sequence[Any]]:

@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from evalsite.text.json_batches import encode_each
+from evalsite.text.time_batches import all_in_utc, written_times
 
 _PLAIN = frozenset({str, int, bool, type(None)})
 _encoder = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=str)
@@ -56,6 +57,8 @@ def spelt_values(place: int, values: Sequence[Any]) -> list[str]:
         return [f"{start}{value}" for value in values]
     if kinds == {dict} and all(values):
         return [start + text for text in encode_each(_encoder, list(map(_canonical, values)))]
+    if kinds == {datetime} and all_in_utc(values):
+        return written_times(values, f'{start}"', '+00:00"')
     if kinds in ({str}, {bool}):
         spelt = {value: spelt_value(place, value) for value in set(values)}
         return list(map(spelt.__getitem__, values))
