@@ -5,6 +5,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from typing import Any
 
 from django.db import transaction
 from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet
@@ -17,6 +18,8 @@ from annotation.models.seen_outputs import PreviewedOutput, SeenOutput
 from annotation.rating.participants import people_who_rate
 from annotation.rating.previewed_outputs import previewed_among
 from evalsite.db.batches import batched
+from evalsite.db.prepared import Slot, prepared
+from evalsite.models.accounts import User
 from runner.models.pairs import Pair
 from runner.models.runs import Output, Run
 from runner.outputs.disclosure import Disclosure
@@ -120,13 +123,23 @@ def _add_to_each(column: str, user_id: int, items: QuerySet[Item]) -> None:
                 Item.objects.filter(pk__in=ids).update(**{column: joined_ids({*ids_in(users), user_id})})
 
 
+@prepared
+def _previewers() -> QuerySet[PreviewedOutput, Any]:
+    previews = PreviewedOutput.objects.filter(user__memberships__project=Slot("project"))
+    return previews.values_list("user").distinct()
+
+
+@prepared
+def _raters_who_saw() -> QuerySet[User, Any]:
+    saw = Exists(SeenOutput.objects.filter(user=OuterRef("pk")))
+    return people_who_rate(Slot("project")).filter(saw).values_list("pk")  # type: ignore[arg-type]
+
+
 def mark_known_by_raters(queue: Queue, item_ids: Collection[int]) -> None:
     """For items that are new or were settled, and so missed the marks made when their outputs were shown."""
     # An engineer may come to rate later, so every member's previews are matched.
-    previewers = PreviewedOutput.objects.filter(user__memberships__project=queue.project_id)
-    for user_id in previewers.values_list("user", flat=True).distinct():
+    for user_id in _previewers(project=queue.project_id):
         outputs = Output.objects.filter(case__in=Item.objects.filter(pk__in=item_ids).values("case"))
         record_seen(user_id, Disclosure(Output.objects.filter(pk__in=previewed_among(user_id, outputs))))
-    people = people_who_rate(queue.project).filter(Exists(SeenOutput.objects.filter(user=OuterRef("pk"))))
-    for user_id in people.values_list("pk", flat=True):
+    for user_id in _raters_who_saw(project=queue.project_id):
         mark_known(user_id, given_away(unknown_to(user_id).filter(pk__in=item_ids), user_id))

@@ -3,7 +3,7 @@
 import json
 import random
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import combinations, starmap
 from operator import itemgetter
@@ -64,9 +64,10 @@ def items_per_case(queue: Queue, runs: Sequence[Run]) -> dict[int, float]:
     """About how many items each case would make."""
     if queue.of_cases:
         return dict.fromkeys(queue.drawn.version.suite.cases.values_list("pk", flat=True), 1)
-    counts = scorable_outputs(runs).values_list("case").annotate(Count("pk"), Count("run", distinct=True))
+    by_case = scorable_outputs(runs).values_list("case").annotate(Count("pk"))
     if not queue.pairwise:
-        return {case: outputs for case, outputs, _ in counts}
+        return dict(by_case)
+    counts = by_case.annotate(Count("run", distinct=True))
     per_output = (lambda n: (n - 1) / n) if queue.baseline else (lambda n: (n - 1) / 2 * queue.pair_share)
     return {case: outputs * per_output(models) for case, outputs, models in counts if models > 1}
 
@@ -80,9 +81,8 @@ def check_size(queue: Queue, items: float) -> None:
         )
 
 
-def _already_given(queue: Queue, runs: Sequence[Run], cases: Sequence[int]) -> dict[int, int]:
-    """For outputs of these runs, the output of an earlier run that the queue has an item of in their place."""
-    steps = [(earlier, run) for earlier in queue.drawn.runs.all() for run in runs if run.follows(earlier)]
+def _already_given(queue: Queue, steps: Sequence[tuple[Run, Run]], cases: Sequence[int]) -> dict[int, int]:
+    """For outputs of each step's later run, the output of its earlier run that the queue has an item of instead."""
     if not steps:
         return {}
     items = queue.sampled_items.filter(case__in=cases)
@@ -103,17 +103,24 @@ def _contents(outputs: QuerySet[Output]) -> QuerySet[Output, tuple[Any, ...]]:
     return outputs.values_list("repeat", "case", "run", "pk", "text", *steps)
 
 
-def _written(queue: Queue, runs: Sequence[Run], cases: Sequence[_Drawn]) -> Iterator[_Written]:
-    """In order of repeat. The queries are made at once, and the texts are let go when the last has been taken."""
-    ids, model = [each.case_id for each in cases], {run.pk: run.model for run in runs}
-    given = _already_given(queue, runs, ids)
-    earlier = {row[3]: row[3:] for row in _contents(Output.objects.filter(pk__in=given.values()))}
-    # The database would copy every text in order to sort the rows.
-    rows = sorted(_contents(scorable_outputs(runs).filter(case__in=listed(ids))), key=itemgetter(0))
-    return (
-        (case, model[run], earlier[given[pk]] if pk in given else (pk, text, calls, turns))
-        for _, case, run, pk, text, calls, turns in rows
-    )
+def _reader(queue: Queue, runs: Sequence[Run]) -> Callable[[Sequence[_Drawn]], Iterator[_Written]]:
+    """Reads what the runs wrote on some cases, in order of repeat."""
+    contents, model = _contents(scorable_outputs(runs)), {run.pk: run.model for run in runs}
+    steps = [(earlier, run) for earlier in queue.drawn.runs.all() for run in runs if run.follows(earlier)]
+
+    def written(cases: Sequence[_Drawn]) -> Iterator[_Written]:
+        """The queries are made at once, and the texts are let go when the last has been taken."""
+        ids, earlier = [each.case_id for each in cases], {}
+        if given := _already_given(queue, steps, ids):
+            earlier = {row[3]: row[3:] for row in _contents(Output.objects.filter(pk__in=given.values()))}
+        # The database would copy every text in order to sort the rows.
+        rows = sorted(contents.filter(case__in=listed(ids)), key=itemgetter(0))
+        return (
+            (case, model[run], earlier[given[pk]] if pk in given else (pk, text, calls, turns))
+            for _, case, run, pk, text, calls, turns in rows
+        )
+
+    return written
 
 
 def _outputs(mask: Mask, written: Iterable[_Written]) -> dict[int, _Outputs]:
@@ -134,14 +141,14 @@ def _with_outputs(
     A database's work leaves the interpreter free. So while the caller stores one batch, another thread looks for
     models' names in the next.
     """
-    rubric, mask = queue.rubric_spec, mask_for(*names_to_mask(queue))
+    rubric, mask, written = queue.rubric_spec, mask_for(*names_to_mask(queue)), _reader(queue, runs)
     traits = [Traits("case__")] if queue.route_by or not rubric.asks_all_cases_alike else []
     ordered = queue.drawn.cases.order_by("position").values_list("pk", "case", "position", *traits)
 
     def begin(places: list[int]) -> tuple[list[_Drawn], Future[dict[int, _Outputs]]]:
         drawn = starmap(_Drawn, ordered.filter(position__in=listed(places)))
         cases = [each for each in drawn if rubric.applicable(each.traits)]
-        return cases, helper.submit(_outputs, mask, _written(queue, runs, cases))
+        return cases, helper.submit(_outputs, mask, written(cases))
 
     with ThreadPoolExecutor(1) as helper:
         begun = map(begin, batches)
