@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict
+from functools import cache, cached_property
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
@@ -66,8 +67,9 @@ class _Spellings:
         self._seen = {folded_name(name): name for name in self._raters}
         self.known_in_file: set[str] = set()
         """The project's raters whom the file has named so far."""
+        self.rater = cache(self._rater)
 
-    def rater(self, name: str) -> str:
+    def _rater(self, name: str) -> str:
         if name in self._raters:
             self.known_in_file.add(name)
             return name
@@ -129,7 +131,6 @@ class _Targets:
 
     def __init__(self, queue: Queue) -> None:
         self._made = _targets(queue)
-        self.numbers = {each.output_ids: each.item for found in self._made.values() for each in found}
         self._outputs: dict[tuple[str, ...], list[tuple[int, int, int]]] = defaultdict(list)
         self._criteria: dict[str, tuple[str, ...]] = {}
         self._sides = len(queue.sides)
@@ -142,6 +143,10 @@ class _Targets:
             columns = ("case__key", "run__model", "pk", "run", "repeat")
             for key, model, pk, run, repeat in outputs.order_by("repeat").values_list(*columns):
                 self._outputs[key, model].append((pk, run, repeat))
+
+    @cached_property
+    def numbers(self) -> dict[tuple[int, ...], int]:
+        return {each.output_ids: each.item for found in self._made.values() for each in found}
 
     def number(self, output_ids: tuple[int, ...]) -> int:
         return self.numbers.setdefault(output_ids, -len(self.numbers) - 1)
@@ -159,7 +164,7 @@ class _Targets:
 
 
 def _target(queue: Queue, targets: _Targets, row: RatingRow) -> _Target:
-    named = sorted(row.outputs, key=attrgetter("model"))
+    named = sorted(row.outputs, key=attrgetter("model")) if len(row.outputs) > 1 else row.outputs
     found = targets.on(row.case_id, [output.model for output in named])
     for side, output in enumerate(named):
         if output.repeat is not None:

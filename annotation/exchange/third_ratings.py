@@ -34,17 +34,19 @@ def adjudications_among(queue: Queue, rows: Iterable[Arrival]) -> dict[int, Arri
         return {}
     twice = [given for given in reviews.values() if len(given) > 1]
     # Whoever made the file may have sent every difference to a third rater, however small.
-    follows = any(_follow_disputes(queue, twice, tolerance) for tolerance in {queue.tolerance, 0})
+    follows = any(_follow_disputes(queue, twice, each) for each in dict.fromkeys((queue.tolerance, 0)))
     return thirds if follows else {}
 
 
 def _follow_disputes(queue: Queue, items: Collection[list[Answers]], tolerance: int) -> bool:
-    criteria = queue.rubric_spec.criteria
+    combiners = [(each.name, each.combine) for each in queue.rubric_spec.criteria]
 
     def is_disputed(given: list[Answers]) -> bool:
         first, second = given[:2]
-        shared = (each for each in criteria if each.name in first and each.name in second)
-        return any(each.combine([first[each.name], second[each.name]], tolerance).disputed for each in shared)
+        for name, combine in combiners:
+            if name in first and name in second and combine([first[name], second[name]], tolerance).disputed:
+                return True
+        return False
 
     thrice = [given for given in items if len(given) == 3]
     if not all(map(is_disputed, thrice)):

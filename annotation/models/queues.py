@@ -1,5 +1,5 @@
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from django.db import models
@@ -374,7 +374,7 @@ class Item(Subject):
         return ids_in(self.seen_by)
 
     def mark_seen(self, *rater_ids: int) -> None:
-        self.seen_by = joined_ids(self.seen_by_ids | set(rater_ids))
+        self.seen_by = _with_ids(self.seen_by, rater_ids)
 
     def mark_rated(self, *rater_ids: int) -> None:
         """Skips park an item only when no rating comes between them."""
@@ -401,3 +401,9 @@ def ids_in(joined: str) -> set[int]:
 def joined_ids(ids: Iterable[int]) -> str:
     joined = ",".join(map(str, sorted(ids)))
     return joined and f",{joined},"
+
+
+@lru_cache(maxsize=1024)
+def _with_ids(joined: str, ids: tuple[int, ...]) -> str:
+    """The same few raters come together on item after item."""
+    return joined_ids(ids_in(joined).union(ids))

@@ -24,7 +24,7 @@ def store_ratings(
     )
     rater_of = dict(people.order_by("pk").values_list("pk", "rater"))
     of_item: dict[int, list[Rating]] = defaultdict(list)
-    for rating in ratings:
+    for rating in sorted(ratings, key=attrgetter("round")):
         of_item[rating.item_id or 0].append(rating)
     locked = locked_items(tagged=not queue.rubric_spec.asks_all_cases_alike).filter(pk__in=listed(of_item))
     items = {item.id: item for item in loaded_rows(locked)}
@@ -35,11 +35,11 @@ def store_ratings(
     new, changed, tally = [], [], Counter[str]()
     for pk in sorted(of_item):
         item, entered = items[pk], list[int]()
-        for rating in sorted(of_item[pk], key=attrgetter("round")):
+        for rating in of_item[pk]:
             others = counted[pk, rating.round]
             rating.place = next_place(others)
             # They were checked without a lock, so their rater or another import may have got here since.
-            earlier = next((other for other in others if same_turn(other, rating)), None) if others else None
+            earlier = _in_same_turn(others, rating)
             if earlier and Checked.of(earlier).matches(Checked.of(rating), queue.rubric_spec):
                 tally["unchanged"] += 1
                 continue
@@ -60,12 +60,19 @@ def store_ratings(
             changed.append(item)
 
     insert_rows(new)
-    made_for_it = (rating for rating in new if rating.seat != Seat.RECONCILIATION and not rating.copy_of)
-    for participant, count in Counter(rating.participant_id for rating in made_for_it).items():
+    made_by = [each.participant_id for each in new if each.seat != Seat.RECONCILIATION and not each.copy_of]
+    for participant, count in Counter(made_by).items():
         add_to(Participant, "rated", count, [participant])
     evaluations = settle(queue, changed, {item.id: counted[item.id, item.round] for item in changed})
     ledger.record(queue.project_id, event, [*new, *evaluations], actor_id=by_id)
     return tally
+
+
+def _in_same_turn(others: Sequence[Rating], rating: Rating) -> Rating | None:
+    for other in others:
+        if same_turn(other, rating):
+            return other
+    return None
 
 
 def same_turn(one: Rating, other: Rating) -> bool:

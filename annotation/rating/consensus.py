@@ -29,8 +29,8 @@ def reviews_used(ratings: Iterable[Rating], wanted: int) -> list[Rating]:
 
     `wanted` is how many the item needs. From three, all of them count. Below that, the first two do.
     """
-    counted = (rating for rating in ratings if rating.status == Rating.Status.COUNTED)
-    return [rating for rating in counted if rating.seat == Seat.REVIEW][: None if wanted > 2 else 2]
+    reviews = [each for each in ratings if each.seat == Seat.REVIEW and each.status == Rating.Status.COUNTED]
+    return reviews if wanted > 2 else reviews[:2]
 
 
 def decides_dispute(rating: Rating, criteria: Sequence[str]) -> bool:
@@ -70,14 +70,16 @@ def consensus(
     # A criterion that joined the rubric after one of the reviews was given has no agreed answer on this item.
     for answers in given:
         criteria = [criterion for criterion in criteria if criterion.name in answers]
-    combined = {
-        criterion.name: criterion.combine([answers[criterion.name] for answers in given], tolerance)
-        for criterion in (criteria if len(given) >= wanted else ())
-    }
-    disputed = tuple(name for name, each in combined.items() if each.disputed)
-    agreed = {name: each.answer for name, each in combined.items()}
+    combined, agreed = {}, {}
+    disputed: tuple[str, ...] = ()
+    for criterion in criteria if len(given) >= wanted else ():
+        name = criterion.name
+        combined[name] = each = criterion.combine([answers[name] for answers in given], tolerance)
+        agreed[name] = each.answer
+        if each.disputed:
+            disputed += (name,)
     stage = Item.Stage.ADJUDICATION if disputed else Item.Stage.SECOND if reviews else Item.Stage.FIRST
-    undecided = [criterion for criterion in criteria if not disputed or criterion.name in disputed]
+    undecided = [criterion for criterion in criteria if criterion.name in disputed] if disputed else criteria
 
     deciders = [rating for rating in reversed(ratings) if rating.seat == Seat.LEAD]
     if disputed:

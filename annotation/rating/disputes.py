@@ -59,12 +59,12 @@ def _for_their_reviewers(
     queue: Queue, items: Sequence[Item], ratings: Mapping[int, Sequence[Rating]]
 ) -> dict[int, list[Rating]]:
     """By item id, the two reviews of each dispute whose reviewers can both take part and have not passed it on."""
+    if queue.disputes != Queue.Disputes.TOGETHER:
+        return {}
     pairs = {
         item.pk: reviews_used(ratings[item.pk], 2)
         for item in items
-        if queue.disputes == Queue.Disputes.TOGETHER
-        and item.stage == Item.Stage.ADJUDICATION
-        and item.state in (Item.State.OPEN, Item.State.TOGETHER)
+        if item.stage == Item.Stage.ADJUDICATION and item.state in (Item.State.OPEN, Item.State.TOGETHER)
     }
     if not pairs:
         return {}

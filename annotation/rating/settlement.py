@@ -59,7 +59,7 @@ def note_revision(queue: Queue, *, routine: bool = False) -> None:
 
 def note_recount(queue: Queue) -> None:
     """For a change to items that alters the queue's counts, and is no reason for a search to look again."""
-    Queue.objects.filter(pk=queue.pk).update(basis=F("basis") + 1)
+    add_to(Queue, "basis", 1, [queue.pk])
 
 
 @contextmanager
@@ -80,18 +80,35 @@ def steer_on_commit(queue: Queue, *, thorough: bool = True) -> None:
     )
 
 
-def _evaluation(queue: Queue, item: Item, result: Consensus, ratings: Sequence[Rating]) -> Evaluation:
-    answered = any(answer is not None for answer in (result.answers or {}).values())
-    scores, answers = scores_and_detail(queue.rubric_spec, result.answers or {})
-    detail = {"resolution": result.resolution, "ratings": [rating.id for rating in ratings], **answers}
-    columns = {
-        "grader_id": queue.drawn.grader_id,
-        "status": Evaluation.Status.SCORED if answered else Evaluation.Status.ABSTAINED,
-        "scores": scores,
-        "detail": detail | ({"decided_by": result.decided_by} if result.decided_by else {}),
-        "created_at": item.settled_at,
-    }
-    return _make_evaluation(columns | item.target)
+def _evaluations(
+    queue: Queue, items: Sequence[Item], results: Sequence[Consensus], ratings: Mapping[int, Sequence[Rating]]
+) -> dict[int, Evaluation]:
+    """By item id, the unsaved evaluations of those that are settled."""
+    settled = [pair for pair in zip(items, results, strict=True) if pair[1].answers is not None]
+    if not settled:
+        return {}
+    rubric, grader_id, evaluations = queue.rubric_spec, queue.drawn.grader_id, {}
+    for item, result in settled:
+        agreed = result.answers or {}
+        answered = [*agreed.values()].count(None) < len(agreed)
+        scores, answers = scores_and_detail(rubric, agreed)
+        detail: dict[str, object] = {
+            "resolution": result.resolution,
+            "ratings": [each.id for each in ratings[item.id]],
+            **answers,
+        }
+        if result.decided_by:
+            detail["decided_by"] = result.decided_by
+        columns = {
+            "grader_id": grader_id,
+            "status": Evaluation.Status.SCORED if answered else Evaluation.Status.ABSTAINED,
+            "scores": scores,
+            "detail": detail,
+            "created_at": item.settled_at,
+            **item.target,
+        }
+        evaluations[item.id] = _make_evaluation(columns)
+    return evaluations
 
 
 def _advance(item: Item, result: Consensus, ratings: Sequence[Rating], now: datetime) -> None:
@@ -110,7 +127,8 @@ def _advance(item: Item, result: Consensus, ratings: Sequence[Rating], now: date
     item.stage, item.disputed, item.resolution = result.stage, list(result.disputed), result.resolution
     if ratings:
         # The next reviewer gets the sides that fewer have had.
-        lean = sum(1 if rating.swapped else -1 for rating in ratings if rating.seat == Seat.REVIEW)
+        sides = [rating.swapped for rating in ratings if rating.seat == Seat.REVIEW]
+        lean = sides.count(True) - sides.count(False)
         item.swapped = lean < 0 if lean else not ratings[0].swapped
 
 
@@ -142,11 +160,7 @@ def settle(queue: Queue, items: Sequence[Item], ratings: Mapping[int, Sequence[R
             item.mark_seen(*looked.values_list("rater", flat=True))
         _advance(item, result, ratings[item.id], now)
     change.subtract(item.sample_case_id for item in items if not item.is_awaited)
-    published = {
-        item.id: _evaluation(queue, item, result, ratings[item.id])
-        for item, result in zip(items, results, strict=True)
-        if result.answers is not None
-    }
+    published = _evaluations(queue, items, results, ratings)
     insert_rows([*published.values()])
     for item in items:
         item.evaluation_id = evaluation.id if (evaluation := published.get(item.id)) else None
