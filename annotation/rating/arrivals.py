@@ -7,7 +7,7 @@ from operator import attrgetter
 from annotation.models.queues import Participant, Queue
 from annotation.models.ratings import Rating, Seat, turn_kind
 from annotation.rating.answers import Checked
-from annotation.rating.settlement import locked_items, next_place, settle
+from annotation.rating.settlement import SETTLING_FIELDS, locked_items, next_place, settle
 from evalsite import ledger
 from evalsite.db.bulk_insert import insert_rows, loaded_rows
 from evalsite.db.id_lists import listed
@@ -27,7 +27,7 @@ def store_ratings(
     for rating in sorted(ratings, key=attrgetter("round")):
         of_item[rating.item_id or 0].append(rating)
     locked = locked_items(tagged=not queue.rubric_spec.asks_all_cases_alike).filter(pk__in=listed(of_item))
-    items = {item.id: item for item in loaded_rows(locked)}
+    items = {item.id: item for item in loaded_rows(locked, only=SETTLING_FIELDS)}
     counted: dict[tuple[int | None, int], list[Rating]] = defaultdict(list)
     for rating in Rating.objects.counted().filter(item__in=listed(of_item)).order_by("place", "pk"):
         counted[rating.item_id, rating.round].append(rating)

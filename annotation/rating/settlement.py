@@ -28,6 +28,8 @@ PROGRESS_FIELDS = (
     "state", "stage", "round", "seen_by", "skips", "swapped", "lease", "lease_until", "disputed", "resolution",
     "evaluation", "settled_at",
 )  # fmt: skip
+SETTLING_FIELDS = (*PROGRESS_FIELDS, "case", "output", "pair", "sample_case", "in_overlap")
+"""All that `settle` reads of an item."""
 _make_evaluation = row_maker(Evaluation)
 _raters_step = ContextVar("raters_step", default=False)
 

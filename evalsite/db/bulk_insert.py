@@ -43,10 +43,11 @@ def row_maker(model: type[Saved]) -> Callable[[Mapping[str, Any]], Saved]:
     return make
 
 
-def loaded_rows(rows: "models.QuerySet[Saved]") -> list[Saved]:
-    """A quicker `list(rows)`, for a query with no related objects or deferred fields."""
-    loaded = []
-    for values in rows.values():
+def loaded_rows(rows: "models.QuerySet[Saved]", only: Sequence[str] = ()) -> list[Saved]:
+    """A quicker `list(rows)`, for a query with no related objects. With `only`, other fields are deferred."""
+    loaded, meta = [], rows.model._meta
+    names = [field.attname for field in meta.concrete_fields if field.primary_key or field.name in only]
+    for values in rows.values(*names, *rows.query.annotations) if only else rows.values():
         values["_state"] = state = ModelState()
         state.adding, state.db = False, DEFAULT_DB_ALIAS
         loaded.append(row := object.__new__(rows.model))

@@ -14,6 +14,7 @@ from annotation.exchange.rating_import import accept_rows, start_import
 from annotation.jobs.ratings import take_up_imports
 from annotation.judge_calibration.calibration import calibrate
 from annotation.models.imports import RatingBatch, RatingImport
+from annotation.models.queues import Item
 from annotation.models.ratings import Rating
 from annotation.queues.figures.progress import status_of
 from annotation.queues.queue_settings import configure
@@ -176,3 +177,10 @@ def test_a_rating_made_here_after_the_check_stands_and_the_files_is_kept_uncount
     assert differing.evaluation.scores == {"accuracy": 3.5, "tone": 3.5}
     assert Rating.objects.get(status="late").scores == {"accuracy": 3, "tone": 3}
     assert verify().problems == []
+
+
+def test_settling_reads_only_the_fields_of_items_that_were_loaded(queue, file, monkeypatch):
+    """Any other field would cost a query for each item."""
+    monkeypatch.setattr(Item, "refresh_from_db", lambda item, fields: pytest.fail(f"It read {fields}."))
+    rating_batches.store(accept_rows(queue, *read_ratings(queue, file)))
+    assert_whole(queue)

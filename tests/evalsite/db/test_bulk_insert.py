@@ -88,3 +88,10 @@ def test_rows_saved_as_columns_take_the_defaults_of_what_they_leave_out(db, coun
     columns = columns_with(defaults_of(Event) | {"action": "test", "created_at": START}, rows)
     ids = insert_columns(Event, ready_columns(Event, columns))
     assert stored() == [(pk, n if n % 2 else None, {"n": n}, START) for n, pk in enumerate(ids)]
+
+
+def test_a_field_that_was_not_loaded_is_read_when_it_is_wanted(db):
+    insert_rows([Event(action="test", seal=4, rows={"n": 1})])
+    [event] = loaded_rows(Event.objects.filter(action="test"), only=["seal"])
+    assert "rows" in event.get_deferred_fields()
+    assert (event.seal, event.rows) == (4, {"n": 1})
