@@ -51,8 +51,7 @@ def plan_cases(
     if gap is not None and not width / 10_000 <= gap <= width:
         raise Refusal(f"The gap must lie between {width / 10_000:g} and {width:g}.")
     measure = Measure(evidence)
-    both = runs[first], runs[second]
-    result = measure.estimator.difference(*measure.like_for_like(*both) or map(measure.merged, both))
+    result = measure.estimator.difference(*measure.paired(runs[first], runs[second]))
     gap = gap or round(abs(result.estimate.value or 0), 9) or None
     comparisons = math.comb(len(runs), 2)
     needed = human_cases_needed(result.fit, gap, comparisons) if gap and result.fit else None

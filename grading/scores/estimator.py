@@ -146,21 +146,31 @@ class Estimator:
             interval = wilson(passes, result.cases).rescaled(self.scale.width, self.scale.low)
             result = replace(result, estimate=interval)
         result = _widened(result, scores, scale)
-        result = replace(result, estimate=result.estimate.at_least(self.scale.low))
+        result = replace(result, estimate=result.estimate.within(self.scale.low))
         return self._allowing_for_skips(result, scores, cases, self.scale)
 
     def _difference(self, first: Scores, second: Scores, cases: Mask | None) -> Result:
         gaps = first.minus(second)
         excluded = int(_chosen(np.isnan(first.trusted) != np.isnan(second.trusted), cases).sum())
-        scale = self.scale.holding(first.trusted, first.proxy, second.trusted, second.proxy)
-        result = self._estimate(gaps, cases, scale.of_differences)
+        if (stretch := max(first.stretch, second.stretch)) > 1:
+            scale = self.scale.of_differences
+            by_case = Bounds(scale.low * stretch, scale.high * stretch, scale.step * stretch)
+        else:
+            scale = self.scale.holding(
+                first.trusted, first.proxy, second.trusted, second.proxy
+            ).of_differences
+            by_case = scale
+        result = self._estimate(gaps, cases, by_case)
         if result is None:
             return Result(Estimate.undefined("no shared cases"), excluded=excluded)
         if self._counts_passes(gaps, result) and result.p_value is not None:
             signs = _chosen(gaps.trusted, cases).round(9)
             result = replace(result, p_value=sign_test(int((signs > 0).sum()), int((signs < 0).sum())))
-        result = _widened(result, gaps, scale.of_differences)
-        return self._allowing_for_skips(replace(result, excluded=excluded), gaps, cases, scale.of_differences)
+        result = _widened(result, gaps, scale)
+        estimate = result.estimate.within(scale.low, scale.high) if stretch > 1 else result.estimate
+        return self._allowing_for_skips(
+            replace(result, estimate=estimate, excluded=excluded), gaps, cases, scale
+        )
 
     def compare(
         self,

@@ -16,6 +16,7 @@ from grading.scores.evidence_loader import load_evidence
 from grading.scores.opponents import comparable_pairs, met_different_opponents
 from grading.scores.panels import named_panel
 from grading.scores.predictions import JudgeWeight
+from grading.scores.sampled_pairs import on_either_ones_cases
 from grading.scores.samples import runs_of, sample_named
 from grading.scores.score_arrays import Scores
 from grading.scores.stops import after_search
@@ -177,18 +178,25 @@ class Measure:
     def compare(self, runs: Mapping[str, RunEvidence], scores: Mapping[str, Scores]) -> Comparison:
         """`scores` are the runs' merged scores."""
         compared = self.estimator.compare(
-            scores, paired=lambda a, b: self.like_for_like(runs[a], runs[b]) or (scores[a], scores[b])
+            scores, paired=lambda a, b: self.paired(runs[a], runs[b], (scores[a], scores[b]))
         )
         if not _opponents_vary(self.evidence):
             return compared
         # Two models that never met can be put in order only through a third.
         return replace(compared, ranks=rank_ranges(list(compared.ranks), compared.gaps, chained=True))
 
-    def like_for_like(self, first: RunEvidence, second: RunEvidence) -> tuple[Scores, Scores] | None:
-        """People's votes on the pairs by which two models can be compared, or None if all will do."""
-        if not _opponents_vary(self.evidence) or not (kept := comparable_pairs(first, second)):
-            return None
-        return self.votes_on(first, kept[0]), self.votes_on(second, kept[1])
+    def paired(
+        self, first: RunEvidence, second: RunEvidence, merged: tuple[Scores, Scores] | None = None
+    ) -> tuple[Scores, Scores]:
+        """The scores on which two models are compared. `merged` saves working out their merged scores again."""
+        merged = merged or (self.merged(first), self.merged(second))
+        if not _opponents_vary(self.evidence):
+            return merged
+        if kept := comparable_pairs(first, second):
+            return self.votes_on(first, kept[0]), self.votes_on(second, kept[1])
+        if first.stop or second.stop or met_different_opponents(first, second):
+            return merged
+        return on_either_ones_cases(*merged, first.answered & second.answered)
 
     def votes_on(self, own: RunEvidence, pairs: Mask) -> Scores:
         own = own if own.skipped is None else replace(own, skipped=own.skipped & pairs)
@@ -269,14 +277,14 @@ def model_scores(evidence: Evidence, these_cases: bool = False, models: Collecti
     def gap_row(gap: ModelGap) -> ScoreGap:
         first, second = gap.first, gap.second
         result = alone = compared.differences[first, second]
+        ours, theirs = overall.paired(runs[first], runs[second], (scores[first], scores[second]))
         if result.merged:
             cases = overall.estimator.cases_of(first, second)
-            alone = overall.estimator.difference(scores[first].alone(), scores[second].alone(), cases)
+            alone = overall.estimator.difference(ours.alone(), theirs.alone(), cases)
         # The judges may have seen other pairs than people did, so their opponents are checked separately.
-        verdicts = future.like_for_like(
-            *(replace(own, human=own.judged) for own in (runs[first], runs[second]))
-        )
-        ours, theirs = map(_uncorrected, verdicts) if verdicts else (judged[first], judged[second])
+        a, b = (replace(own, human=own.judged) for own in (runs[first], runs[second]))
+        verdicts = future.paired(a, b, (judged[first], judged[second]))
+        by_judges = future.estimator.difference(_uncorrected(verdicts[0]), _uncorrected(verdicts[1]))
         size, fit = abs(gap.estimate.value or 0), result.fit
         return ScoreGap(
             first=first,
@@ -284,9 +292,9 @@ def model_scores(evidence: Evidence, these_cases: bool = False, models: Collecti
             difference=gap.estimate,
             method=MERGED if result.merged else HUMAN_ONLY,
             human_cases=result.cases,
-            excluded_cases=int((np.isnan(scores[first].trusted) != np.isnan(scores[second].trusted)).sum()),
+            excluded_cases=int((np.isnan(ours.trusted) != np.isnan(theirs.trusted)).sum()),
             human_only=alone.estimate,
-            judge_only=_judge_only(future.estimator.difference(ours, theirs)),
+            judge_only=_judge_only(by_judges),
             saved_cases=fit.saved_cases if fit else 0,
             adjusted_p=gap.adjusted_p,
             winner=gap.winner,

@@ -46,6 +46,8 @@ class Scores:
 
     Scores rise with each grade, so the true ones lie between. Intervals span both, and a test must hold at both.
     """
+    stretch: float = 1
+    """How far win rates by case were moved from their mean, to make up for filled gaps. See `sampled_pairs.py`."""
 
     def stopped(self, stop: EarlyStop | None) -> "Scores":
         return (

@@ -1,5 +1,6 @@
 """A figure with its interval, or the reason why it has none."""
 
+import math
 from dataclasses import dataclass
 
 PROVISIONAL_BELOW = 20
@@ -26,8 +27,9 @@ class Estimate:
         """Whether there is an interval and it lies wholly to one side of `value`."""
         return self.low is not None and not self.holds(value)
 
-    def at_least(self, floor: float) -> "Estimate":
-        value, low, high = (None if n is None else max(n, floor) for n in (self.value, self.low, self.high))
+    def within(self, floor: float, ceiling: float = math.inf) -> "Estimate":
+        ends = (self.value, self.low, self.high)
+        value, low, high = (None if n is None else min(max(n, floor), ceiling) for n in ends)
         return Estimate(value, low, high, self.reason)
 
     def spanning(self, *others: "Estimate") -> "Estimate":

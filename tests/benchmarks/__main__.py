@@ -89,4 +89,5 @@ def main():
     sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
 
 
-main()
+if __name__ == "__main__":
+    main()

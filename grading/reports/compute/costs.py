@@ -27,7 +27,7 @@ def _ends(estimate: Estimate) -> tuple[float, float]:
 
 
 def cost_of(run: RunFacts, pass_rate: Estimate) -> Cost | None:
-    per_task = unbounded_mean(run.cost, run.case).estimate.at_least(0.0)
+    per_task = unbounded_mean(run.cost, run.case).estimate.within(0.0)
     if per_task.value is None:
         return None
     if not pass_rate.value:

@@ -35,7 +35,7 @@ def readings(facts: Facts, scored: ScoredRun, estimator: Estimator) -> dict[str,
 
 
 def _positive(result: Mean) -> Mean:
-    return Mean(result.estimate.at_least(0.0), result.cases)
+    return Mean(result.estimate.within(0.0), result.cases)
 
 
 def _reading(result: Mean, factor: float = 1) -> Reading | None:
@@ -69,7 +69,7 @@ def _reasoning_ratio(facts: Facts, run: RunFacts) -> Reading | None:
         return Reading(Estimate(float(reasoning.sum()), reason="no final tokens: counted as one"), len(cases))
     ratio = reasoning.sum() / final.sum()
     variance = variance_of_mean((reasoning - ratio * final) / final.mean())
-    return Reading(t_interval(ratio, variance, len(cases) - 1).at_least(0.0), len(cases))
+    return Reading(t_interval(ratio, variance, len(cases) - 1).within(0.0), len(cases))
 
 
 def _deviations(case: Ints, scores: Floats, size: int) -> Floats:

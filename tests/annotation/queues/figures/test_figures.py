@@ -97,7 +97,10 @@ def test_figures_follow_a_correction(queue, ana, ben):
 )
 def test_alpha_as_shown_lies_in_the_band_beside_it(queue, alpha, shown, band):
     found = replace(
-        agreement_of(queue).criteria["tone"], alpha=Estimate(alpha, 0.5, 0.9), reading=band_of(alpha)
+        agreement_of(queue).criteria["tone"],
+        units=30,
+        alpha=Estimate(alpha, 0.5, 0.9),
+        reading=band_of(alpha),
     )
     agreement = QueueAgreement({"tone": found}, None, 2)
     page = render_to_string("queues/agreement.html", {"queue": queue, "agreement": agreement})

@@ -1,0 +1,105 @@
+import json
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from annotation.models.queues import Item
+from grading.scores.estimator import Estimator
+from grading.scores.sampled_pairs import on_either_ones_cases
+from grading.scores.score_arrays import Scores
+from suites.criteria.bounds import SHARE
+
+NAN = np.nan
+
+
+def test_a_difference_is_the_gap_between_the_win_rates(project, cli, tmp_path):
+    outputs = [
+        {"case_id": case, "prompt": f"Question {case}", "model": model, "output": "Yes."}
+        for case in range(30)
+        for model in "abc"
+    ]
+    (tmp_path / "outputs.jsonl").write_text("\n".join(map(json.dumps, outputs)))
+    cli("outputs", "import", tmp_path / "outputs.jsonl", "--suite", "s")
+    cli(
+        "queue",
+        "create",
+        "q",
+        "--suite",
+        "s",
+        "--pairwise",
+        "--pair-share",
+        0.33,
+        "--reviews",
+        1,
+        "--seed",
+        0,
+    )
+    drawn = Item.objects.values_list("case__key", "pair__a__run__model", "pair__b__run__model")
+    pairs = {case: sorted(models) for case, *models in drawn}
+    assert Counter(map("".join, pairs.values())) == {"ab": 10, "ac": 10, "bc": 10}
+    votes = [f"{case},x,{first},{second},a" for case, (first, second) in pairs.items()]
+    (tmp_path / "votes.csv").write_text("\n".join(["case_id,rater,model_a,model_b,winner", *votes]))
+    cli("queue", "import", "q", tmp_path / "votes.csv")
+
+    scores = cli("report", "scores", "--suite", "s", "--queue", "q", "--json")
+    assert [each["overall"]["value"] for each in scores["models"]] == [1, 0.5, 0]
+    assert [each["difference"]["value"] for each in scores["differences"]] == pytest.approx([0.5, 1, 0.5])
+    assert [each["winner"] for each in scores["differences"]] == ["a", "a", "b"]
+
+
+def test_a_case_that_a_model_did_not_answer_or_was_skipped_on_stays_out():
+    first = Scores(np.array([1, 0, 1, 1, 1.0]))
+    second = Scores(np.array([0, 1, NAN, NAN, NAN]), skipped=np.array([0, 0, NAN, 1, NAN]))
+    _, filled = on_either_ones_cases(first, second, np.array([True, True, True, True, False]))
+    assert filled.trusted == pytest.approx([0.5 - 3**0.5 / 2, 0.5 + 3**0.5 / 2, 0.5, NAN, NAN], nan_ok=True)
+    assert filled.skipped == pytest.approx([0, 0, 0, 1, NAN], nan_ok=True)
+
+
+def test_a_batch_in_which_a_model_has_no_vote_stays_out():
+    batches = np.array([0, 0, 0, 1, 1])
+    first, second = (
+        Scores(np.ones(5), drawn_in=batches),
+        Scores(np.array([0, 0, NAN, NAN, NAN]), drawn_in=batches),
+    )
+    _, filled = on_either_ones_cases(first, second, np.ones(5, dtype=bool))
+    assert filled.trusted == pytest.approx([0, 0, 0, NAN, NAN], nan_ok=True)
+
+
+@pytest.mark.parametrize(("per_case", "cases", "rated"), [(1, 20, 20), (1, 200, 200), (2, 400, 60)])
+def test_intervals_hold_the_true_gap(per_case, cases, rated):
+    """Simulated votes on five models. A judge votes on the cases that people did not reach."""
+    chance, pairs = np.random.default_rng(1), np.array(list(combinations(range(5), 2)))
+    beats = 1 / (1 + np.exp(0.6 * np.subtract.outer(range(5), range(5))))
+    truth = (beats[0] - beats[2]).sum() / 4
+
+    def trial():
+        a, b = pairs[np.argsort(chance.random((cases, len(pairs))))[:, :per_case]].T
+        votes = chance.random(a.shape) < beats[a, b]
+        verdicts = votes ^ (chance.random(a.shape) < 0.1)
+
+        def rates(model, wins):
+            met = ((a == model) | (b == model)).sum(axis=0)
+            return np.where(
+                met, ((a == model) & wins | (b == model) & ~wins).sum(axis=0) / np.maximum(met, 1), NAN
+            )
+
+        both = (
+            Scores(
+                np.where(np.arange(cases) < rated, rates(model, votes), NAN),
+                rates(model, verdicts),
+                weighted=True,
+            )
+            for model in (0, 2)
+        )
+        return (
+            Estimator(SHARE, cases)
+            .difference(*on_either_ones_cases(*both, np.ones(cases, dtype=bool)))
+            .estimate
+        )
+
+    found = [trial() for _ in range(300)]
+    assert np.mean([each.value for each in found]) == pytest.approx(truth, abs=0.04)
+    assert np.mean([each.low <= truth <= each.high for each in found]) > 0.92
+    assert all(each.low >= -1 and each.high <= 1 for each in found)
