@@ -164,8 +164,10 @@ def test_a_queue_of_outputs_goes_on_after_references_are_set(project, ana, cli, 
     assert queue_named(project, "pairs").items.count() == 8
 
     # A correction keeps the other ratings. The corrected output is right, and gets 5.
-    bring([1], models={"zebra-7b": "delivery"})
-    rate([(1, 5)])
+    [corrected] = bring([1], models={"zebra-7b": "delivery"})["runs"]
+    rows = [f"c1,zebra-7b,{corrected['id']},{rater},5" for rater in "xy"]
+    (tmp_path / "r.csv").write_text("\n".join(["case_id,model,run,rater,helpful", *rows]))
+    cli("queue", "import", "r", tmp_path / "r.csv")
     assert quality() == pytest.approx((5 * 6 / 8 + 5 / 2) / 2)
     assert cli("audit", "verify")["ok"]
 
