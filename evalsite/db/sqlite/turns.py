@@ -64,7 +64,7 @@ def _give_up(path: Path) -> None:
 
 
 @dataclass
-class Line:
+class WaitingLine:
     """This process's threads that wait to write."""
 
     shares_turns: bool = False
@@ -80,7 +80,7 @@ class Line:
         return self.turn_ends is not None
 
 
-line = Line()
+line = WaitingLine()
 
 
 @contextmanager

@@ -93,7 +93,7 @@ def test_other_processes_can_see_when_a_transaction_ends(tmp_path):
     ("shares_turns", "seconds", "kept"), [(True, 120, True), (True, 0, False), (False, 120, False)]
 )
 def test_raters_in_line_share_one_turn_for_a_while(tmp_path, monkeypatch, shares_turns, seconds, kept):
-    monkeypatch.setattr(turns, "line", turns.Line(shares_turns))
+    monkeypatch.setattr(turns, "line", turns.WaitingLine(shares_turns))
     monkeypatch.setattr(turns, "SHARED_SECONDS", seconds)
     monkeypatch.setattr(turns, "PATIENCE_SECONDS", 120)
     path = tmp_path / "lock"
