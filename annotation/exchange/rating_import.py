@@ -3,25 +3,30 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict
-from functools import cache, cached_property
+from functools import cache
 from itertools import chain
-from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
 
 from django.core.files import File
-from django.db.models import Exists, OuterRef
 
 from annotation.exchange.erased_raters import refuse_erased_raters
 from annotation.exchange.rating_batches import Arrival, Imported, accept, store
 from annotation.exchange.rating_files import RatingRow, read_ratings
+from annotation.exchange.rating_targets import (
+    NotInQueue,
+    OtherRuns,
+    RatingTarget,
+    RatingTargets,
+    items_by_name,
+    target_of,
+    which_output,
+)
 from annotation.exchange.search_imports import offer_to_search
 from annotation.exchange.third_ratings import adjudications_among
 from annotation.models.imports import RatingImport, unfinished_imports
 from annotation.models.queues import Queue, Rater
 from annotation.models.ratings import Rating, Seat, turn_kind
 from annotation.queues.search.spare_ratings import spares_of
-from annotation.queues.setup.later_runs import each_once, replaced_items
 from annotation.rating.answers import Checked, Entry, checked_entry
 from annotation.rating.blinding import case_and_outputs, case_with
 from annotation.rating.participants import join, people_who_rate, rater_named
@@ -34,28 +39,13 @@ from evalsite.files.uploads import stash
 from evalsite.models.accounts import User
 from evalsite.models.jobs import Job
 from evalsite.text.names import folded_name
-from runner.models.runs import Output, Run
-from runner.outputs.selection import scorable_outputs
+from runner.models.runs import Output
 from suites.criteria.answers import Answers, with_flag
 from suites.criteria.shown import Shown
-from suites.models.cases import Case, Traits
+from suites.models.cases import Case
 from suites.rubrics.added_options import add_options, as_offered
 
 MOST_REMEMBERED = 10_000
-
-
-class _Target(NamedTuple):
-    item: int
-    outputs: tuple[tuple[int, int], ...]
-    """The run and repeat of the output, or of the pair's `a` and `b`."""
-    criteria: tuple[str, ...]
-    replaced: bool
-    """Whether a correction has put another output in its place."""
-    output_ids: tuple[int, ...]
-
-
-class _NotInQueue(Refusal):
-    pass
 
 
 class _Spellings:
@@ -84,151 +74,6 @@ class _Spellings:
         return name
 
 
-def _targets(queue: Queue) -> dict[tuple[str, ...], list[_Target]]:
-    """The queue's items, by case id and model names."""
-    model = dict(queue.drawn.runs.values_list("pk", "model"))
-    columns = [f"{side}__{column}" for side in queue.sides for column in ("run", "repeat", "id")]
-    targets = defaultdict(list)
-    replaced = set(replaced_items(queue) if queue.pairwise else ())
-    if not queue.pairwise and len(model) > len(set(model.values())):
-        standing = each_once(queue, Output.objects.filter(run__in=list(model)))
-        replaced.update(queue.items.exclude(output__in=standing).values_list("pk", flat=True))
-    # Reading each item's tags would be most of the work here.
-    asked: dict[int, tuple[str, ...]] = {}
-    if not queue.rubric_spec.asks_all_cases_alike:
-        cases = queue.items.values_list("case", Traits("case__"))
-        asked = {case: tuple(queue.criteria_for(tags)) for case, tags in cases.iterator()}
-    everything = tuple(queue.criteria)
-    for pk, case, key, *rest in queue.items.values_list("pk", "case", "case__key", *columns).iterator():
-        runs = rest[::3]
-        targets[key, *map(model.__getitem__, runs)].append(
-            _Target(
-                pk,
-                tuple(zip(runs, rest[1::3], strict=True)),
-                asked.get(case, everything),
-                pk in replaced,
-                tuple(rest[2::3]),
-            )
-        )
-    return targets
-
-
-def _before_correction(alike: Iterable[list[_Target]]) -> dict[int, list[_Target]]:
-    """For each item of a corrected output, the items that it took the place of."""
-    earlier = defaultdict(list)
-    for found in alike:
-        for old in found:
-            for new in found if old.replaced else ():
-                if not new.replaced and all(
-                    a[1] == b[1] for a, b in zip(old.outputs, new.outputs, strict=True)
-                ):
-                    earlier[new.item].append(old)
-    return earlier
-
-
-class _Targets:
-    """The queue's items and, in a search, those that it may come to make, which have numbers below zero."""
-
-    def __init__(self, queue: Queue) -> None:
-        self._made = _targets(queue)
-        self._outputs: dict[tuple[str, ...], list[tuple[int, int, int]]] = defaultdict(list)
-        self._criteria: dict[str, tuple[str, ...]] = {}
-        self._sides = len(queue.sides)
-        self.before_correction = _before_correction(self._made.values())
-        if queue.finds_best:
-            order = queue.drawn.cases.filter(position__lt=queue.search.cases)
-            for key, tags in order.values_list("case__key", Traits("case__")):
-                self._criteria[key] = tuple(queue.criteria_for(tags))
-            outputs = scorable_outputs(queue.drawn.current_runs).filter(case__in=order.values("case"))
-            columns = ("case__key", "run__model", "pk", "run", "repeat")
-            for key, model, pk, run, repeat in outputs.order_by("repeat").values_list(*columns):
-                self._outputs[key, model].append((pk, run, repeat))
-
-    @cached_property
-    def numbers(self) -> dict[tuple[int, ...], int]:
-        return {each.output_ids: each.item for found in self._made.values() for each in found}
-
-    def number(self, output_ids: tuple[int, ...]) -> int:
-        return self.numbers.setdefault(output_ids, -len(self.numbers) - 1)
-
-    def on(self, case_id: str, models: list[str]) -> list[_Target]:
-        if made := self._made.get((case_id, *models)):
-            return made
-        if not (criteria := self._criteria.get(case_id)) or len(set(models)) != self._sides:
-            return []
-        found = []
-        for outputs in zip(*(self._outputs.get((case_id, model), ()) for model in models), strict=False):
-            ids = tuple(pk for pk, _, _ in outputs)
-            found.append(_Target(self.number(ids), tuple(each[1:] for each in outputs), criteria, False, ids))
-        return found
-
-
-def _target(queue: Queue, targets: _Targets, row: RatingRow) -> _Target:
-    named = sorted(row.outputs, key=attrgetter("model")) if len(row.outputs) > 1 else row.outputs
-    found = targets.on(row.case_id, [output.model for output in named])
-    for side, output in enumerate(named):
-        if output.repeat is not None:
-            found = [target for target in found if target.outputs[side][1] == output.repeat]
-    if len(found) == 1:
-        return found[0]
-    models = " and ".join(repr(output.model) for output in named)
-    what = f"case {row.case_id!r}{models and f' with {models}'}"
-    if not found:
-        raise _NotInQueue(
-            f"Queue {queue} has no item for {what}. To leave such rows out, add --skip-unmatched."
-        )
-    if (repeats := len({tuple(repeat for _, repeat in target.outputs) for target in found})) > 1:
-        raise Refusal(f"{repeats} items fit {what}. Add the repeat to say which.")
-
-    def fit(target: _Target) -> tuple[bool, bool, bool, int]:
-        """After a correction, a row is about the output as it was in the run that it names, or else as it is."""
-        runs = [(output.run, run) for output, (run, _) in zip(named, target.outputs, strict=True)]
-        in_that_run = all(wanted == run for wanted, run in runs)
-        there_by_then = all(not wanted or run <= wanted for wanted, run in runs)
-        return in_that_run, there_by_then, not target.replaced, target.item
-
-    return max(found, key=fit)
-
-
-def _which_output(rater: str, earlier: _Target, corrected: _Target) -> Refusal:
-    old, new = (" and ".join(str(run) for run, _ in each.outputs) for each in (earlier, corrected))
-    columns = "the columns run_a and run_b" if len(corrected.outputs) > 1 else "the column run"
-    return Refusal(
-        f"{rater} gave this same rating before the output was corrected. Say which they rated in {columns}: "
-        f"{old} for the earlier output, or {new} for the corrected one."
-    )
-
-
-class _OtherRuns:
-    """A row from another queue's export can be about what the same model wrote in another run."""
-
-    def __init__(self, queue: Queue) -> None:
-        self._own = {run.model: run.pk for run in queue.drawn.current_runs}
-        runs = Run.objects.filter(version__suite=queue.drawn.version.suite_id)
-        self._models = dict(runs.exclude(samples=queue.drawn).values_list("pk", "model"))
-        self._unlike: dict[int, set[tuple[str, int]]] = {}
-
-    def _unlike_own(self, run: int) -> set[tuple[str, int]]:
-        if run not in self._unlike:
-            alike = {field: OuterRef(field) for field in ("case", "repeat", "text")}
-            own = Output.objects.filter(run=self._own[self._models[run]], **alike)
-            unlike = Output.objects.filter(~Exists(own), run=run)
-            self._unlike[run] = set(unlike.values_list("case__key", "repeat"))
-        return self._unlike[run]
-
-    def check(self, row: RatingRow) -> None:
-        for output in row.outputs:
-            if (
-                output.run
-                and self._models.get(output.run) == output.model
-                and (row.case_id, output.repeat or 1) in self._unlike_own(output.run)
-            ):
-                raise _NotInQueue(
-                    f"This rates run {output.run}, where case {row.case_id!r} or its output is not as in the "
-                    f"queue's run {self._own[output.model]}. To leave such rows out, add --skip-unmatched."
-                )
-
-
 class _Answers:
     """Checks rows' answers. Rows that share an entry share its check, unless that looked at their case or outputs."""
 
@@ -237,7 +82,7 @@ class _Answers:
         # Holding on to the entry keeps its id from going to another.
         self._done: dict[tuple[object, ...], tuple[Checked, Entry]] = {}
 
-    def checked(self, target: _Target, row: RatingRow) -> tuple[Checked, bool]:
+    def checked(self, target: RatingTarget, row: RatingRow) -> tuple[Checked, bool]:
         """The row's answer, and whether its pair was shown swapped."""
         swapped = self._pairwise and row.outputs[0].model > row.outputs[1].model
         if done := self._done.get(key := (id(row.entry), target.criteria, row.not_asked, swapped)):
@@ -255,13 +100,13 @@ class _Answers:
         return answer, swapped
 
 
-def _case_and_outputs(queue: Queue, target: _Target, swapped: bool) -> tuple[Case, list[Output]]:
+def _case_and_outputs(queue: Queue, target: RatingTarget, swapped: bool) -> tuple[Case, list[Output]]:
     if queue.of_cases:
         return case_and_outputs(queue.items.get(pk=target.item))
     return case_with(target.output_ids[::-1] if swapped else target.output_ids)
 
 
-def _already_stored(queue: Queue, targets: _Targets) -> dict[tuple[int, int, str, str], Checked]:
+def _already_stored(queue: Queue, targets: RatingTargets) -> dict[tuple[int, int, str, str], Checked]:
     ratings = Rating.objects.filter(
         item__queue=queue, status__in=[Rating.Status.WITHDRAWN, Rating.Status.OUTDATED, Rating.Status.COUNTED]
     )
@@ -297,7 +142,7 @@ def accept_rows(
     for earlier in unfinished_imports().filter(queue=queue):
         store(earlier, progress)
     _check_open(queue)
-    targets, spellings, other_runs = _Targets(queue), _Spellings(queue), _OtherRuns(queue)
+    targets, spellings, other_runs = RatingTargets(queue), _Spellings(queue), OtherRuns(queue)
     known, answers = _already_stored(queue, targets), _Answers(queue)
     by_item: dict[int, list[tuple[str, Arrival]]] = defaultdict(list)
     offered: dict[int, Answers] = {}
@@ -308,9 +153,9 @@ def accept_rows(
         nonlocal unseated
         unseated &= row.unseated
         try:
-            target = _target(queue, targets, row)
+            target = target_of(queue, targets, row)
             other_runs.check(row)
-        except _NotInQueue:
+        except NotInQueue:
             if skip_unmatched:
                 return "left_out"
             raise
@@ -324,7 +169,7 @@ def accept_rows(
                 before = known.get((earlier.item, *key[1:]))
                 unnamed = not any(output.run for output in row.outputs)
                 if unnamed and before and before.matches(answer, queue.rubric_spec):
-                    raise _which_output(rater, earlier, target)
+                    raise which_output(rater, earlier, target)
             known[key] = answer
             arrival = Arrival(
                 target.item,
@@ -391,7 +236,7 @@ def accept_rows(
     offer_to_search(source, ((outputs[item], rows_of(item)) for item in by_item))
     if reached:
         # Only now has the search made the items that it needs.
-        made = {each.output_ids: each.item for found in _targets(queue).values() for each in found}
+        made = {each.output_ids: each.item for found in items_by_name(queue).values() for each in found}
         source.reopened = [(made[outputs[n]], number) for n, number in reached.items() if outputs[n] in made]
         source.save(update_fields=["reopened"])
     return source
