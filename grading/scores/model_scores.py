@@ -16,7 +16,7 @@ from grading.scores.evidence_loader import load_evidence
 from grading.scores.opponents import comparable_pairs, met_different_opponents
 from grading.scores.panels import named_panel
 from grading.scores.predictions import JudgeWeight
-from grading.scores.sampled_pairs import on_either_ones_cases
+from grading.scores.sampled_pairs import on_either_ones_cases, some_pairs_lack_votes
 from grading.scores.samples import runs_of, sample_named
 from grading.scores.score_arrays import Scores
 from grading.scores.stops import after_search
@@ -33,6 +33,10 @@ from suites.models.cases import Suite
 from suites.models.rubrics import spec_of
 
 MERGED, HUMAN_ONLY = "merged", "human_only"
+PAIRS_LACK_VOTES = (
+    "Some cases have votes on only some of their pairs, so even their win rates are estimates. "
+    "The intervals are therefore as wide as those for future cases."
+)
 UNEVEN_OPPONENTS = (
     "The models met different opponents, so a higher win rate need not mean a better model. Read the ranks, "
     "which compare two models only where they met each other or the same opponents."
@@ -242,8 +246,10 @@ def model_scores(evidence: Evidence, these_cases: bool = False, models: Collecti
     """With `models`, only those are listed and ranked. Their win rates are still against all of their opponents."""
     criteria = evidence.criteria
     runs = {own.run.model: own for own in evidence.runs.values() if not models or own.run.model in models}
-    overall, future = Measure(evidence, None, these_cases), Measure(evidence)
-    parts = {name: Measure(evidence, column, these_cases) for column, name in enumerate(criteria.names)}
+    sampled = these_cases and _opponents_vary(evidence) and some_pairs_lack_votes(evidence.runs.values())
+    finite = these_cases and not sampled
+    overall, future = Measure(evidence, None, finite), Measure(evidence)
+    parts = {name: Measure(evidence, column, finite) for column, name in enumerate(criteria.names)}
     scores = {model: overall.merged(own) for model, own in runs.items()}
     judged = {model: _uncorrected(future.by_case(own, own.judged)) for model, own in runs.items()}
     compared, shares = overall.compare(runs, scores), option_shares(evidence, these_cases)
@@ -311,7 +317,11 @@ def model_scores(evidence: Evidence, these_cases: bool = False, models: Collecti
         high=criteria.high,
         models=tuple(row(model, result) for model, result in compared.means.items()),
         differences=tuple(map(gap_row, compared.gaps)),
-        notes=(*evidence.notes, *_opponents_notes(evidence, runs.values())),
+        notes=(
+            *evidence.notes,
+            *_opponents_notes(evidence, runs.values()),
+            *([PAIRS_LACK_VOTES] if sampled else []),
+        ),
         open_disputes=evidence.open_disputes,
         judge_weights=evidence.judge_weights,
     )

@@ -4,12 +4,15 @@ The cases on which both models then have a vote are mostly those on which they m
 loss, so a difference on those cases alone can be twice the real gap.
 """
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 
+from grading.scores.evidence import RunEvidence
 from grading.scores.score_arrays import Scores
-from grading.stats.arrays import Floats, Mask
+from grading.scores.units import has_any
+from grading.stats.arrays import Floats, Ints, Mask
 
 
 def on_either_ones_cases(first: Scores, second: Scores, answered: Mask) -> tuple[Scores, Scores]:
@@ -22,25 +25,49 @@ def _beside(own: Scores, other: Scores, answered: Mask) -> Scores:
     # Its votes speak for neither a batch that it has none in, nor a case on which raters skipped its pairs.
     reached = answered if own.drawn_in is None else answered & np.isin(own.drawn_in, own.drawn_in[voted])
     skipped = np.zeros_like(voted) if own.skipped is None else ~voted & ~np.isnan(own.skipped)
-    trusted, stretch = _filled(own.trusted, other.trusted, reached & ~skipped)
+    trusted, stretch = _filled(own.trusted, other.trusted, reached & ~skipped, own.drawn_in)
     own = replace(own, trusted=trusted, stretch=stretch)
     if own.proxy is not None and other.proxy is not None:
-        own = replace(own, proxy=_filled(own.proxy, other.proxy, reached)[0])
+        own = replace(own, proxy=_filled(own.proxy, other.proxy, reached, own.drawn_in)[0])
     if own.skipped is not None:
         own = replace(own, skipped=np.where(np.isnan(own.skipped), 0 * trusted, own.skipped))
     return own
 
 
-def _filled(own: Floats, other: Floats, allowed: Mask) -> tuple[Floats, float]:
-    """The values with their mean in the gaps, and the factor by which the real ones were moved away from it.
+def _filled(own: Floats, other: Floats, allowed: Mask, batch: Ints | None) -> tuple[Floats, float]:
+    """The values with their batch's mean in the gaps, and the most by which the real ones were moved away from it.
 
-    That leaves the mean and its variance as the real values alone give them.
+    That leaves each batch's mean and its variance as the real values alone give them.
     """
     real = allowed & ~np.isnan(own)
     gaps = allowed & np.isnan(own) & ~np.isnan(other)
-    count = int(real.sum())
-    if count < 2 or not gaps.any():
+    if real.sum() < 2:
         return own, 1
-    mean, total = own[real].mean(), count + int(gaps.sum())
-    stretch = (total * (total - 1) / (count * (count - 1))) ** 0.5
-    return np.where(gaps, mean, np.where(real, mean + (own - mean) * stretch, own)), stretch
+    filled, most = own.copy(), 1.0
+    batch = np.zeros(len(own), dtype=int) if batch is None else batch
+    for number in np.intersect1d(batch[real], batch[gaps]):
+        known, missing = real & (batch == number), gaps & (batch == number)
+        count = int(known.sum())
+        total = count + int(missing.sum())
+        if count > 1:
+            centre, stretch = own[known].mean(), (total * (total - 1) / (count * (count - 1))) ** 0.5
+        else:
+            # One value has no variance, so its distance from the mean of all batches stands in.
+            centre, stretch = own[real].mean(), total
+        filled[known], filled[missing] = centre + (own[known] - centre) * stretch, centre
+        most = max(most, stretch)
+    return filled, most
+
+
+def some_pairs_lack_votes(runs: Collection[RunEvidence]) -> bool:
+    """Whether a model's win rate on some case rests on only some of its opponents there."""
+    voted = [own for own in runs if not np.isnan(own.human).all()]
+    answering = np.sum([own.answered for own in voted], axis=0)
+    for own in voted:
+        seen = has_any(~np.isnan(own.human))
+        seen = seen if own.skipped is None else seen | own.skipped
+        meetings = np.unique(np.column_stack([own.case, own.opponent])[seen], axis=0)
+        cases, opponents = np.unique(meetings[:, 0], return_counts=True)
+        if (opponents < answering[cases] - 1).any():
+            return True
+    return False

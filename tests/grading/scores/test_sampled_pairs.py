@@ -1,13 +1,15 @@
 import json
 from collections import Counter
 from itertools import combinations
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from annotation.models.queues import Item
 from grading.scores.estimator import Estimator
-from grading.scores.sampled_pairs import on_either_ones_cases
+from grading.scores.model_scores import PAIRS_LACK_VOTES
+from grading.scores.sampled_pairs import on_either_ones_cases, some_pairs_lack_votes
 from grading.scores.score_arrays import Scores
 from suites.criteria.bounds import SHARE
 
@@ -47,6 +49,38 @@ def test_a_difference_is_the_gap_between_the_win_rates(project, cli, tmp_path):
     assert [each["overall"]["value"] for each in scores["models"]] == [1, 0.5, 0]
     assert [each["difference"]["value"] for each in scores["differences"]] == pytest.approx([0.5, 1, 0.5])
     assert [each["winner"] for each in scores["differences"]] == ["a", "a", "b"]
+
+    # Every case has a vote on one of any two models, which does not make their gap certain.
+    these = cli("report", "scores", "--suite", "s", "--queue", "q", "--these-cases", "--json")
+    assert (these["models"], these["differences"]) == (scores["models"], scores["differences"])
+    assert these["notes"] == [*scores["notes"], PAIRS_LACK_VOTES]
+
+
+def test_only_a_case_with_some_of_its_pairs_voted_on_lacks_votes():
+    def runs(*voted):
+        """Three models on two cases. Each of `voted` is a case and two models."""
+        for model in range(3):
+            pairs = [(case, other) for case in range(2) for other in range(3) if other != model]
+            human = [[1 if (case, *sorted((model, other))) in voted else NAN] for case, other in pairs]
+            case, opponent = np.array(pairs).T
+            yield SimpleNamespace(
+                case=case, opponent=opponent, human=np.array(human), skipped=None, answered=np.ones(2, bool)
+            )
+
+    whole = (0, 0, 1), (0, 0, 2), (0, 1, 2)
+    assert not some_pairs_lack_votes(list(runs()))
+    assert not some_pairs_lack_votes(list(runs(*whole)))
+    assert some_pairs_lack_votes(list(runs(*whole, (1, 0, 1))))
+
+
+@pytest.mark.parametrize("later", [[0, 0, NAN, NAN], [0, NAN, NAN, NAN]])
+def test_each_batch_counts_by_its_size_in_a_difference(later):
+    """The first wins in a batch of 4 cases and loses in one of 16, so its win rate is 0.2. The second's is 0.5."""
+    batches, unrated = np.repeat([0, 1], [4, 16]), [NAN] * 12
+    first = Scores(np.array([1, 1, 1, 1, *later, *unrated]), drawn_in=batches)
+    second = Scores(np.array([0.5] * 8 + unrated), drawn_in=batches)
+    both = on_either_ones_cases(first, second, np.ones(20, dtype=bool))
+    assert Estimator(SHARE, 20).difference(*both).estimate.value == pytest.approx(-0.3)
 
 
 def test_a_case_that_a_model_did_not_answer_or_was_skipped_on_stays_out():
