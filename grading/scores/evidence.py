@@ -83,11 +83,16 @@ class RunEvidence:
         return int((self.answered & ~np.isin(self.drawn_in, self.drawn_in[rated])).sum())
 
     @property
+    def reached(self) -> Mask:
+        """Those that raters scored or skipped."""
+        rated = has_any(~np.isnan(self.human))
+        return rated if self.skipped is None else rated | self.skipped
+
+    @property
     def partial(self) -> bool:
         """Whether people's scores say nothing of too many of its cases: never drawn, skipped or passed over."""
-        skipped = np.zeros(len(self.case), dtype=bool) if self.skipped is None else self.skipped
-        reached = skipped | has_any(~np.isnan(self.human))
-        doubtful = skipped.sum() / max(reached.sum(), 1)
+        reached = self.reached
+        doubtful = 0 if self.skipped is None else self.skipped.sum() / max(reached.sum(), 1)
         if self.chosen.any():
             # Intervals allow for skips at any weight, but not for a few chosen items that speak for a large batch.
             cases = np.flatnonzero(self.answered)

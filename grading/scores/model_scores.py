@@ -288,7 +288,7 @@ def model_scores(evidence: Evidence, these_cases: bool = False, models: Collecti
             cases = overall.estimator.cases_of(first, second)
             alone = overall.estimator.difference(ours.alone(), theirs.alone(), cases)
         # The judges may have seen other pairs than people did, so their opponents are checked separately.
-        a, b = (replace(own, human=own.judged) for own in (runs[first], runs[second]))
+        a, b = (replace(own, human=own.judged, skipped=None) for own in (runs[first], runs[second]))
         verdicts = future.paired(a, b, (judged[first], judged[second]))
         by_judges = future.estimator.difference(_uncorrected(verdicts[0]), _uncorrected(verdicts[1]))
         size, fit = abs(gap.estimate.value or 0), result.fit

@@ -3,7 +3,6 @@
 import numpy as np
 
 from grading.scores.evidence import RunEvidence
-from grading.scores.units import has_any
 from grading.stats.arrays import Ints, Mask
 
 CHANCE = 0.01
@@ -33,8 +32,8 @@ def _pairs(own: RunEvidence, other: RunEvidence) -> Ints:
 
 
 def _meetings(own: RunEvidence, other: RunEvidence) -> Ints:
-    """Those that people have voted on."""
-    return _pairs(own, other)[has_any(~np.isnan(own.human))]
+    """Those that people have voted on or skipped. An interval allows for any outcome of the skipped ones."""
+    return _pairs(own, other)[own.reached]
 
 
 def _among(own: RunEvidence, other: RunEvidence, meetings: Ints) -> Mask:

@@ -11,8 +11,7 @@ import numpy as np
 
 from grading.scores.evidence import RunEvidence
 from grading.scores.score_arrays import Scores
-from grading.scores.units import has_any
-from grading.stats.arrays import Floats, Ints, Mask
+from grading.stats.arrays import Floats, Ints, Mask, group_means
 
 
 def on_either_ones_cases(first: Scores, second: Scores, answered: Mask) -> tuple[Scores, Scores]:
@@ -25,16 +24,24 @@ def _beside(own: Scores, other: Scores, answered: Mask) -> Scores:
     # Its votes speak for neither a batch that it has none in, nor a case on which raters skipped its pairs.
     reached = answered if own.drawn_in is None else answered & np.isin(own.drawn_in, own.drawn_in[voted])
     skipped = np.zeros_like(voted) if own.skipped is None else ~voted & ~np.isnan(own.skipped)
-    trusted, stretch = _filled(own.trusted, other.trusted, reached & ~skipped, own.drawn_in)
-    own = replace(own, trusted=trusted, stretch=stretch)
+    batch = np.zeros(len(voted), dtype=int) if own.drawn_in is None else own.drawn_in
+    trusted, stretch = _filled(own.trusted, other.trusted, reached & ~skipped, batch)
+    filled = replace(own, trusted=trusted, stretch=stretch)
     if own.proxy is not None and other.proxy is not None:
-        own = replace(own, proxy=_filled(own.proxy, other.proxy, reached, own.drawn_in)[0])
-    if own.skipped is not None:
-        own = replace(own, skipped=np.where(np.isnan(own.skipped), 0 * trusted, own.skipped))
-    return own
+        filled = replace(filled, proxy=_filled(own.proxy, other.proxy, reached, batch)[0])
+    if own.skipped is not None or other.skipped is not None:
+        filled = replace(filled, skipped=_filled_skips(own.skip_shares, other.skip_shares, answered, batch))
+    return filled
 
 
-def _filled(own: Floats, other: Floats, allowed: Mask, batch: Ints | None) -> tuple[Floats, float]:
+def _filled_skips(own: Floats, other: Floats, answered: Mask, batch: Ints) -> Floats:
+    """The skipped shares with their batch's mean in the gaps, so that a skip counts where the other had no pair."""
+    numbers, places = np.unique(batch, return_inverse=True)
+    means = group_means(places, np.where(answered, own, np.nan), len(numbers))
+    return np.where(answered & np.isnan(own) & ~np.isnan(other), means[places], own)
+
+
+def _filled(own: Floats, other: Floats, allowed: Mask, batch: Ints) -> tuple[Floats, float]:
     """The values with their batch's mean in the gaps, and the most by which the real ones were moved away from it.
 
     That leaves each batch's mean and its variance as the real values alone give them.
@@ -44,7 +51,6 @@ def _filled(own: Floats, other: Floats, allowed: Mask, batch: Ints | None) -> tu
     if real.sum() < 2:
         return own, 1
     filled, most = own.copy(), 1.0
-    batch = np.zeros(len(own), dtype=int) if batch is None else batch
     for number in np.intersect1d(batch[real], batch[gaps]):
         known, missing = real & (batch == number), gaps & (batch == number)
         count = int(known.sum())
@@ -64,9 +70,7 @@ def some_pairs_lack_votes(runs: Collection[RunEvidence]) -> bool:
     voted = [own for own in runs if not np.isnan(own.human).all()]
     answering = np.sum([own.answered for own in voted], axis=0)
     for own in voted:
-        seen = has_any(~np.isnan(own.human))
-        seen = seen if own.skipped is None else seen | own.skipped
-        meetings = np.unique(np.column_stack([own.case, own.opponent])[seen], axis=0)
+        meetings = np.unique(np.column_stack([own.case, own.opponent])[own.reached], axis=0)
         cases, opponents = np.unique(meetings[:, 0], return_counts=True)
         if (opponents < answering[cases] - 1).any():
             return True

@@ -49,6 +49,11 @@ class Scores:
     stretch: float = 1
     """How far win rates by case were moved from their mean, to make up for filled gaps. See `sampled_pairs.py`."""
 
+    @property
+    def skip_shares(self) -> Floats:
+        """As `skipped`, also where raters skipped nothing."""
+        return 0 * self.trusted if self.skipped is None else self.skipped
+
     def stopped(self, stop: EarlyStop | None) -> "Scores":
         return (
             replace(self, confidence=stop.confidence, dropped=stop.dropped, looks=stop.looks)
@@ -89,10 +94,7 @@ class Scores:
         absent = [each.absent for each in (self, other) if each.absent is not None]
         skipped = None
         if self.skipped is not None or other.skipped is not None:
-            own, theirs = (
-                0 * each.trusted if each.skipped is None else each.skipped for each in (self, other)
-            )
-            skipped = np.minimum(own + theirs, 1)
+            skipped = np.minimum(self.skip_shares + other.skip_shares, 1)
         return Scores(
             self.trusted - other.trusted,
             proxy,

@@ -5,13 +5,17 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from django.db import transaction
 
+from annotation.assignments import submission
+from annotation.assignments.claims import claim
 from annotation.models.queues import Item
 from grading.scores.estimator import Estimator
 from grading.scores.model_scores import PAIRS_LACK_VOTES
 from grading.scores.sampled_pairs import on_either_ones_cases, some_pairs_lack_votes
 from grading.scores.score_arrays import Scores
 from suites.criteria.bounds import SHARE
+from tests.rating import make_queue, send
 
 NAN = np.nan
 
@@ -63,8 +67,13 @@ def test_only_a_case_with_some_of_its_pairs_voted_on_lacks_votes():
             pairs = [(case, other) for case in range(2) for other in range(3) if other != model]
             human = [[1 if (case, *sorted((model, other))) in voted else NAN] for case, other in pairs]
             case, opponent = np.array(pairs).T
+            reached = np.array(human)[:, 0] == 1
             yield SimpleNamespace(
-                case=case, opponent=opponent, human=np.array(human), skipped=None, answered=np.ones(2, bool)
+                case=case,
+                opponent=opponent,
+                human=np.array(human),
+                reached=reached,
+                answered=np.ones(2, bool),
             )
 
     whole = (0, 0, 1), (0, 0, 2), (0, 1, 2)
@@ -88,7 +97,7 @@ def test_a_case_that_a_model_did_not_answer_or_was_skipped_on_stays_out():
     second = Scores(np.array([0, 1, NAN, NAN, NAN]), skipped=np.array([0, 0, NAN, 1, NAN]))
     _, filled = on_either_ones_cases(first, second, np.array([True, True, True, True, False]))
     assert filled.trusted == pytest.approx([0.5 - 3**0.5 / 2, 0.5 + 3**0.5 / 2, 0.5, NAN, NAN], nan_ok=True)
-    assert filled.skipped == pytest.approx([0, 0, 0, 1, NAN], nan_ok=True)
+    assert filled.skipped == pytest.approx([0, 0, 1 / 3, 1, NAN], nan_ok=True)
 
 
 def test_a_batch_in_which_a_model_has_no_vote_stays_out():
@@ -137,3 +146,24 @@ def test_intervals_hold_the_true_gap(per_case, cases, rated):
     assert np.mean([each.value for each in found]) == pytest.approx(truth, abs=0.04)
     assert np.mean([each.low <= truth <= each.high for each in found]) > 0.92
     assert all(each.low >= -1 and each.high <= 1 for each in found)
+
+
+@pytest.mark.parametrize("skips", [8, 20])
+def test_a_difference_allows_for_skips_on_cases_where_the_other_has_no_pair(project, cli, ana, skips):
+    """Each case has one pair, and each model about 40. Votes are ties, but some meetings of a and c are skipped."""
+    queue = make_queue(project, cases=60, models="abc", pairwise=True, plan={"pair_share": 0.33}, reviews=1)
+    left = skips
+    for _ in range(queue.items.count()):
+        assignment = claim(queue, ana)
+        pair = assignment.item.pair
+        if left and {pair.a.run.model, pair.b.run.model} == {"a", "c"}:
+            left -= 1
+            with transaction.atomic():
+                submission.skip(submission.own_assignment(ana, assignment.token, lock=True), "Too long")
+        else:
+            send(ana, assignment, choice="tie")
+
+    for gap in cli("report", "scores", "--suite", "q", "--queue", "q", "--json")["differences"]:
+        most = len({gap["first"], gap["second"]} - {"b"}) * skips / 40 / 2
+        assert gap["difference"]["low"] <= -most
+        assert gap["difference"]["high"] >= most
