@@ -10,7 +10,7 @@ from annotation.queues.figures.progress import ratings_per_item
 from annotation.queues.figures.votes import ratings_in
 from evalsite.errors import Refusal
 from grading.scores.evidence import Evidence
-from grading.scores.model_scores import Measure
+from grading.scores.measure import Measure
 from grading.stats.estimate import Estimate
 from grading.stats.sample_size import human_cases_needed
 

@@ -128,6 +128,11 @@ class Evidence:
     judge_weights: tuple[JudgeWeight, ...] = ()
     """Empty where no judge is merged in, or the runs are of different queues, each with weights of its own."""
 
+    @property
+    def opponents_vary(self) -> bool:
+        """Whether its scores are win rates against several models. With a baseline, each is against that one."""
+        return self.criteria.pairwise and self.baseline is None
+
     def coverage(self, own: RunEvidence) -> float:
         if not self.criteria.pairwise:
             return coverage(np.where(self.applies[own.case], own.scored, np.nan), own.expected_outputs)

@@ -1,8 +1,7 @@
 """The scores of a queue's models, merged with judges' or not, with the human-only and judge-only figures."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -10,22 +9,21 @@ import numpy as np
 from grading.models.judges import JudgeVersion
 from grading.models.samples import Sample
 from grading.scores.criteria import Criteria
-from grading.scores.estimator import Comparison, Estimator, Result
-from grading.scores.evidence import EVEN, Evidence, RunEvidence
+from grading.scores.estimator import Result
+from grading.scores.evidence import Evidence, RunEvidence
 from grading.scores.evidence_loader import load_evidence
-from grading.scores.opponents import comparable_pairs, met_different_opponents
+from grading.scores.measure import Measure
+from grading.scores.opponents import met_different_opponents
 from grading.scores.panels import named_panel
 from grading.scores.predictions import JudgeWeight
-from grading.scores.sampled_pairs import on_either_ones_cases, some_pairs_lack_votes
+from grading.scores.sampled_pairs import some_pairs_lack_votes
 from grading.scores.samples import runs_of, sample_named
 from grading.scores.score_arrays import Scores
 from grading.scores.stops import after_search
-from grading.scores.units import has_any
 from grading.signals import disclose_figures
-from grading.stats.arrays import Floats, Mask
 from grading.stats.estimate import Estimate, is_provisional
 from grading.stats.ppi import MIN_LABELLED
-from grading.stats.rank_ranges import ModelGap, rank_ranges
+from grading.stats.rank_ranges import ModelGap
 from grading.stats.sample_size import human_cases_needed
 from grading.stats.student import CONFIDENCE
 from runner.models.runs import Run
@@ -143,91 +141,8 @@ def named_evidence(sample: Sample, judges: Sequence[str]) -> Evidence:
     return queue_evidence(sample, named_panel(runs_of(sample), sample.grader.rubric, judges))
 
 
-@dataclass(frozen=True, eq=False)
-class Measure:
-    """The overall score, or one criterion, of each of the evidence's runs. For pairs, it is the win rate."""
-
-    evidence: Evidence
-    column: int | None = None
-    """The criterion's, or None for the overall score."""
-    these_cases: bool = False
-
-    @cached_property
-    def estimator(self) -> Estimator:
-        criteria, runs = self.evidence.criteria, self.evidence.runs.values()
-        scale = criteria.scale if self.column is None else criteria.scales[self.column]
-        applies = True if self.column is None else self.evidence.applies[:, self.column]
-        population = {own.run.model: own.answered & applies for own in runs}
-        return Estimator(
-            scale, len(self.evidence.applies), population=population if self.these_cases else None
-        )
-
-    def by_case(self, own: RunEvidence, trusted: Floats, proxy: Floats | None = None) -> Scores:
-        """From tables with the rows of `own`."""
-        scores = Scores(
-            self._of(trusted), None if proxy is None else self._of(proxy), own.tuned, weighted=True
-        )
-        asked = self.evidence.applies
-        applies = has_any(asked) if self.column is None else asked[:, self.column]
-        skipped = None if own.skipped is None else own.skipped & applies[own.case]
-        found = self.estimator.by_case(own.case, scores.with_skips(skipped).stopped(own.stop))
-        if own.drawn_in is not None:
-            found = replace(found, drawn_in=np.where(applies, own.drawn_in, -1))
-        # A vote can be a tie, even where none so far is.
-        return replace(found, binary=False) if self.evidence.criteria.pairwise else found
-
-    def merged(self, own: RunEvidence) -> Scores:
-        return self.by_case(own, own.human, own.proxy)
-
-    def compare(self, runs: Mapping[str, RunEvidence], scores: Mapping[str, Scores]) -> Comparison:
-        """`scores` are the runs' merged scores."""
-        compared = self.estimator.compare(
-            scores, paired=lambda a, b: self.paired(runs[a], runs[b], (scores[a], scores[b]))
-        )
-        if not _opponents_vary(self.evidence):
-            return compared
-        # Two models that never met can be put in order only through a third.
-        return replace(compared, ranks=rank_ranges(list(compared.ranks), compared.gaps, chained=True))
-
-    def paired(
-        self, first: RunEvidence, second: RunEvidence, merged: tuple[Scores, Scores] | None = None
-    ) -> tuple[Scores, Scores]:
-        """The scores on which two models are compared. `merged` saves working out their merged scores again."""
-        merged = merged or (self.merged(first), self.merged(second))
-        if not _opponents_vary(self.evidence):
-            return merged
-        if kept := comparable_pairs(first, second):
-            return self.votes_on(first, kept[0]), self.votes_on(second, kept[1])
-        if first.stop or second.stop or met_different_opponents(first, second):
-            return merged
-        return on_either_ones_cases(*merged, first.answered & second.answered)
-
-    def votes_on(self, own: RunEvidence, pairs: Mask) -> Scores:
-        own = own if own.skipped is None else replace(own, skipped=own.skipped & pairs)
-        return self.by_case(own, np.where(pairs[:, None], own.human, np.nan))
-
-    def mean(self, own: RunEvidence, scores: Scores) -> Result:
-        return self.estimator.mean(scores, self.estimator.cases_of(own.run.model))
-
-    def estimate(self, own: RunEvidence, trusted: Floats, proxy: Floats | None = None) -> Estimate:
-        return self.shown(own, self.mean(own, self.by_case(own, trusted, proxy)).estimate)
-
-    def shown(self, own: RunEvidence, estimate: Estimate) -> Estimate:
-        """The baseline's half is a definition, so it has no interval."""
-        fixed = own.run == self.evidence.baseline and estimate.value is not None
-        return Estimate(EVEN, reason="the baseline") if fixed else estimate
-
-    def _of(self, table: Floats) -> Floats:
-        return self.evidence.criteria.overall(table) if self.column is None else table[:, self.column]
-
-
-def _opponents_vary(evidence: Evidence) -> bool:
-    """With a baseline, every win rate is against that one model."""
-    return evidence.criteria.pairwise and evidence.baseline is None
-
-
 def _opponents_notes(evidence: Evidence, runs: Collection[RunEvidence]) -> tuple[str, ...]:
-    uneven = _opponents_vary(evidence) and any(met_different_opponents(*two) for two in combinations(runs, 2))
+    uneven = evidence.opponents_vary and any(met_different_opponents(*two) for two in combinations(runs, 2))
     return (UNEVEN_OPPONENTS,) if uneven else ()
 
 
@@ -246,7 +161,7 @@ def model_scores(evidence: Evidence, these_cases: bool = False, models: Collecti
     """With `models`, only those are listed and ranked. Their win rates are still against all of their opponents."""
     criteria = evidence.criteria
     runs = {own.run.model: own for own in evidence.runs.values() if not models or own.run.model in models}
-    sampled = these_cases and _opponents_vary(evidence) and some_pairs_lack_votes(evidence.runs.values())
+    sampled = these_cases and evidence.opponents_vary and some_pairs_lack_votes(evidence.runs.values())
     finite = these_cases and not sampled
     overall, future = Measure(evidence, None, finite), Measure(evidence)
     parts = {name: Measure(evidence, column, finite) for column, name in enumerate(criteria.names)}

@@ -17,7 +17,7 @@ from tests.benchmarks.public_sets import DATA, load
 # isort: split
 from grading.scores.criteria import Criteria
 from grading.scores.evidence_loader import load_evidence
-from grading.scores.model_scores import Measure
+from grading.scores.measure import Measure
 from grading.scores.panels import default_panel, named_panel
 from grading.scores.predictions import Predictor
 from grading.scores.samples import runs_of

@@ -15,7 +15,8 @@ from annotation.queues.figures.figure_cache import ByModel, until_ratings_change
 from grading.models.samples import SampleCase
 from grading.scores.estimator import Result
 from grading.scores.evidence import earlier_run_notes
-from grading.scores.model_scores import Measure, peoples_evidence, share_measures
+from grading.scores.measure import Measure
+from grading.scores.model_scores import peoples_evidence, share_measures
 from grading.stats.arrays import Ints, Mask
 from grading.stats.estimate import Estimate
 from suites.models.cases import SuiteVersion, VersionCase

@@ -17,7 +17,8 @@ from annotation.queues.search.findings import standing_in_words
 from annotation.queues.setup.later_runs import replaced_items
 from evalsite.errors import Refusal
 from grading.scores.evidence import Evidence, unsampled_notes
-from grading.scores.model_scores import Measure, head_to_head, model_scores, peoples_evidence
+from grading.scores.measure import Measure
+from grading.scores.model_scores import head_to_head, model_scores, peoples_evidence
 from grading.scores.rating_weights import rating_weights
 from grading.scores.reviews import SKIPPED_NOTE, out_of_turn_notes
 from grading.scores.samples import require_outputs

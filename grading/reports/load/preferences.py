@@ -7,7 +7,8 @@ from grading.reports.load.selection import Selection
 from grading.scores.criteria import Criteria
 from grading.scores.evidence import Evidence
 from grading.scores.evidence_loader import load_evidence
-from grading.scores.model_scores import MERGED, Measure, model_scores
+from grading.scores.measure import Measure
+from grading.scores.model_scores import MERGED, model_scores
 from grading.scores.panels import panel_for
 from grading.scores.samples import runs_of
 

@@ -13,7 +13,8 @@ from grading.reports.load.selection import ScoreSource, Selection
 from grading.scores.criteria import Criteria
 from grading.scores.evidence import Evidence, RunEvidence
 from grading.scores.evidence_loader import load_evidence
-from grading.scores.model_scores import Measure, option_shares
+from grading.scores.measure import Measure
+from grading.scores.model_scores import option_shares
 from grading.scores.panels import (
     default_panel,
     named_standing_panel,
