@@ -18,7 +18,8 @@ def _cell(value: Any) -> str:
     if isinstance(value, dict):
         return "\n".join(f"{_cell(key)}: {_cell(inner)}" for key, inner in value.items())
     if isinstance(value, list):
-        return ", ".join(map(_cell, value))
+        sentences = all(isinstance(each, str) and each.endswith(".") for each in value)
+        return (" " if sentences else ", ").join(map(_cell, value))
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):
