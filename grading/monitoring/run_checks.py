@@ -28,6 +28,7 @@ from runner.models.runs import Run
 DRIFT_P = 0.005
 """Far below the usual 0.05, at which a nightly test would raise a false alert every three weeks."""
 UNDECIDED = "A drop cannot be ruled out"
+UNCHECKED = "Drift could not be checked"
 
 
 def queue_run_checks() -> None:
@@ -111,6 +112,8 @@ def _findings(watch: Watch, run: Run, earlier: Run | None, scope: Scope) -> Iter
     now = scored_alone(run, policy, scope)
     before = scored_alone(earlier, policy, scope) if earlier else None
     if found := " ".join(breaches(now, before, watch.schedule.min_quality)):
+        if earlier and earlier.grader_ids != run.grader_ids:
+            found += f" The graders have changed since {earlier.label}, so the model itself may not have."
         rated_in = now.quality.rated_in
         yield Alert.Kind.THRESHOLD, f"{found} {rated_in_note(run, rated_in)}" if rated_in else found
     if now.quality.adjusted.value is None:
@@ -121,10 +124,7 @@ def _findings(watch: Watch, run: Run, earlier: Run | None, scope: Scope) -> Iter
     if not (earlier and before):
         return
     if earlier.grader_ids != run.grader_ids:
-        yield (
-            Alert.Kind.DRIFT,
-            f"Drift could not be checked: {earlier.label} had other graders. Regrade it to compare.",
-        )
+        yield Alert.Kind.DRIFT, f"{UNCHECKED}: {earlier.label} had other graders. Regrade it to compare."
     scored = None not in (now.quality.adjusted.low, before.quality.adjusted.low)
     if drift := _drift(watch, run, earlier, policy, scope, scored):
         yield Alert.Kind.DRIFT, drift
@@ -151,14 +151,7 @@ def _drift(watch: Watch, run: Run, earlier: Run, policy: PolicySpec, scope: Scop
     If both runs are `scored` but cannot be compared, that is reported, since no alert would read as no drift.
     """
     obstacle = ""
-    alike = runs_under(watch).filter(state=Run.State.DONE, valid=True, pilot=False, pk__lt=run.pk)
-    drifts = Alert.objects.filter(kind=Alert.Kind.DRIFT, run__in=alike).exclude(text__startswith=UNDECIDED)
-    last_drift = drifts.order_by("run").last()
-    alike = alike.filter(
-        pk__gte=last_drift.run_id if last_drift else 0, created_at__gte=watch.schedule.created_at
-    )
-    first = next((each for each in alike.order_by("pk") if each.grader_ids == run.grader_ids), earlier)
-    for baseline in dict.fromkeys([earlier, first]):
+    for baseline in dict.fromkeys([earlier, *_first_since_drift(watch, run)]):
         change = change_from(baseline, run, policy, scope)
         if change.obstacle and scope.judges:
             # A judge that was added or edited since has not scored the older run.
@@ -167,7 +160,21 @@ def _drift(watch: Watch, run: Run, earlier: Run, policy: PolicySpec, scope: Scop
             is_sure = all((each.p_value or 0) < DRIFT_P for each in change.supposed)
             return change.in_words(p_value) + ("" if is_sure else f" That {TURNS_ON_UNCLEAR}")
         if change.obstacle and scored and baseline == earlier and earlier.grader_ids == run.grader_ids:
-            obstacle = f"Drift could not be checked. {change.in_words(None)}"
+            obstacle = f"{UNCHECKED}. {change.in_words(None)}"
         elif not obstacle and any(change.drops([each.p_value for each in change.readings], DRIFT_P)):
             obstacle = f"{UNDECIDED}. {change.in_words(p_value)} That {TURNS_ON_UNCLEAR}"
     return obstacle
+
+
+def _first_since_drift(watch: Watch, run: Run) -> Iterator[Run]:
+    """The first run with the same graders since the last drift, and the first since a check that could not be made.
+
+    Such a check may have hidden a drop, which the runs before it show once they are regraded.
+    """
+    alike = runs_under(watch).filter(state=Run.State.DONE, valid=True, pilot=False, pk__lt=run.pk)
+    drifts = Alert.objects.filter(kind=Alert.Kind.DRIFT, run__in=alike).exclude(text__startswith=UNDECIDED)
+    for alerts in (drifts.exclude(text__startswith=UNCHECKED), drifts):
+        last = alerts.order_by("run").last()
+        since = alike.filter(pk__gte=last.run_id if last else 0, created_at__gte=watch.schedule.created_at)
+        if first := next((each for each in since.order_by("pk") if each.grader_ids == run.grader_ids), None):
+            yield first

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from evalsite.background.job_queue import NO_PROGRESS
 from evalsite.errors import Refusal
+from grading.graders.outcomes import GraderOutcome
 from grading.judges.creation import add_judge
 from grading.models.decisions import Decision
 from grading.models.monitoring import Alert, Schedule, Watch
@@ -111,6 +112,45 @@ def test_drift_that_cannot_be_checked_is_not_passed_over(site):
     Run.objects.update(grader_ids={"correct": "an older version"})
     site.night()
     assert "could not be checked" in Alert.objects.get().text
+
+
+def night_before_an_upgrade(site, monkeypatch):
+    """Its graders pass every reply."""
+    with monkeypatch.context() as earlier:
+        earlier.setattr("grading.graders.registry._code_id", lambda name: "earlier")
+        earlier.setattr("grading.graders.code_grades.outcome_for", lambda *given: GraderOutcome(1.0, True))
+        site.night()
+
+
+def drifts():
+    return [alert.text[:22] for alert in Alert.objects.filter(kind="drift").order_by("pk")]
+
+
+@pytest.mark.parametrize(("before", "found"), [(0, ["Quality moved by -2.50"]), (10, [])])
+def test_a_drop_that_new_graders_hid_is_found_once_after_a_regrade(site, cli, monkeypatch, before, found):
+    site.wrong = before
+    night_before_an_upgrade(site, monkeypatch)
+    site.wrong = 10
+    site.night()
+    cli("run", "regrade", "--suite", "words", "--wait")
+    site.night()
+    site.night()
+    assert drifts() == ["Drift could not be che", *found]
+
+
+def test_a_decision_that_fell_under_new_graders_is_not_put_down_to_the_model(site, monkeypatch):
+    site.wrong = 10
+    night_before_an_upgrade(site, monkeypatch)
+    site.night()
+    assert "the model itself may not have" in Alert.objects.get(kind="threshold").text
+
+
+def test_a_slow_slide_is_caught_after_all_the_cases_have_changed(site, project, tmp_path):
+    site.night()
+    graded_suite(project, tmp_path, 20, version="2", each=lambda i: {"prompt": f"Please say {i}"})
+    for site.wrong in (0, 5, 10):
+        site.night()
+    assert drifts() == ["Drift could not be che", "Quality moved by -2.50"]
 
 
 def test_a_new_version_that_shares_no_case_does_not_hide_a_fall(site, project, tmp_path):
