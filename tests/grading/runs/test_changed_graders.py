@@ -63,6 +63,22 @@ def test_a_run_graded_before_an_upgrade_says_so_and_a_regrade_corrects_it(
     ]
 
 
+def test_a_recommendation_does_not_rest_on_a_gap_between_graders(project, suite, server, cli, monkeypatch):
+    def certainty():
+        return cli("report", "decision", "--suite", "words", "--json")["certainty"]
+
+    version = suite(20)
+    with monkeypatch.context() as earlier:
+        earlier.setattr("grading.graders.registry._code_id", lambda name: "earlier")
+        earlier.setattr("grading.graders.code_grades.outcome_for", lambda *given: GraderOutcome(0.0, False))
+        old = run_of(version, server.candidate(project, name="old"))
+    run_of(version, server.candidate(project, name="new"))
+    assert "until the runs are regraded: other code graders scored old." in certainty()
+    wait_for([regrade_run(old)])
+    assert "cannot be told apart" in certainty()
+    assert "regraded" not in certainty()
+
+
 def test_a_corrected_reference_is_no_gap_between_runs(project, suite, server, cli):
     version = suite()
     first, second = (run_of(version, server.candidate(project, name=name)) for name in "ab")
