@@ -229,11 +229,12 @@ class Estimator:
         for part, estimator in ((skipped, self), (absent, replace(self, batches=()))):
             if part and (found := estimator._estimate(part, cases, SHARE)):
                 known *= 1 - (found.estimate.value or 0)
-        if not 0 < (share := 1 - known) < 1:
+        if (share := 1 - known) <= 0:
             return result
         p_value = result.p_value
         if p_value is not None:
-            least = max(0, abs(result.estimate.value or 0) - share / (1 - share) * scale.high)
+            # Two models' shares add up, so a difference can have a value though none of it is known.
+            least = max(0, abs(result.estimate.value or 0) - share / known * scale.high) if known > 0 else 0
             p_value = max(p_value, t_test(least, result.padded_variance, result.df))
         return replace(
             result, estimate=with_unknown(result.estimate, share, scale.low, scale.high), p_value=p_value

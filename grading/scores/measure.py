@@ -9,7 +9,7 @@ import numpy as np
 from grading.scores.estimator import Comparison, Estimator, Result
 from grading.scores.evidence import EVEN, Evidence, RunEvidence
 from grading.scores.opponents import comparable_pairs, met_different_opponents
-from grading.scores.sampled_pairs import on_either_ones_cases
+from grading.scores.sampled_pairs import on_either_ones_cases, one_has_all_the_cases
 from grading.scores.score_arrays import Scores
 from grading.scores.units import has_any
 from grading.stats.arrays import Floats, Mask
@@ -72,7 +72,9 @@ class Measure:
             return merged
         if kept := comparable_pairs(first, second):
             return self.votes_on(first, kept[0]), self.votes_on(second, kept[1])
-        if first.stop or second.stop or met_different_opponents(first, second):
+        # After a stop, the other model goes on against fewer opponents, so its further cases are left out.
+        stopped = (first.stop or second.stop) and one_has_all_the_cases(first, second)
+        if stopped or met_different_opponents(first, second):
             return merged
         return on_either_ones_cases(*merged, first.answered & second.answered)
 

@@ -65,6 +65,13 @@ def _filled(own: Floats, other: Floats, allowed: Mask, batch: Ints) -> tuple[Flo
     return filled, most
 
 
+def one_has_all_the_cases(first: RunEvidence, second: RunEvidence) -> bool:
+    """Whether raters reached one model wherever they reached the other, on the cases that both answered."""
+    both = first.answered & second.answered
+    ours, theirs = ({*own.case[own.reached & both[own.case]].tolist()} for own in (first, second))
+    return ours <= theirs or theirs <= ours
+
+
 def some_pairs_lack_votes(runs: Collection[RunEvidence]) -> bool:
     """Whether a model's win rate on some case rests on only some of its opponents there."""
     voted = [own for own in runs if not np.isnan(own.human).all()]

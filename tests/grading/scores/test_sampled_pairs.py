@@ -59,6 +59,10 @@ def test_a_difference_is_the_gap_between_the_win_rates(project, cli, tmp_path):
     assert (these["models"], these["differences"]) == (scores["models"], scores["differences"])
     assert these["notes"] == [*scores["notes"], PAIRS_LACK_VOTES]
 
+    cli("queue", "set", "q", "--stop-model", "c")
+    stopped = cli("report", "scores", "--suite", "s", "--queue", "q", "--json")
+    assert [each["difference"]["value"] for each in stopped["differences"]] == pytest.approx([0.5, 1, 0.5])
+
 
 def test_only_a_case_with_some_of_its_pairs_voted_on_lacks_votes():
     def runs(*voted):
@@ -167,3 +171,39 @@ def test_a_difference_allows_for_skips_on_cases_where_the_other_has_no_pair(proj
         most = len({gap["first"], gap["second"]} - {"b"}) * skips / 40 / 2
         assert gap["difference"]["low"] <= -most
         assert gap["difference"]["high"] >= most
+
+
+def rate_all(queue, rater, winner):
+    """`winner` takes a pair's two models, in order of name, and gives one of them, or None to skip the pair."""
+    while queue.items.filter(settled_at=None, skips=0).exclude(state=Item.State.ASIDE).exists():
+        assignment = claim(queue, rater)
+        item = assignment.item
+        first, second = item.pair.a.run.model, item.pair.b.run.model
+        if best := winner(first, second):
+            send(rater, assignment, choice="left" if (best == first) != item.swapped else "right")
+        else:
+            with transaction.atomic():
+                submission.skip(submission.own_assignment(rater, assignment.token, lock=True), "Too long")
+
+
+def gap_between(cli, *models):
+    gaps = cli("report", "scores", "--suite", "q", "--queue", "q", "--json")["differences"]
+    return next(gap for gap in gaps if (gap["first"], gap["second"]) == models)
+
+
+def test_two_models_whose_every_meeting_was_skipped_are_not_told_apart(project, cli, ana):
+    """a beats b, which beats c. If c would beat a, all three win rates are a half."""
+    queue = make_queue(project, cases=20, models="abc", pairwise=True, reviews=1)
+    rate_all(queue, ana, lambda *two: None if two == ("a", "c") else two[0])
+    gap = gap_between(cli, "a", "c")
+    assert (gap["difference"]["low"], gap["difference"]["high"], gap["winner"]) == (-1, 1, None)
+
+
+def test_a_stopped_model_that_met_everyone_is_compared_on_its_own_cases(project, cli, ana):
+    queue = make_queue(project, cases=12, models="abc", pairwise=True, plan={"sample": 10}, reviews=1)
+    rate_all(queue, ana, min)
+    cli("queue", "set", "q", "--stop-model", "c")
+    cli("queue", "extend", "q", "--cases", 2)
+    rate_all(queue, ana, min)
+    gap = gap_between(cli, "b", "c")
+    assert (gap["difference"]["value"], gap["human_cases"]) == (0.5, 10)
