@@ -123,6 +123,8 @@ class Estimator:
 
     def difference(self, first: Scores, second: Scores, cases: Mask | None = None) -> Result:
         """The first minus the second, on the cases that both have a score on."""
+        if len({first.graded_by, second.graded_by} - {""}) > 1:
+            return Result(Estimate.undefined("different graders"))
         result = self._difference(first, second, cases)
         if first.extremes is None and second.extremes is None:
             return result

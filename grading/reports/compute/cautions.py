@@ -46,8 +46,8 @@ def cautions(
     if len({model.run.grader_id for model in scored if model.run.grader_id}) > 1:
         yield Caution(
             "graders",
-            "These runs were scored by different versions of the code graders, so a gap may be the graders' "
-            "doing. Regrade them before comparing.",
+            "These runs were scored by different versions of the code graders, which could cause a gap of "
+            "their own. Regrade the runs to compare them.",
         )
     ungraded = [model.model for model in scored if not model.run.grader_id]
     if 0 < len(ungraded) < len(scored):
@@ -119,7 +119,7 @@ def _size(scored: Sequence[ModelReport], gaps: Sequence[ModelGap]) -> Iterator[C
             f"{some} figures rest on {fewest} scored case{'s' * (fewest != 1)}. Below "
             f"{PROVISIONAL_BELOW}, intervals are provisional.",
         )
-    elif gaps and not searched and not any(gap.winner for gap in gaps):
+    elif not searched and any(gap.difference.cases for gap in gaps) and not any(gap.winner for gap in gaps):
         widest = max(gaps, key=lambda gap: abs(gap.estimate.value or 0))
         size, deviation = abs(widest.estimate.value or 0), widest.difference.deviation
         advice = ""

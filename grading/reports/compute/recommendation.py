@@ -148,19 +148,12 @@ def _standing(model: ModelReport, models: Sequence[ModelReport], gaps: Sequence[
         shared = {gap.cases for gap in gaps if {gap.first, gap.second} - named == {model.model}}
         cases = " to ".join(f"{count:,}" for count in sorted({min(shared), max(shared)}))
         yield f"On {cases} scored cases, its quality {', and '.join(findings)}."
-        own = model.run.grader_id
-        if own and (
-            unlike := [
-                each.model for each in models if each.model in named and each.run.grader_id not in ("", own)
-            ]
-        ):
-            yield f"Do not rely on that until the runs are regraded: other code graders scored {listed(unlike)}."
     if ruled_out:
         yield f"A search has ruled out {listed(ruled_out)}."
     if model.dropped:
         yield "A search for the best model ruled it out, but the policy puts it ahead of those that remain."
     if untested := [each.model for each in models if each is not model and each.model not in winners]:
-        yield f"It cannot be compared with {listed(untested)}, for want of scores on the same cases."
+        yield f"It cannot be compared with {listed(untested)}: that needs the same cases and graders."
 
 
 def _cheapest(models: Sequence[ModelReport]) -> tuple[str | None, str]:

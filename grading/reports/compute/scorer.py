@@ -67,7 +67,9 @@ class Scorer:
 
     def by_case(self, scored: ScoredRun) -> Scores:
         """The adjusted quality of each case."""
-        return self.estimator.by_case(scored.facts.case, scored.adjusted)
+        run = scored.facts
+        graded_by = run.label.grader_id if self.weights.keys() & run.code.keys() else ""
+        return replace(self.estimator.by_case(run.case, scored.adjusted), graded_by=graded_by)
 
     def raw(self, run: RunFacts) -> Result:
         """Quality before token multipliers."""

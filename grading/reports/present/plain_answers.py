@@ -83,7 +83,9 @@ def _interval(model: ModelReport) -> str:
 
 def _lead(report: Report) -> str:
     if not report.gaps or report.gaps[0].adjusted_p is None:
-        return "There is no second model with enough scores on the same cases to compare it with."
+        return (
+            "No second model has enough scores on the same cases, from the same graders, to compare it with."
+        )
     gap = report.gaps[0]
     size = f"{gap.difference.value:+z.2f}"
     lead = f"On the {gap.cases:,} cases that both have, {gap.first} differs from {gap.second} by {size}"

@@ -63,9 +63,9 @@ def test_a_run_graded_before_an_upgrade_says_so_and_a_regrade_corrects_it(
     ]
 
 
-def test_a_recommendation_does_not_rest_on_a_gap_between_graders(project, suite, server, cli, monkeypatch):
-    def certainty():
-        return cli("report", "decision", "--suite", "words", "--json")["certainty"]
+def test_a_report_gives_no_gap_between_graders(project, suite, server, cli, monkeypatch, client_for, lead):
+    def report():
+        return cli("report", "decision", "--suite", "words", "--json")
 
     version = suite(20)
     with monkeypatch.context() as earlier:
@@ -73,10 +73,15 @@ def test_a_recommendation_does_not_rest_on_a_gap_between_graders(project, suite,
         earlier.setattr("grading.graders.code_grades.outcome_for", lambda *given: GraderOutcome(0.0, False))
         old = run_of(version, server.candidate(project, name="old"))
     run_of(version, server.candidate(project, name="new"))
-    assert "until the runs are regraded: other code graders scored old." in certainty()
+    before = report()
+    assert "cannot be compared with old" in before["certainty"]
+    assert "significantly" not in before["certainty"]
+    page = client_for(lead).get("/p/default/reports/words/", {"view": "comparison"}).text
+    assert "1\N{EN DASH}2" in page
+    assert "different graders" in page
+    assert "is better" not in page
     wait_for([regrade_run(old)])
-    assert "cannot be told apart" in certainty()
-    assert "regraded" not in certainty()
+    assert "cannot be told apart" in report()["certainty"]
 
 
 def test_a_corrected_reference_is_no_gap_between_runs(project, suite, server, cli):
