@@ -46,6 +46,14 @@ def add_suite(project: Project, origin: Origin, *, replace: bool = False) -> Add
     settings = read_settings(origin.path)
     for grader in settings.graders:
         grader_type(grader.type)
+    frozen = SuiteVersion.objects.filter(
+        suite__project=project,
+        suite__name=settings.name,
+        version=settings.version,
+        state=SuiteVersion.State.FROZEN,
+    )
+    if frozen.filter(origin__first_reading=True).exists():
+        origin = origin.model_copy(update={"first_reading": True})
     with open_suite(settings, origin, project.pk) as files:
         return _added(add_version(project, files, origin, replace=replace), files)
 

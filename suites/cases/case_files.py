@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from evalsite.errors import Refusal
 from evalsite.files.tables import Column, Row, Table
+from evalsite.files.tables.cells import as_messages
 from evalsite.files.tables.columns import ATTACHMENTS, CASE_ID, CONTEXT, MESSAGES, PROMPT, REFERENCE, TAGS
 from evalsite.files.yaml_files import load_yaml, read_text, validate
 from suites.cases.checklists import CHECKLIST, checklist_in
@@ -29,16 +31,21 @@ COLUMNS = (
     Column("expect"),
     CHECKLIST,
 )
+FIRST_COLUMNS = tuple(Column("messages", ("conversation",)) if each is MESSAGES else each for each in COLUMNS)
+"""See `Origin.first_reading`."""
 
 
-def table_cases(table: Table, media: MediaSource, keep: Callable[[CaseSpec], CaseSpec]) -> Iterator[CaseSpec]:
+def table_cases(
+    table: Table, media: MediaSource, keep: Callable[[CaseSpec], CaseSpec], *, unwrap: bool
+) -> Iterator[CaseSpec]:
     if not table.doubts and not {"prompt", "messages"} & table.headings.keys():
         raise table.refusal("There is no prompt or messages column. Name yours with --map prompt=HEADING.")
-    return table.read(lambda row: keep(_row_case(row, media)))
+    return table.read(lambda row: keep(_row_case(row, media, unwrap)))
 
 
-def _row_case(row: Row, media: MediaSource) -> CaseSpec:
-    prompt, messages, checklist = row.text("prompt"), row.messages(), checklist_in(row)
+def _row_case(row: Row, media: MediaSource, unwrap: bool) -> CaseSpec:
+    prompt, messages = row.text("prompt"), row.cell("messages", partial(as_messages, unwrap=unwrap))
+    checklist = checklist_in(row)
     # HealthBench keeps a whole conversation under `prompt`.
     if checklist and not messages and _CONVERSATION.match(prompt):
         prompt, messages = "", row.messages("prompt")

@@ -10,8 +10,9 @@ from zipfile import ZipFile
 
 from evalsite.errors import Refusal
 from evalsite.files.tables import ReadOptions, Table
+from evalsite.files.tables.quotes import Quotes
 from evalsite.files.yaml_files import parse_yaml, read_text, validate
-from suites.cases.case_files import COLUMNS, listed_cases, table_cases, yaml_cases
+from suites.cases.case_files import COLUMNS, FIRST_COLUMNS, listed_cases, table_cases, yaml_cases
 from suites.cases.spec import CaseSpec, Spec, SuiteSpec
 from suites.media.sources import MediaSource, open_media
 
@@ -25,6 +26,14 @@ class Origin(Spec):
     mapping: dict[str, str] = {}
     encoding: str = "utf-8"
     worksheet: str = ""
+    first_reading: bool = False
+    """Read tables by the first release's rules, so that a file which it added still gives the same cases."""
+
+    def table(self, path: Path, name: str) -> Table:
+        if not self.first_reading:
+            return Table(path, COLUMNS, ReadOptions(self.mapping, self.encoding, self.worksheet), name)
+        options = ReadOptions({"checklist": "", **self.mapping}, self.encoding, self.worksheet, Quotes.CSV)
+        return Table(path, FIRST_COLUMNS, options, name)
 
 
 class Generator(Spec):
@@ -124,8 +133,8 @@ def _read_file(suite: SuiteFiles, path: Path, name: str, origin: Origin, media: 
         for case in yaml_cases(path, name, media):
             suite.keep(case)
         return
-    table = Table(path, COLUMNS, ReadOptions(origin.mapping, origin.encoding, origin.worksheet), name)
-    for _ in table_cases(table, media, suite.keep):
+    table = origin.table(path, name)
+    for _ in table_cases(table, media, suite.keep, unwrap=not origin.first_reading):
         pass
     if table.unused:
         suite.warnings.append(

@@ -151,26 +151,30 @@ def add_tag(tags: dict[str, str], name: str, cell: object) -> None:
         raise Refusal(f"The tag {quoted(name)} is both {quoted(tags[name])} and {quoted(value)}.")
 
 
-def as_messages(cell: object) -> list[dict[str, Any]]:
-    """Messages as `{"role", "content"}` and any other keys. Content is text unless it holds media."""
+def as_messages(cell: object, *, unwrap: bool = True) -> list[dict[str, Any]]:
+    """Messages as `{"role", "content"}` and any other keys. Content is text unless it holds media.
+
+    Without `unwrap`, only `content` or `value` holds it, and an object there is read as its JSON.
+    """
     value = as_json(cell)
     if value is None:
         return []
     if not isinstance(value, list) or not all(isinstance(message, dict) for message in value):
         raise Refusal('Messages are a JSON list such as [{"role": "user", "content": "Hello"}].')
-    return [_message(number, message) for number, message in enumerate(value, 1)]
+    return [_message(number, message, unwrap) for number, message in enumerate(value, 1)]
 
 
-def _message(number: int, message: dict[str, Any]) -> dict[str, Any]:
+def _message(number: int, message: dict[str, Any], unwrap: bool) -> dict[str, Any]:
     rest = {key: value for key, value in message.items() if value is not None}
     role = str(rest.pop("role", None) or rest.pop("from", None) or rest.pop("author", "")).strip().lower()
     if role not in ROLES:
         raise Refusal(
             f"Message {number} has the role {quoted(role)}. Use system, developer, user, assistant or tool."
         )
-    content = next((rest.pop(key) for key in ("content", "value", "text", "parts") if key in rest), "")
+    keys = ("content", "value", "text", "parts") if unwrap else ("content", "value")
+    content = next((rest.pop(key) for key in keys if key in rest), "")
     # Only a tool answers with an object. Elsewhere it is one typed part, or a wrapper that we do not know.
-    if isinstance(content, dict) and ROLES[role] != "tool":
+    if unwrap and isinstance(content, dict) and ROLES[role] != "tool":
         if not (_is_text_part(content) and content.keys() <= {"type", "text"}):
             raise Refusal(f"Message {number} holds a JSON object, not text: {quoted(as_text(content))}.")
         content = [content]
