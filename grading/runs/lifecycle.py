@@ -11,7 +11,7 @@ from evalsite.errors import Conflict, Refusal
 from evalsite.files.yaml_files import validate
 from evalsite.models.accounts import User
 from evalsite.text.hashes import content_hash
-from grading.designs.staircases import first_cases
+from grading.designs.staircases import first_cases, next_cases
 from grading.runs.validity import wrong_models
 from grading.scores.silent_cases import unanswered
 from runner.calling.options import RunOptions
@@ -178,7 +178,7 @@ def resume_run(run: Run, cost_cap: float | None = None, by: User | None = None) 
 @transaction.atomic
 def _requeue(run: Run, cost_cap: float | None, drift: list[str], by: User | None) -> Run:
     run = _locked(run)
-    if run.state == Run.State.DONE and run.valid and not unanswered(run):
+    if run.state == Run.State.DONE and run.valid and not unanswered(run) and not next_cases(run):
         return run
     if is_busy(run):
         if cost_cap is not None:
