@@ -126,8 +126,10 @@ def newest_version(sample: Sample) -> SuiteVersion:
     return max([sample.version, *later], key=lambda version: version.pk)
 
 
-def models_on(queue: Queue, cases: Iterable[int]) -> tuple[dict[int, set[str]], dict[int, set[str]]]:
-    """By case, the models that have an output to rate, and those that had when the queue last looked."""
+def _ratable(queue: Queue, cases: Iterable[int]) -> tuple[set[int], set[int]]:
+    """Those of the cases that have something to rate, and those that had when the queue last looked."""
+    if queue.of_cases:
+        return set(cases), set()
     seen = dict(_links(queue.drawn).values_list("run", "last_output"))
     current = {run.pk for run in queue.drawn.current_runs}
     now: dict[int, set[str]] = {}
@@ -139,14 +141,7 @@ def models_on(queue: Queue, cases: Iterable[int]) -> tuple[dict[int, set[str]], 
                 now.setdefault(case, set()).add(model)
             if (last := seen[run]) is None or pk <= last:
                 before.setdefault(case, set()).add(model)
-    return now, before
-
-
-def _ratable(queue: Queue, cases: Iterable[int]) -> tuple[set[int], set[int]]:
-    """Those of the cases that have something to rate, and those that had when the queue last looked."""
-    if queue.of_cases:
-        return set(cases), set()
-    (now, before), needed = models_on(queue, cases), len(queue.sides)
+    needed = len(queue.sides)
     return (
         {case for case, models in now.items() if len(models) >= needed},
         {case for case, models in before.items() if len(models) >= needed},

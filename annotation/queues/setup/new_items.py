@@ -6,18 +6,19 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import combinations, starmap
-from math import comb
+from math import ceil, comb
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Max, Q, QuerySet, TextField
+from django.db.models import Count, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
+from annotation.models.deals import Deal
 from annotation.models.gold import Revelation
 from annotation.models.queues import Item, Queue, joined_ids
 from annotation.queues.requests import MAX_ITEMS
-from annotation.queues.setup.batches import Taken, hold, models_on
+from annotation.queues.setup.batches import Taken, hold
 from annotation.queues.setup.reuse import reuse_for
 from annotation.rating.blinding import names_to_mask
 from annotation.rating.known_models import mark_known_by_raters
@@ -32,7 +33,7 @@ from evalsite.db.id_lists import listed
 from evalsite.db.sqlite.page_cache import roomy_cache
 from evalsite.errors import Refusal
 from evalsite.text.masking import Mask, mask_for
-from grading.stats.pairs.balanced_pairs import sample_pairs
+from grading.stats.pairs.balanced_pairs import Dealt, sample_pairs
 from runner.models.runs import Output, Run
 from runner.outputs.corrections import matching_outputs
 from runner.outputs.pairs import pair_ids
@@ -159,65 +160,40 @@ def _with_outputs(
             yield cases, outputs.result()
 
 
-def _left_out_after(queue: Queue, models: Collection[str]) -> dict[str, int]:
-    """The id of the last item of each model that then missed a whole round of pairs, as a stopped one does."""
-    last = dict.fromkeys(models, 0)
-    for side in queue.sides:
-        for model, item in queue.items.values_list(f"{side}__run__model").annotate(Max("pk")):
-            last[model] = max(last.get(model, 0), item)
-    later = {model: queue.items.filter(pk__gt=last[model]).values("case").distinct() for model in models}
-    return {model: last[model] for model in models if later[model].count() > comb(len(models), 2)}
-
-
-def _chosen_pairs(
-    queue: Queue,
-    cases: Sequence[_Drawn],
-    outputs: dict[int, _Outputs],
-    compared: Counter[tuple[str, str]],
-    left_out: Mapping[str, int],
+def _all_pairs(
+    queue: Queue, cases: Sequence[_Drawn], outputs: dict[int, _Outputs]
 ) -> list[list[tuple[str, str]]]:
     """For each case, the pairs of models to compare on it."""
-    models = [sorted(outputs[each.case_id]) for each in cases]
-    if queue.pair_share == 1:
-        return [
-            [pair for pair in combinations(names, 2) if not queue.baseline or queue.baseline in pair]
-            for names in models
-        ]
-    met = defaultdict(set)
+    pairs = (combinations(sorted(outputs[each.case_id]), 2) for each in cases)
+    return [[pair for pair in some if not queue.baseline or queue.baseline in pair] for some in pairs]
+
+
+def _share_of_pairs(
+    queue: Queue, cases: Sequence[_Drawn], outputs: dict[int, _Outputs], compared: Counter[tuple[str, str]]
+) -> tuple[list[list[tuple[str, str]]], list[Deal]]:
+    """For each case, the pairs of models to compare on it. Store the deals together with their items."""
+    models, places = [sorted(outputs[each.case_id]) for each in cases], [each.pk for each in cases]
+    met, offered = defaultdict(set), defaultdict[int, set[tuple[str, str]]](set)
     replaced = Q(queue=queue, sample_case=None, case__in=[each.case_id for each in cases])
-    stored = Item.objects.filter(Q(sample_case__in=[each.pk for each in cases]) | replaced)
-    first_item: dict[int, int] = {}
-    rows = stored.order_by("pk").values_list("pk", "case", "pair__a__run__model", "pair__b__run__model")
-    for item, case, first, second in rows:
+    stored = Item.objects.filter(Q(sample_case__in=places) | replaced)
+    for case, first, second in stored.values_list("case", "pair__a__run__model", "pair__b__run__model"):
         met[case].add((first, second))
-        first_item.setdefault(case, item)
-    _, seen = models_on(queue, first_item)
-
-    def has_new_model(case: int) -> bool:
-        """A model that had its chance of a pair on the case, and was not drawn, is not new to it."""
-        since = first_item.get(case, 0)
-        offered = {model for model in seen.get(case, ()) if left_out.get(model, since) >= since}
-        return bool(outputs[case].keys() - offered.union(*met[case]))
-
-    def may_gain(case: int) -> bool:
-        share = round(queue.pair_share * comb(len(outputs[case]), 2), 9)
-        return has_new_model(case) or len(met[case]) < share
-
-    wanting = [names if may_gain(each.case_id) else [] for each, names in zip(cases, models, strict=True)]
-    chosen = sample_pairs(wanting, queue.pair_share, queue.seed + compared.total(), compared.elements())
-    for each, pairs in zip(cases, chosen, strict=True):
-        had = met[each.case_id]
-        if has_new_model(each.case_id):
-            known = set().union(*had)
-            pairs[:] = [pair for pair in pairs if not known.issuperset(pair)]
-        else:
-            pairs[:] = [pair for pair in pairs if pair not in had][: max(0, len(pairs) - len(had))]
+    for case, among in Deal.objects.filter(place__in=places).values_list("place__case", "among"):
+        offered[case].update(combinations(among, 2))
+    dealt = {
+        index: Dealt(offered[each.case_id] | met[each.case_id], len(met[each.case_id]))
+        for index, each in enumerate(cases)
+        if met[each.case_id]
+    }
+    chosen = sample_pairs(models, queue.pair_share, queue.seed + compared.total(), compared, dealt)
+    deals = []
+    for each, names, pairs in zip(cases, models, chosen, strict=True):
         compared.update(pairs)
         # Models that have met do so again where an output was corrected. Their other items exist already.
-        pairs += sorted(pair for pair in had if outputs[each.case_id].keys() >= set(pair))
-    # Only the differences between the counts matter, and keeping them small keeps each batch quick.
-    compared.subtract(dict.fromkeys(compared, min(compared.values(), default=1) - 1))
-    return chosen
+        pairs += sorted(pair for pair in met[each.case_id] if set(pair).issubset(names))
+        if not offered[each.case_id].issuperset(combinations(names, 2)):
+            deals.append(Deal(place_id=each.pk, among=names))
+    return chosen, deals
 
 
 def _pair_items(
@@ -317,20 +293,27 @@ def make_items(
     models = {model for arm in arms for model in arm} or set(queue.model_names) - set(queue.stopped_models)
     runs = [run for run in sample.current_runs if run.model in models]
     compared: Counter[tuple[str, str]] = Counter()
-    left_out: dict[str, int] = {}
+    per_case = len(runs)
     if queue.pair_share < 1:
-        left_out = _left_out_after(queue, models)
         met = queue.items.values_list("pair__a__run__model", "pair__b__run__model").annotate(Count("pk"))
         compared.update({(first, second): count for first, second, count in met})
-    step = max(1, ITEMS_PER_BATCH // (len(runs) * max(run.repeats for run in runs) if runs else 1))
+        per_case = max(per_case, ceil(queue.pair_share * comb(len(runs), 2)))
+    step = max(1, ITEMS_PER_BATCH // (per_case * max(run.repeats for run in runs) if runs else 1))
     stored = queue.items.count() if queue.overlap else 0
     for number, (cases, outputs) in enumerate(_with_outputs(queue, runs, batched(places, step))):
         progress(number * step, len(places), "Making items")
         made: Iterator[_Wanted]
+        if queue.pair_share < 1:
+            chosen, deals = _share_of_pairs(queue, cases, outputs, compared)
+            wanted = list(_pair_items(cases, outputs, chosen))
+            with transaction.atomic():
+                stored += _store(queue, wanted, rng, stored)
+                Deal.objects.bulk_create(deals)
+            continue
         if queue.of_cases:
             made = ((each, None, None, False) for each in cases)
         elif queue.pairwise:
-            chosen = _chosen_pairs(queue, cases, outputs, compared, left_out)
+            chosen = _all_pairs(queue, cases, outputs)
             made = _pair_items(
                 cases, outputs, [[p for p in each if not arms or p in arms] for each in chosen]
             )
