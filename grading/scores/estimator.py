@@ -87,14 +87,21 @@ class Estimator:
     population: Mapping[str, Mask] | None = None
     """By model, the very cases that `compare` is to speak of. With None it speaks of future cases like them."""
 
-    def by_case(self, case: Ints, scores: Scores) -> Scores:
+    def by_case(self, case: Ints, scores: Scores, weights: Floats | None = None) -> Scores:
         """Means within cases. `case` gives each output's place among the cases."""
-        trusted = group_means(case, scores.trusted, self.cases)
+
+        def means(values: Floats) -> Floats:
+            if weights is None:
+                return group_means(case, values, self.cases)
+            known = np.where(np.isnan(values), np.nan, weights)
+            return group_means(case, values * weights, self.cases) / group_means(case, known, self.cases)
+
+        trusted = means(scores.trusted)
         known, scale = scores.trusted[~np.isnan(scores.trusted)], self.scale
         once = len(known) == (~np.isnan(trusted)).sum()
         return Scores(
             trusted,
-            None if scores.proxy is None else group_means(case, scores.proxy, self.cases),
+            None if scores.proxy is None else means(scores.proxy),
             None if scores.tuned is None else np.bincount(case[scores.tuned], minlength=self.cases) > 0,
             bool(
                 np.isclose(scale.step, scale.width)
@@ -102,7 +109,7 @@ class Estimator:
                 and np.isin(known.round(9), (scale.low, scale.high)).all()
             ),
             scores.drawn_in,
-            None if scores.skipped is None else group_means(case, scores.skipped, self.cases),
+            None if scores.skipped is None else means(scores.skipped),
             scores.weighted,
             scores.confidence,
             scores.dropped,
@@ -165,6 +172,18 @@ class Estimator:
         result = self._estimate(gaps, cases, by_case)
         if result is None:
             return Result(Estimate.undefined("no shared cases"), excluded=excluded)
+        if stretch > 1 and result.estimate.value is not None:
+            # The stretched scale ends further out, so its interval is too narrow near the real ends.
+            at_the_ends = bounded_interval(
+                result.estimate.value,
+                result.padded_variance,
+                result.cases,
+                scale.low,
+                scale.high,
+                step=0,
+                df=result.df,
+            )
+            result = replace(result, estimate=result.estimate.spanning(at_the_ends))
         if self._counts_passes(gaps, result) and result.p_value is not None:
             signs = _chosen(gaps.trusted, cases).round(9)
             result = replace(result, p_value=sign_test(int((signs > 0).sum()), int((signs < 0).sum())))

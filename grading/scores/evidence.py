@@ -56,6 +56,8 @@ class RunEvidence:
     tuned: Mask
     answered: Mask
     """For each of the version's cases, whether the run has something to score on it."""
+    passed: Mask
+    """For pairs, the cases that raters have got past with the run, whether or not it was drawn on them."""
     picked: bool
     """Whether people's scores are of cases that someone chose, and so say nothing about the others."""
     chosen: Mask

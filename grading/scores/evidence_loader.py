@@ -92,6 +92,7 @@ def _run_evidence(merging: JudgeMerging, run: Run, stand_in: Floats, fixed: bool
         reason=reason,
         tuned=merging.tuned[rows],
         answered=people.answered[run.pk],
+        passed=people.passed(run),
         picked=run.pk in people.picked,
         expected_outputs=expected_outputs(run, len(people.case_ids)),
         drawn_in=people.drawn_in(run),

@@ -8,8 +8,8 @@ import numpy as np
 
 from grading.scores.estimator import Comparison, Estimator, Result
 from grading.scores.evidence import EVEN, Evidence, RunEvidence
-from grading.scores.opponents import comparable_pairs, met_different_opponents
-from grading.scores.sampled_pairs import on_either_ones_cases, one_has_all_the_cases
+from grading.scores.opponents import comparable_pairs, met_different_opponents, pair_weights
+from grading.scores.sampled_pairs import on_either_ones_cases, one_has_all_the_cases, only_on
 from grading.scores.score_arrays import Scores
 from grading.scores.units import has_any
 from grading.stats.arrays import Floats, Mask
@@ -44,7 +44,8 @@ class Measure:
         asked = self.evidence.applies
         applies = has_any(asked) if self.column is None else asked[:, self.column]
         skipped = None if own.skipped is None else own.skipped & applies[own.case]
-        found = self.estimator.by_case(own.case, scores.with_skips(skipped).stopped(own.stop))
+        weights = pair_weights(own) if self.evidence.opponents_vary else None
+        found = self.estimator.by_case(own.case, scores.with_skips(skipped).stopped(own.stop), weights)
         if own.drawn_in is not None:
             found = replace(found, drawn_in=np.where(applies, own.drawn_in, -1))
         # A vote can be a tie, even where none so far is.
@@ -72,11 +73,16 @@ class Measure:
             return merged
         if kept := comparable_pairs(first, second):
             return self.votes_on(first, kept[0]), self.votes_on(second, kept[1])
-        # After a stop, the other model goes on against fewer opponents, so its further cases are left out.
-        stopped = (first.stop or second.stop) and one_has_all_the_cases(first, second)
-        if stopped or met_different_opponents(first, second):
+        # If raters went further with one model, as after a stop, its further cases have other opponents.
+        uneven, cases = met_different_opponents(first, second), first.answered & second.answered
+        if (uneven or first.stop or second.stop) and one_has_all_the_cases(first, second):
             return merged
-        return on_either_ones_cases(*merged, first.answered & second.answered)
+        if uneven:
+            cases &= first.passed & second.passed
+            if met_different_opponents(first, second, cases):
+                return merged
+            merged = only_on(merged[0], cases), only_on(merged[1], cases)
+        return on_either_ones_cases(*merged, cases)
 
     def votes_on(self, own: RunEvidence, pairs: Mask) -> Scores:
         own = own if own.skipped is None else replace(own, skipped=own.skipped & pairs)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from grading.scores.evidence import RunEvidence
-from grading.stats.arrays import Ints, Mask
+from grading.stats.arrays import Floats, Ints, Mask
 
 CHANCE = 0.01
 EACH_OTHER = -1
@@ -21,9 +21,21 @@ def comparable_pairs(first: RunEvidence, second: RunEvidence) -> tuple[Mask, Mas
     return _among(first, second, theirs), _among(second, first, ours)
 
 
-def met_different_opponents(first: RunEvidence, second: RunEvidence) -> bool:
-    """On all of their cases, beyond chance."""
-    return _differ(_meetings(first, second)[:, 1], _meetings(second, first)[:, 1])
+def met_different_opponents(first: RunEvidence, second: RunEvidence, cases: Mask | None = None) -> bool:
+    """Beyond chance, on these cases or on all of theirs."""
+    ours, theirs = _meetings(first, second), _meetings(second, first)
+    return _differ(*(each[:, 1] if cases is None else each[cases[each[:, 0]], 1] for each in (ours, theirs)))
+
+
+def pair_weights(own: RunEvidence) -> Floats:
+    """The pairs of a meeting share one weight, so that an opponent with more repeats counts no more."""
+    meeting = _meeting_numbers(own)
+    return 1 / np.bincount(meeting)[meeting]
+
+
+def _meeting_numbers(own: RunEvidence) -> Ints:
+    """For each pair. A meeting is a case and an opponent, and has a pair for each repeat."""
+    return np.unique(own.case * (own.opponent.max(initial=0) + 1) + own.opponent, return_inverse=True)[1]
 
 
 def _pairs(own: RunEvidence, other: RunEvidence) -> Ints:
@@ -32,8 +44,12 @@ def _pairs(own: RunEvidence, other: RunEvidence) -> Ints:
 
 
 def _meetings(own: RunEvidence, other: RunEvidence) -> Ints:
-    """Those that people have voted on or skipped. An interval allows for any outcome of the skipped ones."""
-    return _pairs(own, other)[own.reached]
+    """Those that people have voted on or skipped. An interval allows for any outcome of the skipped ones.
+
+    Repeats are drawn together, so counting each would make a chance difference in opponents look real.
+    """
+    _, once = np.unique(_meeting_numbers(own)[own.reached], return_index=True)
+    return _pairs(own, other)[own.reached][once]
 
 
 def _among(own: RunEvidence, other: RunEvidence, meetings: Ints) -> Mask:

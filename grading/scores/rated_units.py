@@ -203,6 +203,16 @@ class RatedUnits:
         found = crossed([np.where(answered, 0, -1), *draws])
         return found if len(np.unique(found[answered])) > 1 else None
 
+    def passed(self, run: Run) -> Mask:
+        """The cases of each batch's order, up to the last on which one of the run's pairs was voted on or skipped."""
+        found = np.zeros(len(self.case_ids), dtype=bool)
+        for sample, scores in self.used.items() if self.criteria.pairwise else ():
+            skipped = np.isin(self.units.ids, list(scores.skipped))
+            reached = self.cases_with((scores.rated | skipped) & self.of(run))
+            for order in self.orders[sample]:
+                found[order[: np.flatnonzero(reached[order]).max(initial=-1) + 1]] = True
+        return found
+
     def queues_of(self, runs: Sequence[Run]) -> dict[Sample, HumanScores]:
         """The queues that count for any of these runs."""
         return {sample: self.used[sample] for sample in holding(self.used, runs)}

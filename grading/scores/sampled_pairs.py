@@ -19,6 +19,13 @@ def on_either_ones_cases(first: Scores, second: Scores, answered: Mask) -> tuple
     return _beside(first, second, answered), _beside(second, first, answered)
 
 
+def only_on(scores: Scores, cases: Mask) -> Scores:
+    proxy, skipped = (
+        None if each is None else np.where(cases, each, np.nan) for each in (scores.proxy, scores.skipped)
+    )
+    return replace(scores, trusted=np.where(cases, scores.trusted, np.nan), proxy=proxy, skipped=skipped)
+
+
 def _beside(own: Scores, other: Scores, answered: Mask) -> Scores:
     voted = ~np.isnan(own.trusted)
     # Its votes speak for neither a batch that it has none in, nor a case on which raters skipped its pairs.
