@@ -10,7 +10,7 @@ from suites.cases.drift import find_drift
 from suites.cases.suite_files import Origin
 from tests.running import CORRECT, graded_suite, write_suite
 
-migration = import_module("suites.migrations.0009_keep_first_reading")
+migration = import_module("suites.migrations.0008_keep_first_reading")
 
 
 def drift_after_upgrade(version):
