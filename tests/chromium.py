@@ -10,6 +10,15 @@ from playwright.sync_api import sync_playwright
 from tests.processes import eventually
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# Playwright can fill a field before the page is drawn, when no script hears it. It does wait for a disabled field.
+DISABLED_UNTIL_READY = """
+new MutationObserver((_, observer) => {
+  if (!document.documentElement) return;
+  observer.disconnect();
+  document.documentElement.ariaDisabled = "true";
+  addEventListener("DOMContentLoaded", () => (document.documentElement.ariaDisabled = null));
+}).observe(document, { childList: true });
+"""
 
 
 @pytest.fixture(scope="session")
@@ -34,6 +43,7 @@ def visit(browser, live_server, client_for):
             base_url=live_server.url, viewport={"width": width, "height": height}, **options
         )
         contexts.append(context)
+        context.add_init_script(DISABLED_UNTIL_READY)
         if user:
             cookies = client_for(user).cookies.items()
             context.add_cookies(
