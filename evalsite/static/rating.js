@@ -227,6 +227,5 @@
     }
   });
   desk.addEventListener("htmx:afterSwap", (event) => event.target.id === "work" && begin());
-  htmx.config.defaultSettleDelay = 0;
   begin();
 })();

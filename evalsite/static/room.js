@@ -56,6 +56,5 @@
     });
   });
 
-  htmx.config.defaultSettleDelay = 0;
   restore();
 })();
