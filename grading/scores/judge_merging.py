@@ -55,6 +55,9 @@ class JudgeMerging:
             for order in batches
         ]
         cases = judged_in_order(orders, people.answered[run.pk], judged)
+        if people.criteria.pairwise and run != people.baseline and cases.any():
+            judged &= ~self._lacking_opponents(run, asked, cases, rated)
+            cases = judged_in_order(orders, people.answered[run.pk], judged)
         if (rated & ~cases).any():
             return (
                 None,
@@ -63,6 +66,21 @@ class JudgeMerging:
         if not fails_evenly(people.cases_with(own & self.panel.failed)[cases], rated[cases]):
             return None, "the unscored verdicts fall unevenly on the rated cases and the others"
         return cases, None
+
+    def _lacking_opponents(self, run: Run, asked: Mask, cases: Mask, rated: Mask) -> Mask:
+        """The cases on which the judges missed one of the run's opponents, unless they do so as often on rated ones.
+
+        A merge takes a lower win rate on the unrated cases to mean harder cases, so it must not mean other opponents.
+        """
+        people, lacking = self.people, np.zeros_like(cases)
+        own = people.of(run) & asked
+        case, runs = people.case[own], people.units.run_ids[own]
+        for other in np.unique(runs[runs != run.pk]).tolist():
+            missed = people.answered[other].copy()
+            missed[case[has_any(runs == other)]] = False
+            if not ((missed & rated).any() and fails_evenly(missed[cases], rated[cases])):
+                lacking |= missed
+        return lacking
 
     def verdicts(self, run: Run, cases: Mask) -> Floats:
         """Each judge's scores of the run's units on these cases, seen from its side."""
