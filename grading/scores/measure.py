@@ -8,7 +8,7 @@ import numpy as np
 
 from grading.scores.estimator import Comparison, Estimator, Result
 from grading.scores.evidence import EVEN, Evidence, RunEvidence
-from grading.scores.opponents import comparable_pairs, met_different_opponents, pair_weights
+from grading.scores.opponents import comparable_pairs, fell_behind, met_different_opponents, pair_weights
 from grading.scores.sampled_pairs import on_either_ones_cases, one_has_all_the_cases, only_on
 from grading.scores.score_arrays import Scores
 from grading.scores.units import has_any
@@ -77,7 +77,7 @@ class Measure:
         uneven, cases = met_different_opponents(first, second), first.answered & second.answered
         if (uneven or first.stop or second.stop) and one_has_all_the_cases(first, second):
             return merged
-        if uneven:
+        if uneven or fell_behind(first, second) or fell_behind(second, first):
             cases &= first.passed & second.passed
             if met_different_opponents(first, second, cases):
                 return merged

@@ -27,6 +27,17 @@ def met_different_opponents(first: RunEvidence, second: RunEvidence, cases: Mask
     return _differ(*(each[:, 1] if cases is None else each[cases[each[:, 0]], 1] for each in (ours, theirs)))
 
 
+def fell_behind(own: RunEvidence, other: RunEvidence) -> bool:
+    """Whether raters went on with the other model for too many cases for this one to have missed them by chance.
+
+    The other's further cases then lack this opponent, which biases their gap long before the mix of opponents shows it.
+    """
+    both = own.answered & other.answered
+    reached = np.bincount(own.case[own.reached], minlength=len(both)) > 0
+    so_far, further = reached[both & own.passed], reached[both & other.passed & ~own.passed]
+    return bool(len(so_far) and not further.any() and (1 - so_far.mean()) ** len(further) < CHANCE)
+
+
 def pair_weights(own: RunEvidence) -> Floats:
     """The pairs of a meeting share one weight, so that an opponent with more repeats counts no more."""
     meeting = _meeting_numbers(own)

@@ -16,6 +16,7 @@ from grading.scores.sampled_pairs import on_either_ones_cases, some_pairs_lack_v
 from grading.scores.score_arrays import Scores
 from suites.criteria.bounds import SHARE
 from tests.rating import make_queue, send
+from tests.sampled_votes import DESIGNS
 
 NAN = np.nan
 
@@ -150,6 +151,13 @@ def test_intervals_hold_the_true_gap(per_case, cases, rated):
     assert np.mean([each.value for each in found]) == pytest.approx(truth, abs=0.04)
     assert np.mean([each.low <= truth <= each.high for each in found]) > 0.92
     assert all(each.low >= -1 and each.high <= 1 for each in found)
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_intervals_hold_the_true_gap_on_pairs_as_they_are_dealt(name):
+    truth, mean, held = DESIGNS[name].measure(500)
+    assert mean == pytest.approx(truth, abs=0.04)
+    assert held > 0.92
 
 
 @pytest.mark.parametrize("skips", [8, 20])

@@ -45,12 +45,14 @@ def create(cli):
 
 @pytest.fixture
 def gaps(cli, imported):
-    def after_voting():
+    def after_voting(until=1000):
         fields = ("case__key", "pair__a__run__model", "pair__b__run__model", "pair__a__repeat")
         rows = [
             {"case_id": case, "model_a": a, "model_b": b, "repeat_a": repeat, "repeat_b": repeat}
             | {"rater": "x", "winner": "a" if a < b else "b"}
-            for case, a, b, repeat in Item.objects.values_list(*fields)
+            for case, a, b, repeat in Item.objects.filter(sample_case__position__lt=until).values_list(
+                *fields
+            )
         ]
         imported(rows, "queue", "import", "q")
         found = cli("report", "scores", "--suite", "s", "--queue", "q", "--json")["differences"]
@@ -97,3 +99,22 @@ def test_a_model_that_answered_half_of_the_cases(answer, create, gaps, share):
     create("--pair-share", share)
     found = gaps()
     assert [found[two]["value"] for two in ("bd", "cd")] == pytest.approx([2 / 3, 1 / 3], abs=0.06)
+
+
+def test_a_model_that_was_stopped_early_is_compared_as_far_as_it_was_rated(answer, create, gaps, cli):
+    """Its few pairs cannot show that the opponents differ. Without b, c wins half of its pairs and not a third."""
+    answer("abcd", range(90))
+    create("--pair-share", 0.33, "--sample", 30)
+    gaps()
+    cli("queue", "set", "q", "--stop-model", "b")
+    cli("queue", "extend", "q", "--cases", 60)
+    assert gaps()["bc"]["value"] == pytest.approx(1 / 3, abs=0.04)
+
+
+def test_an_added_model_that_is_catching_up_is_compared_as_far_as_it_was_rated(answer, create, gaps, cli):
+    answer("abcd", range(50))
+    create("--models", "b,c,d")
+    gaps()
+    cli("queue", "extend", "q", "--models", "a")
+    found = gaps(until=35)
+    assert [found[two]["value"] for two in ("ab", "ac", "ad")] == pytest.approx([1 / 3, 2 / 3, 1])
