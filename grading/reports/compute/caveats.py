@@ -84,7 +84,7 @@ def _weakness(model: ModelReport, tag: str, stratum: Stratum) -> Iterator[tuple[
     best = figures[leader].estimate.value or 0
     if high < overall.value and overall.value - value >= FAR_BELOW_ITSELF:
         against = f"{overall.value:.2f} overall"
-    elif model.model not in stratum.level_with and best - value >= FAR_BELOW_ANOTHER:
+    elif model.model not in (*stratum.level_with, *stratum.untested) and best - value >= FAR_BELOW_ANOTHER:
         against = f"{best:.2f} for {leader}"
     else:
         return

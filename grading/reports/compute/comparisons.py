@@ -41,15 +41,15 @@ def _stratum(estimator: Estimator, scores: Mapping[str, Scores], value: str, cas
     compared = estimator.compare(scores, cases)
     gaps, ranks = compared.gaps, compared.ranks
     leader = next(iter(ranks), None)
-    beaten = {name for gap in gaps if leader and gap.winner == leader for name in (gap.first, gap.second)}
-    beaten.discard(leader or "")
+    against = {gap.second: gap for gap in gaps if gap.first == leader}
+    beaten = {model for model, gap in against.items() if gap.winner == leader}
+    untested = tuple(model for model in scores if model in against and against[model].adjusted_p is None)
     return Stratum(
         value=value,
         cases=int(cases.sum()),
         cells=tuple(Cell(model, figure(compared.means[model]), ranks.get(model)) for model in scores),
         leader=leader,
-        level_with=tuple(
-            model for model in scores if model in ranks and model != leader and model not in beaten
-        ),
+        level_with=tuple(model for model in scores if model in against and model not in {*beaten, *untested}),
         upset=next(iter(scores), None) in beaten,
+        untested=untested,
     )

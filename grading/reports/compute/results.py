@@ -176,6 +176,8 @@ class Stratum:
     """The models that cannot be told apart from the leader here."""
     upset: bool
     """Whether the leader here is significantly better than the model that leads overall."""
+    untested: tuple[str, ...] = ()
+    """The models scored here that could not be tested against the leader, as when other graders scored them."""
 
 
 @dataclass(frozen=True)

@@ -81,12 +81,19 @@ def _interval(model: ModelReport) -> str:
     )
 
 
+def _untested(model: str, rivals: list[str]) -> str:
+    return (
+        f"{model} cannot be compared with {listed(rivals)}: that needs enough scores on the same cases, "
+        "from the same graders."
+    )
+
+
 def _lead(report: Report) -> str:
-    if not report.gaps or report.gaps[0].adjusted_p is None:
-        return (
-            "No second model has enough scores on the same cases, from the same graders, to compare it with."
-        )
+    if not report.gaps:
+        return "There is no second model with scores to compare it with."
     gap = report.gaps[0]
+    if gap.adjusted_p is None:
+        return _untested(gap.first, [gap.second])
     size = f"{gap.difference.value:+z.2f}"
     lead = f"On the {gap.cases:,} cases that both have, {gap.first} differs from {gap.second} by {size}"
     if gap.winner:
@@ -101,7 +108,10 @@ def _strata(report: Report) -> str:
         return f"No. {report.ranked[0].model} leads overall, but is clearly beaten by {listed(upsets)}."
     if len(report.ranked) < 2 or not any(len(breakdown.strata) > 1 for breakdown in report.breakdowns):
         return "This report cannot say. That takes two models, and cases tagged by kind, such as by language."
-    return f"No other model clearly beats {report.ranked[0].model} on any kind of case. Small groups can hide a gap."
+    top = report.ranked[0].model
+    if rivals := [gap.second for gap in report.gaps if gap.first == top and gap.adjusted_p is None]:
+        return f"This report cannot say. {_untested(top, rivals)}"
+    return f"No other model clearly beats {top} on any kind of case. Small groups can hide a gap."
 
 
 def _decision(report: Report) -> str:

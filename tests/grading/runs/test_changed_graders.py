@@ -84,6 +84,30 @@ def test_a_report_gives_no_gap_between_graders(project, suite, server, cli, monk
     assert "cannot be told apart" in report()["certainty"]
 
 
+def test_runs_that_other_graders_scored_are_not_called_level_within_a_tag(
+    project, suite, server, monkeypatch, client_for, lead
+):
+    def page(view):
+        return client_for(lead).get("/p/default/reports/words/", {"view": view}).text
+
+    version = suite(40, each=lambda i: {"tags": {"half": str(i % 2)}})
+    with monkeypatch.context() as earlier:
+        earlier.setattr("grading.graders.registry._code_id", lambda name: "the last release's code")
+        earlier.setattr("grading.graders.code_grades.outcome_for", lambda *given: GraderOutcome(0.0, False))
+        old = run_of(version, server.candidate(project, name="old"))
+    run_of(version, server.candidate(project, name="new"))
+    comparison, questions = page("comparison"), page("questions")
+    assert comparison.count("Not tested against old") == 2
+    assert "told apart" not in comparison
+    assert "Significantly better" not in comparison
+    assert "far worse" not in comparison
+    assert "new cannot be compared with old" in questions
+    assert "clearly beats" not in questions
+    wait_for([regrade_run(old)])
+    assert page("comparison").count("Cannot be told apart from") == 2
+    assert "No other model clearly beats" in page("questions")
+
+
 def test_a_corrected_reference_is_no_gap_between_runs(project, suite, server, cli):
     version = suite()
     first, second = (run_of(version, server.candidate(project, name=name)) for name in "ab")
