@@ -66,7 +66,10 @@ class Design:
             predict = Predictor(judged, criteria, self.cases).predict
             first, third = replace(first, proxy=predict(judged[0])), replace(third, proxy=predict(judged[2]))
         applies = np.ones((self.cases, 1), dtype=bool)
-        measure = Measure(SimpleNamespace(criteria=criteria, runs={}, applies=applies, opponents_vary=True))
+        evidence = SimpleNamespace(
+            criteria=criteria, runs={}, applies=applies, opponents_vary=True, baseline=None
+        )
+        measure = Measure(evidence)
         return measure.estimator.difference(*measure.paired(first, third)).estimate
 
     def measure(self, trials, seed=1):

@@ -8,7 +8,7 @@ import numpy as np
 
 from grading.scores.score_arrays import Scores
 from grading.stats.arrays import Floats, Ints, Mask, group_means
-from grading.stats.bounded import bounded_interval, padded_variance, with_unknown
+from grading.stats.bounded import bounded_interval, padded_variance, variance_at_zero, with_unknown
 from grading.stats.differences import Difference, at_either_extreme, sign_test
 from grading.stats.estimate import Estimate
 from grading.stats.ppi import MergedMean, merged_mean
@@ -55,6 +55,8 @@ class Result:
     """Whether its cases count unequally, having been drawn at several rates."""
     extremes: tuple[float, ...] = ()
     """A mean if every unclear reply is wrong, and if every one is right. Empty if there are none."""
+    null_variance: float = 0
+    """For a difference in win rate, its variance if the two models are equal."""
 
     @property
     def merged(self) -> bool:
@@ -86,6 +88,8 @@ class Estimator:
     """Each is weighted by its size, however many of its cases have a score."""
     population: Mapping[str, Mask] | None = None
     """By model, the very cases that `compare` is to speak of. With None it speaks of future cases like them."""
+    votes: bool = False
+    """Whether the scores are win rates."""
 
     def by_case(self, case: Ints, scores: Scores, weights: Floats | None = None) -> Scores:
         """Means within cases. `case` gives each output's place among the cases."""
@@ -164,6 +168,9 @@ class Estimator:
         if (stretch := max(first.stretch, second.stretch)) > 1:
             scale = self.scale.of_differences
             by_case = Bounds(scale.low * stretch, scale.high * stretch, scale.step * stretch)
+        elif first.fixed or second.fixed:
+            # A gap to the baseline is a win rate less a half, so it has only half the room of other gaps.
+            scale = by_case = Bounds(-self.scale.width / 2, self.scale.width / 2, self.scale.step)
         else:
             scale = self.scale.holding(
                 first.trusted, first.proxy, second.trusted, second.proxy
@@ -187,7 +194,7 @@ class Estimator:
         if self._counts_passes(gaps, result) and result.p_value is not None:
             signs = _chosen(gaps.trusted, cases).round(9)
             result = replace(result, p_value=sign_test(int((signs > 0).sum()), int((signs < 0).sum())))
-        result = _widened(result, gaps, scale)
+        result = _widened(_tested_as_votes(result, scale) if self.votes else result, gaps, scale)
         estimate = result.estimate.within(scale.low, scale.high) if stretch > 1 else result.estimate
         return self._allowing_for_skips(
             replace(result, estimate=estimate, excluded=excluded), gaps, cases, scale
@@ -256,7 +263,8 @@ class Estimator:
         if p_value is not None:
             # Two models' shares add up, so a difference can have a value though none of it is known.
             least = max(0, abs(result.estimate.value or 0) - share / known * scale.high) if known > 0 else 0
-            p_value = max(p_value, t_test(least, result.padded_variance, result.df))
+            variance = max(result.padded_variance, result.null_variance)
+            p_value = max(p_value, t_test(least, variance, result.df))
         return replace(
             result, estimate=with_unknown(result.estimate, share, scale.low, scale.high), p_value=p_value
         )
@@ -342,6 +350,16 @@ class Estimator:
 
 def _chosen(values: np.ndarray, cases: Mask | None) -> np.ndarray:
     return values if cases is None else values[cases]
+
+
+def _tested_as_votes(result: Result, scale: Bounds) -> Result:
+    """Lopsided votes vary less than those of equal models would, so their own variance makes luck look certain."""
+    if result.p_value is None or result.estimate.value is None:
+        return result
+    if not (variance := variance_at_zero(result.estimate, result.df, scale.high)):
+        return result
+    p_value = max(result.p_value, t_test(result.estimate.value, variance, result.df))
+    return replace(result, p_value=p_value, null_variance=variance)
 
 
 def _widened(result: Result, scores: Scores, scale: Bounds) -> Result:

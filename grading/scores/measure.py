@@ -33,7 +33,10 @@ class Measure:
         applies = True if self.column is None else self.evidence.applies[:, self.column]
         population = {own.run.model: own.answered & applies for own in runs}
         return Estimator(
-            scale, len(self.evidence.applies), population=population if self.these_cases else None
+            scale,
+            len(self.evidence.applies),
+            population=population if self.these_cases else None,
+            votes=criteria.pairwise,
         )
 
     def by_case(self, own: RunEvidence, trusted: Floats, proxy: Floats | None = None) -> Scores:
@@ -48,8 +51,10 @@ class Measure:
         found = self.estimator.by_case(own.case, scores.with_skips(skipped).stopped(own.stop), weights)
         if own.drawn_in is not None:
             found = replace(found, drawn_in=np.where(applies, own.drawn_in, -1))
+        if not self.evidence.criteria.pairwise:
+            return found
         # A vote can be a tie, even where none so far is.
-        return replace(found, binary=False) if self.evidence.criteria.pairwise else found
+        return replace(found, binary=False, fixed=own.run == self.evidence.baseline)
 
     def merged(self, own: RunEvidence) -> Scores:
         return self.by_case(own, own.human, own.proxy)

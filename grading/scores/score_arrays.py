@@ -48,6 +48,8 @@ class Scores:
     """
     stretch: float = 1
     """How far win rates by case were moved from their mean, to make up for filled gaps. See `sampled_pairs.py`."""
+    fixed: bool = False
+    """Whether these are a baseline's win rates, which are a half by definition."""
     graded_by: str = ""
     """An id for the code graders behind these scores, if any. Scores from two sets of graders have no difference."""
 

@@ -1,5 +1,7 @@
 """The interval for a mean on a bounded scale, which stays honest on skewed and constant samples."""
 
+import math
+
 from grading.stats.estimate import Estimate
 from grading.stats.student import CONFIDENCE, t_quantile
 from grading.stats.wilson import wilson_bounds
@@ -31,6 +33,19 @@ def bounded_interval(
     size = max(cases, share * (1 - share) * width**2 / padded_variance(variance, cases, step))
     lower, upper = wilson_bounds(share, size, t_quantile(df, confidence))
     return Estimate(value, min(value, low + lower * width), max(value, low + upper * width))
+
+
+def variance_at_zero(gap: Estimate, df: int, reach: float) -> float:
+    """The variance that a gap's bounded interval gives it if the true gap is zero, on a scale of `reach` either way.
+
+    A test with this variance finds a gap just when the interval excludes zero.
+    """
+    if gap.value is None or gap.low is None or gap.high is None or gap.low == gap.high or df < 1:
+        return 0
+    end = gap.low if gap.value > 0 else gap.high
+    # Wilson's interval ends t standard errors from the value, by the variance that holds at that end.
+    room = 1 - (end / reach) ** 2
+    return ((gap.value - end) / t_quantile(df)) ** 2 / room if room > 0 else math.inf
 
 
 def with_unknown(estimate: Estimate, share: float, low: float, high: float) -> Estimate:
