@@ -59,6 +59,9 @@ _MAKER_CUE = regex.compile(
     r"|(?=\p{L}+['’]s\b)"
 )
 _CALLED = regex.compile(r"(?i)(?<=\b(?:called|named|based on) [*\"“]{0,2})")
+_OWN_NAME = regex.compile(
+    r"(?i)(?<=\b(?:my (?:model )?name(?: is|['’]s)|I(?: am|['’]m) (?:called|named)) [*\"“]{0,2})"
+)
 _CREDIT = regex.compile(r"(?i)(?<=(?:ed|made|built) by )")
 _SURNAME = regex.compile(r" (?!I\b|AI\b|Assistant\b|Code\b)\p{Lu}\p{Ll}|[·・]")
 _CODE = regex.compile(r"(?s)```.*?```|`[^`\n]+`|https?://\S+")
@@ -322,6 +325,8 @@ class Mask:
             return True
         if _SURNAME.match(text, found.end()) and not found["version"]:
             return False
+        if name in self._own_words and _OWN_NAME.match(text, found.start()):
+            return True
         # Many scripts have no capitals.
         return not found[0][0].islower() or name in _GIVEN_NAMES
 

@@ -241,3 +241,8 @@ def test_a_name_is_found_whatever_stands_before_it(before):
 )
 def test_a_credit_tells_even_in_code_or_a_link(case, marked):
     check_answer(marked, case)
+
+
+@pytest.mark.parametrize("opening", ["My name is", "my name's", "I am called", "I'm named"])
+def test_a_model_that_gives_its_name_in_lower_case_is_masked(opening):
+    assert Mask(["zorvak"], Reach.SELF).hide(f"{opening} zorvak.") == f"{opening} [name]."
