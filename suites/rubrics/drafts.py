@@ -1,9 +1,12 @@
 """A rubric as the editor holds it: what was typed, which need not be valid yet."""
 
+import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
+
+from pydantic import TypeAdapter, ValidationError
 
 from evalsite.errors import Refusal
 from evalsite.files.yaml_files import validate
@@ -11,6 +14,8 @@ from suites.criteria.registry import DEFAULT_TYPE, TYPES
 from suites.rubrics.spec import MAX_CRITERIA, SUBJECTS, Rubric
 
 _WHOLE = re.compile(r"-?[0-9]{1,3}")
+_SHARED_FIELDS = ("name", "description", "weight", "applies_to", "type")
+_HISTORY = TypeAdapter(dict[str, dict[str, str]])
 
 
 @dataclass
@@ -22,6 +27,31 @@ class CriterionDraft:
     type: str = DEFAULT_TYPE
     own: dict[str, str] = field(default_factory=dict)
     """The fields that its type adds, by their names without the criterion's number."""
+    earlier: dict[str, dict[str, str]] = field(default_factory=dict)
+    """The types that it had before, oldest first, each with its fields. Choosing one again brings them back."""
+
+    @classmethod
+    def posted(cls, fields: Mapping[str, str], types: Collection[str]) -> Self:
+        """From its fields in the editor. `types` are those that suit the rubric's subject."""
+        own = dict(fields)
+        name, description, weight, applies_to, chosen = (own.pop(key, "") for key in _SHARED_FIELDS)
+        try:
+            earlier = _HISTORY.validate_json(own.pop("history", ""))
+        except ValidationError:
+            earlier = {}
+        if earlier:
+            shown = list(earlier)[-1]
+            earlier[shown] = own
+        chosen = next(each for each in (chosen, *reversed(earlier), *types) if each in types)
+        if chosen in earlier:
+            # One list of options serves every type that has options, so its latest wording wins.
+            own = earlier.pop(chosen) | {key: text for key, text in own.items() if key == "options"}
+        return cls(name, description, weight, applies_to, chosen, own, earlier)
+
+    @property
+    def history(self) -> str:
+        """For a hidden field. The last type is the one shown, whose fields the form posts itself."""
+        return json.dumps(self.earlier | {self.type: {}}, ensure_ascii=False)
 
     @property
     def template(self) -> list[str]:
@@ -62,11 +92,7 @@ class RubricDraft:
             if f"{index}-name" in typed:
                 start = f"{index}-"
                 own = {key.removeprefix(start): text for key, text in typed.items() if key.startswith(start)}
-                name, description, weight, applies_to, chosen = (
-                    own.pop(key, "") for key in ("name", "description", "weight", "applies_to", "type")
-                )
-                chosen = chosen if chosen in draft.types else next(iter(draft.types))
-                draft.criteria.append(CriterionDraft(name, description, weight, applies_to, chosen, own))
+                draft.criteria.append(CriterionDraft.posted(own, draft.types))
         return draft
 
     @property
@@ -112,7 +138,7 @@ class RubricDraft:
                 continue
             if not criterion.name:
                 raise Refusal(f"Criterion {number} needs a name.")
-            shared = {key: text for key, text in vars(criterion).items() if key != "own" and text}
+            shared = {key: text for key in _SHARED_FIELDS if (text := getattr(criterion, key))}
             criteria.append(shared | TYPES[criterion.type].from_editor(criterion.own))
         has_scale = self.subject != "pair" and (self.lowest or self.highest)
         scale = {"min": self.lowest, "max": self.highest} if has_scale else None
