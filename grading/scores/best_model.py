@@ -4,7 +4,7 @@ docs/topics/results/search-method.md has its proof.
 """
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -44,6 +44,8 @@ class ArmScores:
     """How many cases, from the first, wait for nothing: they are settled, or will never have a score."""
     features: Floats | None = None
     """Judges' scores and the like, in the same columns for every arm. NaN is unknown."""
+    skipped: Floats | None = None
+    """The share of each case's items that have no score, because raters skipped them or no one may rate them."""
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,7 @@ class _Replay:
         """The difference at their latest look, and how far above it the truth may lie."""
         self.leads = np.zeros((len(self.looks), size, size))
         self.bounds = np.full_like(self.leads, np.inf)
-        """The difference, and its upper bound, at each look."""
+        """The difference with every skip in the row's favour, and its upper bound, at each look."""
         self.leader = 0
 
     def replayed(self) -> Replayed:
@@ -235,22 +237,51 @@ class _Replay:
         x = x / np.maximum(np.sqrt((x**2).mean(axis=(0, 1))), 1e-9)
         return np.asarray(scores - (x * fit_weights(y, x).held_out).sum(axis=2))
 
-    def _record(
-        self, look: int, first: Ints, second: Ints, raw: Floats, corrected: Floats, unseen: Floats
-    ) -> None:
-        """One look at each first model minus its second, from the differences by case.
+    def _skips_at(self, arms: Sequence[Arm], scores: Floats, score: float) -> Floats:
+        """The scores, had every skipped item got this one. With no skips, it is the same array."""
+        found = scores
+        for row, arm in enumerate(arms):
+            if (skipped := self.rated[arm].skipped) is not None and (
+                share := skipped[: scores.shape[1]]
+            ).any():
+                found = scores.copy() if found is scores else found
+                filled = share * score + (1 - share) * np.nan_to_num(scores[row])
+                found[row] = np.where(share > 0, filled, scores[row])
+        return found
 
-        `unseen` is what cases unlike any so far could add to the mean, with a row for each way round.
+    def _record(
+        self,
+        look: int,
+        first: Ints,
+        second: Ints,
+        scores: tuple[Floats, Floats],
+        gaps: Callable[[Floats], tuple[Floats, Floats, Floats]],
+        unseen: Floats,
+    ) -> None:
+        """One look at each first model minus its second, from the arms' raw and corrected `scores`.
+
+        `gaps` turns either into differences by case: as rated, with every skip in the first model's favour, and with
+        every skip in the second's. `unseen` is what cases unlike any so far could add to the mean, each way round.
         """
-        found = Moments.of(corrected)
-        if corrected is not raw:
-            # The features' own means come from only so many cases.
-            share = found.count / self.plan.cases
-            found = replace(found, variance=(1 - share) * found.variance + share * Moments.of(raw).variance)
-        for pair, own, room in (((first, second), found, unseen[0]), ((second, first), -found, unseen[1])):
+        raw = gaps(scores[0])
+        corrected = raw if scores[1] is scores[0] else gaps(scores[1])
+        rated = self._moments(raw[0], corrected[0])
+        most, least = (rated if raw[at] is raw[0] else self._moments(raw[at], corrected[at]) for at in (1, 2))
+        for pair, lead, own, room in (
+            ((first, second), rated.mean, most, unseen[0]),
+            ((second, first), -rated.mean, -least, unseen[1]),
+        ):
             margin = margin_above(own, self.tails[pair], self.plan.scale.step, room)
-            self.taken[pair], self.lead[pair], self.margin[pair] = look + 1, own.mean, margin
+            self.taken[pair], self.lead[pair], self.margin[pair] = look + 1, lead, own.mean - lead + margin
             self.leads[look][pair], self.bounds[look][pair] = own.mean, own.mean + margin
+
+    def _moments(self, raw: Floats, corrected: Floats) -> Moments:
+        found = Moments.of(corrected)
+        if corrected is raw:
+            return found
+        # The features' own means come from only so many cases.
+        share = found.count / self.plan.cases
+        return replace(found, variance=(1 - share) * found.variance + share * Moments.of(raw).variance)
 
     def _cases_to_settle(self, rival: int) -> int:
         """If the difference and its spread stay as they are. Before any look, from a usual spread."""
@@ -307,12 +338,18 @@ class _Models(_Replay):
         scores = -scores if scale.lower_is_better else scores
         self.means[look, deep] = means = Moments.of(scores).mean
         a, b = both = np.array(np.nonzero(np.triu(self.taken[np.ix_(deep, deep)] <= look, 1)))
-        raw, corrected = scores[a] - scores[b], self._corrected(arms, scores)
+
+        def gaps(table: Floats) -> tuple[Floats, Floats, Floats]:
+            rated, high = table[a] - table[b], self._skips_at(arms, table, top)
+            if high is table:
+                return rated, rated, rated
+            low = self._skips_at(arms, table, self.worst)
+            return rated, high[a] - low[b], low[a] - high[b]
+
         # On an unseen case, one model may rise to the top of the scale or the other fall to its bottom.
         reach = np.maximum(top - means[both], means[both[::-1]] - self.worst)
-        unseen = unseen_share((~np.isnan(raw)).sum(axis=1), ERROR / 2) * reach
-        corrected = raw if corrected is scores else corrected[a] - corrected[b]
-        self._record(look, deep[a], deep[b], raw, corrected, unseen)
+        unseen = unseen_share((~np.isnan(scores[a] - scores[b])).sum(axis=1), ERROR / 2) * reach
+        self._record(look, deep[a], deep[b], (scores, self._corrected(arms, scores)), gaps, unseen)
         self.counts[deep] = np.maximum(self.counts[deep], (~np.isnan(scores)).sum(axis=1))
 
     def _checked_bounds(self) -> Floats:
@@ -353,7 +390,11 @@ class _Pairs(_Replay):
         scores = self._scores(arms, self.looks[look]) - 0.5
         found = Moments.of(scores)
         unseen = unseen_share(found.count, self.errors[first, second]) * (0.5 + np.outer([-1, 1], found.mean))
-        self._record(look, first, second, scores, self._corrected(arms, scores), unseen)
+
+        def gaps(table: Floats) -> tuple[Floats, Floats, Floats]:
+            return table, self._skips_at(arms, table, 0.5), self._skips_at(arms, table, -0.5)
+
+        self._record(look, first, second, (scores, self._corrected(arms, scores)), gaps, unseen)
 
     def _used(self) -> dict[Arm, int]:
         return {self._arm(a, b): int(self.depths[self.taken[a, b]]) for a, b in np.argwhere(self.taken)}

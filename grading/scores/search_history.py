@@ -18,9 +18,11 @@ def history(
 ) -> dict[str, dict[int, Estimate]]:
     """By model and cases, its score. For pairs it is the win rate against the leader, who has no entry."""
 
-    def interval(scores: Floats) -> Estimate:
-        estimator = Estimator(plan.scale, len(scores))
-        by_case = estimator.by_case(np.arange(len(scores)), Scores(scores, confidence=found.confidence))
+    def interval(scores: Floats, skipped: Floats | None, size: int) -> Estimate:
+        estimator, own = Estimator(plan.scale, size), Scores(scores[:size], confidence=found.confidence)
+        if skipped is not None and (shares := skipped[:size]).any():
+            own = replace(own, skipped=np.where(shares > 0, shares, 0 * own.trusted))
+        by_case = estimator.by_case(np.arange(size), own)
         # A vote can be a tie, even where none so far is.
         return estimator.mean(replace(by_case, binary=False) if plan.pairwise else by_case).estimate
 
@@ -30,6 +32,7 @@ def history(
             continue
         flipped = plan.pairwise and arm[0] == found.leader
         scores = 1 - rated[arm].scores if flipped else rated[arm].scores
-        looks = {size: interval(scores[:size]) for size in look_sizes(plan.cases) if size <= depth}
+        sizes = [size for size in look_sizes(plan.cases) if size <= depth]
+        looks = {size: interval(scores, rated[arm].skipped, size) for size in sizes}
         drawn[arm[flipped]] = {size: each for size, each in looks.items() if each.low is not None}
     return drawn

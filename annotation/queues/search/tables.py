@@ -122,17 +122,21 @@ class ScoreTables:
             units = load_voted_pairs([self.sample], self.runs, self.criteria, cases)
         else:
             units = load_units(self.runs, False, cases)
-        table = load_human_scores(self.sample, units, self.criteria, settled_only=False).table
+        human = load_human_scores(self.sample, units, self.criteria, settled_only=False)
+        table = human.table
         # Estimates use a new round's first review. A look must not drop a model on it while another is to come.
         if again := [item.unit for item in items if item.reopened and not item.stuck]:
             last = {each.unit: each.earlier or {} for each in reopened_items(self.sample)}
             for row in units.rows(again)[0]:
                 table[row] = [last.get(units.ids[row], {}).get(name) for name in self.criteria.names]
-        scores = self._by_arm(units, self.criteria.overall(table)[:, None])
-        none = np.full((self.search.cases, 1), np.nan)
+        overall = self.criteria.overall(table)
+        passed_over = np.isin(units.ids, [*human.skipped, *(item.unit for item in items if item.stuck)])
+        skipped = np.where(passed_over & np.isnan(overall), 1, 0 * overall)
+        by_arm, none = self._by_arm(units, np.c_[overall, skipped]), np.full((self.search.cases, 2), np.nan)
         return {
-            arm: ArmScores(scores.get(arm, none)[:, 0], depth, self._features.get(arm))
+            arm: ArmScores(scores, depth, self._features.get(arm), np.nan_to_num(shares))
             for arm, depth in depths.items()
+            for scores, shares in [by_arm.get(arm, none).T]
         }
 
     @cached_property

@@ -125,3 +125,13 @@ def test_pairs_ask_only_for_the_leaders_match_ups():
     wins = np.resize([1.0, 1, 1, 0], CASES)
     found = replay(plan, {("a", other): ArmScores(wins, CASES) for other in "bcd"})
     assert (found.best, len(found.used)) == ("a", 3)
+
+
+@pytest.mark.parametrize("lower_is_better", [False, True])
+@pytest.mark.parametrize(("skips", "best"), [(0, "a"), (0.02, "a"), (0.05, None)])
+def test_skipped_repeats_count_against_the_leader(skips, best, lower_is_better):
+    # Both score 3 where rated. If a's skipped twentieth is 2 points worse, b leads by the whole gap.
+    level = np.full(CASES, 3.0)
+    rated = {("a",): ArmScores(level, CASES, skipped=np.full(CASES, skips)), ("b",): ArmScores(level, CASES)}
+    scale = replace(POINTS, lower_is_better=lower_is_better)
+    assert replay(SearchPlan("ab", CASES, 0.1, scale), rated).best == best

@@ -1,0 +1,66 @@
+"""Searches in which the simulated raters skip what they cannot read."""
+
+import pytest
+
+from annotation.assignments.claims import Nothing, claim
+from tests.search_queues import found, fresh, search
+
+
+@pytest.fixture
+def rate_out(api_for, ana, ben, cleo):
+    def rate_out(queue, answer):
+        """`answer` gives an item's rating, or None to skip it."""
+        people = {person: api_for(person) for person in (ana, ben, cleo)}
+
+        def turn(person):
+            if isinstance(held := claim(fresh(queue), person), Nothing):
+                return False
+            body = answer(held)
+            route = f"/api/v1/assignments/{held.token}/{'rating' if body else 'skip'}/"
+            assert people[person].post(route, body or {"reason": "Unreadable"}).status_code < 300
+            return True
+
+        while found(queue).state == "running" and [person for person in people if turn(person)]:
+            pass
+        return found(queue)
+
+    return rate_out
+
+
+def is_every_tenth(queue, held):
+    return queue.drawn.cases.get(case=held.item.case).position % 10 == 9
+
+
+def test_a_model_is_not_chosen_for_having_its_worst_outputs_skipped(project, lead, rate_out, cli):
+    """If five unreadable outputs in 50 deserve 0, patchy's 4.05 is more than the gap below steady's 4.5."""
+    queue = search(project, cases=50, models=("patchy", "steady"), plan={"gap": 0.44}, reviews=1)
+
+    def answer(held):
+        unreadable = held.item.output.run.model == "patchy" and is_every_tenth(queue, held)
+        return None if unreadable else {"scores": {"accuracy": 5, "tone": 4}}
+
+    assert rate_out(queue, answer).best != "patchy"
+    drawn = fresh(queue).search.findings["history"]["patchy"][-1]
+    assert drawn[2] < 4.05
+
+    for item in queue.items.filter(state="parked"):
+        scores = ("--score", "accuracy=0", "--score", "tone=0")
+        cli("queue", "resolve", "q", item.pk, "--lead", "lead", "--reason", "Unreadable", *scores)
+    assert rate_out(queue, answer).best == "steady"
+
+
+@pytest.mark.parametrize(("gap", "state"), [(0.049, "out_of_cases"), (0.2, "decided")])
+def test_skipped_pairs_may_all_be_wins_for_either_model(project, rate_out, gap, state):
+    """With nine ties and a skip in every ten pairs, either model's win rate may be 0.55."""
+    queue = search(project, cases=100, models="ab", pairwise=True, plan={"gap": gap}, reviews=1)
+    status = rate_out(queue, lambda held: None if is_every_tenth(queue, held) else {"choice": "tie"})
+    assert status.state == state
+
+
+def test_cases_that_no_one_has_the_skill_for_may_favour_either_model(project, rate_out, cli):
+    """One case in 25 could put either model 0.2 ahead."""
+    plan, tags = {"gap": 0.19, "route_by": "language"}, lambda i: {"language": "f" if i % 25 else "d"}
+    queue = search(project, cases=150, models="ab", plan=plan, tags=tags, reviews=1)
+    for name in ("ana", "ben", "cleo"):
+        cli("user", "skills", name, "language=f")
+    assert rate_out(queue, lambda held: {"scores": {"accuracy": 3, "tone": 2}}).best is None
