@@ -165,16 +165,16 @@ class Estimator:
     def _difference(self, first: Scores, second: Scores, cases: Mask | None) -> Result:
         gaps = first.minus(second)
         excluded = int(_chosen(np.isnan(first.trusted) != np.isnan(second.trusted), cases).sum())
+        # One model's win is another's loss, so a vote moves their gap twice as far as it moves a win rate.
+        own = replace(self.scale, step=2 * self.scale.step) if self.votes else self.scale
         if (stretch := max(first.stretch, second.stretch)) > 1:
-            scale = self.scale.of_differences
+            scale = own.of_differences
             by_case = Bounds(scale.low * stretch, scale.high * stretch, scale.step * stretch)
         elif first.fixed or second.fixed:
             # A gap to the baseline is a win rate less a half, so it has only half the room of other gaps.
             scale = by_case = Bounds(-self.scale.width / 2, self.scale.width / 2, self.scale.step)
         else:
-            scale = self.scale.holding(
-                first.trusted, first.proxy, second.trusted, second.proxy
-            ).of_differences
+            scale = own.holding(first.trusted, first.proxy, second.trusted, second.proxy).of_differences
             by_case = scale
         result = self._estimate(gaps, cases, by_case)
         if result is None:
