@@ -9,7 +9,7 @@ import numpy as np
 from grading.scores.score_arrays import Scores
 from grading.stats.arrays import Floats, Ints, Mask, group_means
 from grading.stats.bounded import bounded_interval, padded_variance, variance_at_zero, with_unknown
-from grading.stats.differences import Difference, at_either_extreme, sign_test
+from grading.stats.differences import Difference, at_either_extreme, of_passes
 from grading.stats.estimate import Estimate
 from grading.stats.ppi import MergedMean, merged_mean
 from grading.stats.rank_ranges import ModelGap, model_gaps, rank_ranges
@@ -192,8 +192,8 @@ class Estimator:
             )
             result = replace(result, estimate=result.estimate.spanning(at_the_ends))
         if self._counts_passes(gaps, result) and result.p_value is not None:
-            signs = _chosen(gaps.trusted, cases).round(9)
-            result = replace(result, p_value=sign_test(int((signs > 0).sum()), int((signs < 0).sum())))
+            estimate, p_value = of_passes(result.estimate, _chosen(gaps.trusted, cases), self.scale.width)
+            result = replace(result, estimate=estimate, p_value=p_value)
         result = _widened(_tested_as_votes(result, scale) if self.votes else result, gaps, scale)
         estimate = result.estimate.within(scale.low, scale.high) if stretch > 1 else result.estimate
         return self._allowing_for_skips(

@@ -1,14 +1,18 @@
 """The difference between two models on the cases that they share."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from grading.stats.arrays import Numbers, floats
+from grading.stats.arrays import Floats, Numbers, floats
 from grading.stats.bounded import bounded_interval, padded_variance
 from grading.stats.estimate import Estimate, is_provisional
 from grading.stats.means import variance_of_mean
-from grading.stats.student import t_test
+from grading.stats.student import t_quantile, t_test
+from grading.stats.wilson import wilson_bounds
+
+FEW_DIFFERING = 10
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,24 @@ def sign_test(first_only: int, second_only: int) -> float:
     return min(1.0, 2 * float(special.bdtr(min(first_only, second_only), first_only + second_only, 0.5)))
 
 
+def of_passes(estimate: Estimate, gaps: Floats, width: float) -> tuple[Estimate, float]:
+    """The interval and the p-value of gaps between passes and fails, which lie `width` apart.
+
+    A few differing cases say little about the variance, so the interval then spans one from their counts (Zou's MOVER).
+    """
+    signs = gaps[~np.isnan(gaps)].round(9)
+    cases, counts = len(signs), (int((signs > 0).sum()), int((signs < 0).sum()))
+    if sum(counts) < FEW_DIFFERING:
+        won, lost = (count / cases for count in counts)
+        (least_won, most_won), (least_lost, most_lost) = (
+            wilson_bounds(share, cases, t_quantile(cases - 1)) for share in (won, lost)
+        )
+        low = won - lost - math.hypot(won - least_won, most_lost - lost)
+        high = won - lost + math.hypot(most_won - won, lost - least_lost)
+        estimate = estimate.spanning(Estimate(won - lost, low, high).rescaled(width))
+    return estimate, sign_test(*counts)
+
+
 def paired_difference(
     first: Numbers, second: Numbers, low: float, high: float, *, step: float = 1.0, binary: bool = False
 ) -> Difference:
@@ -61,7 +83,7 @@ def paired_difference(
     if cases < 2:
         return Difference(estimate, None, cases, excluded)
     if binary:
-        p_value = sign_test(int((gaps > 0).sum()), int((gaps < 0).sum()))
+        estimate, p_value = of_passes(estimate, gaps, high - low)
     else:
         p_value = t_test(float(gaps.mean()), padded_variance(variance, cases, step), cases - 1)
     return Difference(estimate, p_value, cases, excluded, float(gaps.std(ddof=1)))
