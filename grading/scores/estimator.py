@@ -181,16 +181,7 @@ class Estimator:
             return Result(Estimate.undefined("no shared cases"), excluded=excluded)
         if stretch > 1 and result.estimate.value is not None:
             # The stretched scale ends further out, so its interval is too narrow near the real ends.
-            at_the_ends = bounded_interval(
-                result.estimate.value,
-                result.padded_variance,
-                result.cases,
-                scale.low,
-                scale.high,
-                step=0,
-                df=result.df,
-            )
-            result = replace(result, estimate=result.estimate.spanning(at_the_ends))
+            result = replace(result, estimate=result.estimate.spanning(_bounded(result, scale)))
         if self._counts_passes(gaps, result) and result.p_value is not None:
             estimate, p_value = of_passes(result.estimate, _chosen(gaps.trusted, cases), self.scale.width)
             result = replace(result, estimate=estimate, p_value=p_value)
@@ -352,6 +343,14 @@ def _chosen(values: np.ndarray, cases: Mask | None) -> np.ndarray:
     return values if cases is None else values[cases]
 
 
+def _bounded(result: Result, scale: Bounds, confidence: float = CONFIDENCE) -> Estimate:
+    """The result's bounded interval on this scale. Its variance is padded already."""
+    value, variance = result.estimate.value or 0, result.padded_variance
+    return bounded_interval(
+        value, variance, result.cases, scale.low, scale.high, step=0, df=result.df, confidence=confidence
+    )
+
+
 def _tested_as_votes(result: Result, scale: Bounds) -> Result:
     """Lopsided votes vary less than those of equal models would, so their own variance makes luck look certain."""
     if result.p_value is None or result.estimate.value is None:
@@ -377,16 +376,7 @@ def _widened(result: Result, scores: Scores, scale: Bounds) -> Result:
         return result
     # Stretching keeps what the interval allows for uneven weights, and the bounded one what lies near the scale's end.
     factor = t_quantile(result.df, confidence) / t_quantile(result.df)
-    bounded = bounded_interval(
-        value,
-        result.padded_variance,
-        result.cases,
-        scale.low,
-        scale.high,
-        step=0,
-        df=result.df,
-        confidence=confidence,
-    )
+    bounded = _bounded(result, scale, confidence)
     assert bounded.low is not None
     assert bounded.high is not None
     low = max(scale.low, min(bounded.low, value - factor * (value - low)))
