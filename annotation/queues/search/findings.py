@@ -36,6 +36,8 @@ class SearchFindings:
     spent: int = 0
     """The ratings made by then."""
     stuck: int = 0
+    held_up: bool = False
+    """Whether too many items are stuck for the next look to go without them."""
     not_in_files: int = 0
     """Where all ratings come in files, the items that the next look waits for."""
     ahead: list[list[str]] = field(default_factory=list)

@@ -23,6 +23,7 @@ from annotation.queues.search.tables import (
     depths,
     is_rated_here,
     made_of,
+    passable,
     plan_of,
     unsettled_items,
     waiting_on,
@@ -45,6 +46,7 @@ class Look:
         self.room = room_in(self.limit, self.spent)
         self.items = unsettled_items(self.queue)
         self.depths = depths(made_of(search), self.items)
+        self.passable = passable(made_of(search), self.items)
         self.plan, self.rated = plan_of(self.queue, search), tables.rated(self.depths, self.items)
         self.found = best_model.replay(self.plan, self.rated)
         before, contenders = findings_of(search), set(self.found.contenders)
@@ -151,6 +153,7 @@ class Look:
             items_saved=self._items_saved(),
             spent=self.spent,
             stuck=stuck,
+            held_up=self.passable < self.search.next_look,
             not_in_files=len(awaited) - stuck
             if running and self.spent and not is_rated_here(self.queue)
             else 0,

@@ -15,7 +15,7 @@ from annotation.queues.search.findings import findings_of
 from annotation.queues.search.looks import Look
 from annotation.queues.search.spare_ratings import take_spares
 from annotation.queues.search.supply import give_items, on_cases
-from annotation.queues.search.tables import ScoreTables, made_of, unsettled_items, waiting_on
+from annotation.queues.search.tables import ScoreTables, made_of, passable, unsettled_items, waiting_on
 from annotation.queues.stopped_models import move_items, set_stopped_aside
 from annotation.rating.routes import route_of
 from annotation.rating.settlement import note_revision, raters_step
@@ -82,10 +82,11 @@ def _is_due(search: Search, thorough: bool) -> bool:
         return running or search.waiting > 0
     if not thorough and running:
         return False
-    stuck = sum(
-        item.stuck and not item.aside for item in unsettled_items(queue) if item.place < search.next_look
-    )
-    return stuck != findings_of(search).stuck or (stuck == waiting != search.waiting)
+    items, found = unsettled_items(queue), findings_of(search)
+    if found.held_up and passable(made_of(search), items) >= search.next_look:
+        return True
+    stuck = sum(item.stuck and not item.aside for item in items if item.place < search.next_look)
+    return stuck != found.stuck or (stuck == waiting != search.waiting)
 
 
 @raters_step()

@@ -1,5 +1,6 @@
 """A search's items and scores, as the rule reads them. An arm is a model, or two that meet in pairs."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -81,13 +82,21 @@ def made_of(search: Search) -> dict[Arm, int]:
     return {tuple(arm): cases for arm, cases in search.made}
 
 
+def passable(made: Mapping[Arm, int], items: list[Unsettled]) -> float:
+    """The most cases, from the first, among which so few are stuck that a look may go without those."""
+    unscored = sorted({item.place for item in items if item.stuck and not item.disputed})
+    if len(unscored) <= max(FEW_CASES, MOST_UNSCORED * max(made.values(), default=0)):
+        return math.inf
+    return max(
+        place for before, place in enumerate(unscored) if before <= max(FEW_CASES, MOST_UNSCORED * place)
+    )
+
+
 def depths(made: Mapping[Arm, int], items: list[Unsettled]) -> dict[Arm, int]:
     """How far each arm can be read. A stuck dispute stands at its reviews' mean, a reopened item at its last score."""
-    unscored = {item.place for item in items if item.stuck and not item.disputed}
-    few = len(unscored) <= max(FEW_CASES, MOST_UNSCORED * max(made.values(), default=0))
-    found = dict(made)
+    found, limit = dict(made), passable(made, items)
     for item in items:
-        if not (item.reopened or (item.stuck and (item.disputed or few))):
+        if not (item.reopened or (item.stuck and (item.disputed or item.place < limit))):
             found[item.arm] = min(found.get(item.arm, 0), item.place)
     return found
 

@@ -64,3 +64,30 @@ def test_cases_that_no_one_has_the_skill_for_may_favour_either_model(project, ra
     for name in ("ana", "ben", "cleo"):
         cli("user", "skills", name, "language=f")
     assert rate_out(queue, lambda held: {"scores": {"accuracy": 3, "tone": 2}}).best is None
+
+
+def skipping(queue, places):
+    """Raters who prefer `good`, and skip its outputs at these places in the order."""
+
+    def answer(held):
+        good = held.item.output.run.model == "good"
+        if good and queue.drawn.cases.get(case=held.item.case).position in places:
+            return None
+        return {
+            "scores": dict.fromkeys(("accuracy", "tone"), 0 if held.item.output.run.model == "bad" else 5)
+        }
+
+    return answer
+
+
+def test_looks_go_on_once_further_cases_make_early_skips_a_tenth(project, rate_out):
+    queue = search(project, cases=60, models=("good", "bad"), reviews=1)
+    assert rate_out(queue, skipping(queue, {0, 1, 2})).best == "good"
+    assert fresh(queue).drawn.size == 30
+
+
+def test_later_skips_do_not_undo_the_looks_before_them(project, rate_out):
+    queue = search(project, cases=20, models=("good", "twin", "bad"), reviews=1)
+    status = rate_out(queue, skipping(queue, {0, 14, 15}))
+    assert [(each.model, each.after_cases) for each in status.dropped] == [("bad", 10)]
+    assert (status.state, status.cases_read) == ("running", 13)
