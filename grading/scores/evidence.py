@@ -25,6 +25,15 @@ RATED_ONCE = "Agreement was not measured: no item was rated twice."
 
 
 @dataclass(frozen=True, eq=False)
+class QueueAlone:
+    """What one of several queues would give for these fields of `RunEvidence`."""
+
+    human: Floats
+    skipped: Mask | None
+    stop: EarlyStop | None
+
+
+@dataclass(frozen=True, eq=False)
 class RunEvidence:
     """One run's scores. Arrays have a row for each of its outputs or, seen from its side, each of its pairs.
 
@@ -41,8 +50,7 @@ class RunEvidence:
     """Agreed scores, and open items at the mean of their reviews."""
     open_disputes: int
     """Those of all the models of its queues together."""
-    by_queue: dict[str, Floats]
-    """What each queue would give for `human` on its own."""
+    by_queue: dict[str, QueueAlone]
     judged: Floats
     """The mean of whatever scores the judges gave."""
     stand_in: Floats

@@ -8,8 +8,8 @@ from grading.models.judges import JudgeVersion
 from grading.models.samples import Sample
 from grading.scores.coverage import expected_outputs
 from grading.scores.criteria import Criteria
-from grading.scores.evidence import EVEN, RATED_ONCE, Evidence, RunEvidence, unsampled_notes
-from grading.scores.human_scores import count_disputes
+from grading.scores.evidence import EVEN, RATED_ONCE, Evidence, QueueAlone, RunEvidence, unsampled_notes
+from grading.scores.human_scores import HumanScores, count_disputes
 from grading.scores.judge_merging import JudgeMerging
 from grading.scores.judge_scores import load_stand_ins
 from grading.scores.rated_units import RatedUnits
@@ -67,6 +67,11 @@ def _run_evidence(merging: JudgeMerging, run: Run, stand_in: Floats, fixed: bool
         found = np.where(side[:, None] == 0, table[rows], 1 - table[rows])
         return np.where(np.isnan(found), np.nan, EVEN) if fixed else found
 
+    def alone(sample: Sample, scores: HumanScores) -> QueueAlone:
+        skipped = np.isin(people.units.ids[rows], list(scores.skipped)) & ~scores.rated[rows]
+        stop = people.stops[sample].models.get(run.model)
+        return QueueAlone(own(scores.table), skipped if skipped.any() else None, stop)
+
     cases, reason = merging.mergeable[run]
     judged = merging.judged(run) if shown else None
     panel = proxy = None if cases is None else merging.verdicts(run, cases).mean(axis=1)
@@ -83,7 +88,7 @@ def _run_evidence(merging: JudgeMerging, run: Run, stand_in: Floats, fixed: bool
         opponent=people.units.run_ids[rows, -1 - side],
         human=own(people.human.table),
         open_disputes=count_disputes(people.queues_of([run])),
-        by_queue={s.name: own(q.table) for s, q in people.queues.items() if q.rated[rows].any()},
+        by_queue={s.name: alone(s, q) for s, q in people.queues.items() if q.rated[rows].any()},
         judged=own(merging.panel.given),
         stand_in=own(stand_in),
         panel=panel,

@@ -177,8 +177,9 @@ def _steps(evidence: Evidence, own: RunEvidence) -> Iterator[Step]:
     if not own.by_queue:
         return
     measure, scale = Measure(evidence), f"from {evidence.criteria.low:g} to {evidence.criteria.high:g}"
-    for queue, table in own.by_queue.items() if len(own.by_queue) > 1 else ():
-        yield Step("queue", f"Queue {queue} alone", measure.estimate(own, table))
+    for queue, its in own.by_queue.items() if len(own.by_queue) > 1 else ():
+        alone = replace(own, skipped=its.skipped, stop=its.stop)
+        yield Step("queue", f"Queue {queue} alone", measure.estimate(alone, its.human))
     yield Step("people", f"People's scores, {scale}", measure.estimate(own, own.human))
     if own.proxy is not None:
         yield Step("merged", "Merged with the judges' scores", measure.estimate(own, own.human, own.proxy))
