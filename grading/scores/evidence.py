@@ -31,6 +31,7 @@ class QueueAlone:
     human: Floats
     skipped: Mask | None
     stop: EarlyStop | None
+    drawn_in: Ints | None
 
 
 @dataclass(frozen=True, eq=False)

@@ -70,7 +70,9 @@ def _run_evidence(merging: JudgeMerging, run: Run, stand_in: Floats, fixed: bool
     def alone(sample: Sample, scores: HumanScores) -> QueueAlone:
         skipped = np.isin(people.units.ids[rows], list(scores.skipped)) & ~scores.rated[rows]
         stop = people.stops[sample].models.get(run.model)
-        return QueueAlone(own(scores.table), skipped if skipped.any() else None, stop)
+        return QueueAlone(
+            own(scores.table), skipped if skipped.any() else None, stop, people.drawn_in(run, sample)
+        )
 
     cases, reason = merging.mergeable[run]
     judged = merging.judged(run) if shown else None

@@ -188,10 +188,10 @@ class RatedUnits:
         batches = (order[self.answered[run.pk][order]] for order in self.orders[sample])
         yield mended_by_their_ratings(batches, corrected, np.isin(self.case_ids, rated_before(sample, runs)))
 
-    def drawn_in(self, run: Run) -> Ints | None:
-        """Cases that share a batch in every queue had the same chance to be rated."""
+    def drawn_in(self, run: Run, only: Sample | None = None) -> Ints | None:
+        """Cases that share a batch in every queue, or in the `only` one, had the same chance to be rated."""
         answered, draws = self.answered[run.pk], []
-        for sample, scores in self.queues.items():
+        for sample, scores in [(only, self.queues[only])] if only else self.queues.items():
             if sample.random and run.pk not in self.picked and (scores.rated & self.of(run)).any():
                 draw = np.zeros(len(answered), dtype=np.intp)
                 for number, order in enumerate(self.orders[sample], 1):

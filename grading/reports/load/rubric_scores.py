@@ -178,7 +178,7 @@ def _steps(evidence: Evidence, own: RunEvidence) -> Iterator[Step]:
         return
     measure, scale = Measure(evidence), f"from {evidence.criteria.low:g} to {evidence.criteria.high:g}"
     for queue, its in own.by_queue.items() if len(own.by_queue) > 1 else ():
-        alone = replace(own, skipped=its.skipped, stop=its.stop)
+        alone = replace(own, skipped=its.skipped, stop=its.stop, drawn_in=its.drawn_in)
         yield Step("queue", f"Queue {queue} alone", measure.estimate(alone, its.human))
     yield Step("people", f"People's scores, {scale}", measure.estimate(own, own.human))
     if own.proxy is not None:

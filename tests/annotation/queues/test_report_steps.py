@@ -2,6 +2,7 @@
 
 import pytest
 
+from annotation.models.queues import Queue
 from annotation.queues.requests import Plan
 from annotation.queues.setup.creation import create_queue
 from tests.rating import make_queue, rate, skip
@@ -31,4 +32,28 @@ def test_a_search_keeps_its_wider_intervals_beside_a_full_queue(project, load, c
     queue = search(project, models=CLEAR)
     for each in (queue, create_queue(project, Plan("full", "q", queue.rubric.name))):
         load(each, rows_for(CLEAR))
+    assert_steps_match_the_queues(cli)
+
+
+def test_a_queue_on_a_part_of_the_cases_does_not_weight_another(project, ana, cli):
+    queue = make_queue(
+        project, cases=40, plan={"sample": 11}, tags=lambda i: {"kind": "ab"[i % 2]}, reviews=1
+    )
+    cli(
+        "queue",
+        "create",
+        "full",
+        "--suite",
+        "q",
+        "--rubric",
+        queue.rubric.name,
+        "--where",
+        "kind=a",
+        "--reviews",
+        1,
+    )
+    for case in range(11):
+        rate(ana, queue, case % 5 + 1)
+    for _ in range(20):
+        rate(ana, Queue.objects.get(name="full"))
     assert_steps_match_the_queues(cli)
