@@ -38,6 +38,8 @@ class SearchFindings:
     stuck: int = 0
     held_up: bool = False
     """Whether too many items are stuck for the next look to go without them."""
+    expects_ratings: bool = False
+    """Whether the look read or made unsettled items. Raters may have settled them before it was stored."""
     not_in_files: int = 0
     """Where all ratings come in files, the items that the next look waits for."""
     ahead: list[list[str]] = field(default_factory=list)

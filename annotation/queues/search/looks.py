@@ -45,8 +45,8 @@ class Look:
         self.spent, self.limit = ratings_spent(self.queue), rating_limit(self.queue)
         self.room = room_in(self.limit, self.spent)
         self.items = unsettled_items(self.queue)
-        self.depths = depths(made_of(search), self.items)
-        self.passable = passable(made_of(search), self.items)
+        self.made = made_of(search)
+        self.depths, self.passable = depths(self.made, self.items), passable(self.made, self.items)
         self.plan, self.rated = plan_of(self.queue, search), tables.rated(self.depths, self.items)
         self.found = best_model.replay(self.plan, self.rated)
         before, contenders = findings_of(search), set(self.found.contenders)
@@ -154,12 +154,19 @@ class Look:
             spent=self.spent,
             stuck=stuck,
             held_up=self.passable < self.search.next_look,
+            expects_ratings=self._expects_ratings(),
             not_in_files=len(awaited) - stuck
             if running and self.spent and not is_rated_here(self.queue)
             else 0,
             ahead=[list(arm) for arm in found.ahead] if running else [],
             late=self.late,
             provisional=self.provisional,
+        )
+
+    def _expects_ratings(self) -> bool:
+        return self.made != made_of(self.search) or any(
+            item.place < self.search.next_look and self._is_wanted(item) and not (item.stuck or item.aside)
+            for item in self.items
         )
 
     def _items_saved(self) -> int:

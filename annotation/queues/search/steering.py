@@ -78,15 +78,16 @@ def _is_due(search: Search, thorough: bool) -> bool:
         return True
     if running and search.allowance is not None and ratings_spent(queue) >= search.allowance:
         return True
+    found = findings_of(search)
     if not (waiting := waiting_on(queue, search.next_look)):
-        return running or search.waiting > 0
+        return running or search.waiting > 0 or found.expects_ratings
     if not thorough and running:
         return False
-    items, found = unsettled_items(queue), findings_of(search)
+    items = unsettled_items(queue)
     if found.held_up and passable(made_of(search), items) >= search.next_look:
         return True
     stuck = sum(item.stuck and not item.aside for item in items if item.place < search.next_look)
-    return stuck != found.stuck or (stuck == waiting != search.waiting)
+    return stuck != found.stuck or (stuck == waiting and (found.expects_ratings or waiting != search.waiting))
 
 
 @raters_step()

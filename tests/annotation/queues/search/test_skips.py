@@ -3,6 +3,9 @@
 import pytest
 
 from annotation.assignments.claims import Nothing, claim
+from annotation.queues.search import steering
+from annotation.queues.search.looks import Look
+from annotation.queues.search.tables import ScoreTables
 from tests.search_queues import found, fresh, search
 
 
@@ -91,3 +94,29 @@ def test_later_skips_do_not_undo_the_looks_before_them(project, rate_out):
     status = rate_out(queue, skipping(queue, {0, 14, 15}))
     assert [(each.model, each.after_cases) for each in status.dropped] == [("bad", 10)]
     assert (status.state, status.cases_read) == ("running", 13)
+
+
+def test_ratings_made_during_a_look_bring_on_the_next_though_an_item_is_stuck(
+    project, api_for, ana, monkeypatch
+):
+    queue = search(project, cases=60, models=("good", "bad"), reviews=1, reviewers=("ana",))
+    answer, api = skipping(queue, {0}), api_for(ana)
+
+    def rate(items):
+        for _ in range(items):
+            held = claim(fresh(queue), ana)
+            body = answer(held)
+            route = f"/api/v1/assignments/{held.token}/{'rating' if body else 'skip'}/"
+            assert api.post(route, body or {"reason": "Unreadable"}).status_code < 300
+
+    rate(19)
+    assert found(queue).stuck_items == 1
+    begun = fresh(queue).search
+    look = Look(begun, ScoreTables(begun.queue, begun))
+    with monkeypatch.context() as patch:
+        # The look that is under way is the only one.
+        patch.setattr(steering, "steer", lambda *_, **__: None)
+        patch.setattr(steering, "steer_soon", lambda *_, **__: False)
+        rate(1)
+    look.apply()
+    assert found(queue).cases_read == 10
