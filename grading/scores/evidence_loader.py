@@ -67,12 +67,13 @@ def _run_evidence(merging: JudgeMerging, run: Run, stand_in: Floats, fixed: bool
         found = np.where(side[:, None] == 0, table[rows], 1 - table[rows])
         return np.where(np.isnan(found), np.nan, EVEN) if fixed else found
 
+    drawn_in = people.drawn_in(run)
+
     def alone(sample: Sample, scores: HumanScores) -> QueueAlone:
         skipped = np.isin(people.units.ids[rows], list(scores.skipped)) & ~scores.rated[rows]
         stop = people.stops[sample].models.get(run.model)
-        return QueueAlone(
-            own(scores.table), skipped if skipped.any() else None, stop, people.drawn_in(run, sample)
-        )
+        batches = people.drawn_in(run, sample) if len(people.queues) > 1 else drawn_in
+        return QueueAlone(own(scores.table), skipped if skipped.any() else None, stop, batches)
 
     cases, reason = merging.mergeable[run]
     judged = merging.judged(run) if shown else None
@@ -102,7 +103,7 @@ def _run_evidence(merging: JudgeMerging, run: Run, stand_in: Floats, fixed: bool
         passed=people.passed(run),
         picked=run.pk in people.picked,
         expected_outputs=expected_outputs(run, len(people.case_ids)),
-        drawn_in=people.drawn_in(run),
+        drawn_in=drawn_in,
         lent=None if people.human.lent is None else people.human.lent[rows],
         skipped=people.skipped[rows] if people.skipped[rows].any() else None,
         stop=people.stop(run, rows),

@@ -59,8 +59,9 @@ def _meetings(own: RunEvidence, other: RunEvidence) -> Ints:
 
     Repeats are drawn together, so counting each would make a chance difference in opponents look real.
     """
-    _, once = np.unique(_meeting_numbers(own)[own.reached], return_index=True)
-    return _pairs(own, other)[own.reached][once]
+    reached = own.reached
+    _, once = np.unique(_meeting_numbers(own)[reached], return_index=True)
+    return _pairs(own, other)[reached][once]
 
 
 def _among(own: RunEvidence, other: RunEvidence, meetings: Ints) -> Mask:
