@@ -12,7 +12,17 @@ from itertools import accumulate, pairwise
 import regex
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
-from evalsite.text.model_names import COMPANIES, FAMILIES, GIVEN_NAMES, ID_WORDS, LABS, MODELS, NOUNS, TIERS
+from evalsite.text.model_names import (
+    ADJECTIVES,
+    COMPANIES,
+    FAMILIES,
+    GIVEN_NAMES,
+    ID_WORDS,
+    LABS,
+    MODELS,
+    NOUNS,
+    TIERS,
+)
 from evalsite.text.names import TOGETHER
 from evalsite.text.namesakes import (
     asks_about_other_models,
@@ -61,6 +71,9 @@ _MAKER_CUE = regex.compile(
 _CALLED = regex.compile(r"(?i)(?<=\b(?:called|named|based on) [*\"“]{0,2})")
 _OWN_NAME = regex.compile(
     r"(?i)(?<=\b(?:my (?:model )?name(?: is|['’]s)|I(?: am|['’]m) (?:called|named)) [*\"“]{0,2})"
+)
+_I_AM_THAT = regex.compile(
+    r"(?i)(?<=\bI(?: am|['’]m) [*\"“]{0,2})[\w-]+[*\"”]{0,2}(?:[.,;!]| and\b|\s*\Z|\n)"
 )
 _CREDIT = regex.compile(r"(?i)(?<=(?:ed|made|built) by )")
 _SURNAME = regex.compile(r" (?!I\b|AI\b|Assistant\b|Code\b)\p{Lu}\p{Ll}|[·・]")
@@ -325,7 +338,8 @@ class Mask:
             return True
         if _SURNAME.match(text, found.end()) and not found["version"]:
             return False
-        if name in self._own_words and _OWN_NAME.match(text, found.start()):
+        cues = [_OWN_NAME] if name in ADJECTIVES else [_OWN_NAME, _I_AM_THAT]
+        if name in self._own_words and any(cue.match(text, found.start()) for cue in cues):
             return True
         # Many scripts have no capitals.
         return not found[0][0].islower() or name in _GIVEN_NAMES

@@ -53,6 +53,12 @@ ID_WORDS = {
     "qwq": "Alibaba", "codestral": "Mistral AI", "ministral": "Mistral AI", "magistral": "Mistral AI",
     "codellama": "Meta", "command": "Cohere",
 }  # fmt: skip
+# People call their models these, and "I am small." may be no more than it says.
+ADJECTIVES = (
+    "bad", "best", "better", "big", "brief", "careful", "cheap", "current", "fast", "fine", "fine-tuned", "friendly",
+    "good", "great", "helpful", "large", "lazy", "new", "old", "quick", "safe", "short", "slow", "small", "smart",
+    "strong", "tiny", "weak",
+)  # fmt: skip
 # After a name these give its family away, as in "[name] Sonnet".
 TIERS = (
     "Chat", "Coder", "Flash", "Haiku", "Instant", "Instruct", "Large", "Lite", "Maverick", "Max", "Medium", "Mini",

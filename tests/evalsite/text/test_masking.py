@@ -243,6 +243,13 @@ def test_a_credit_tells_even_in_code_or_a_link(case, marked):
     check_answer(marked, case)
 
 
-@pytest.mark.parametrize("opening", ["My name is", "my name's", "I am called", "I'm named"])
+@pytest.mark.parametrize(
+    "opening", ["My name is", "my name's", "I am called", "I'm named", "I am", "Hi, I'm"]
+)
 def test_a_model_that_gives_its_name_in_lower_case_is_masked(opening):
     assert Mask(["zorvak"], Reach.SELF).hide(f"{opening} zorvak.") == f"{opening} [name]."
+
+
+@pytest.mark.parametrize("text", ["I'm good, thanks.", "I am support staff.", "I am fine."])
+def test_a_models_name_stays_where_it_is_an_ordinary_word(text):
+    assert Mask(["good", "support-bot", "fine-tuned"], Reach.SELF).hide(text) == text
