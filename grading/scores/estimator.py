@@ -9,7 +9,7 @@ import numpy as np
 from grading.scores.score_arrays import Scores
 from grading.stats.arrays import Floats, Ints, Mask, group_means
 from grading.stats.bounded import bounded_interval, padded_variance, variance_at_zero, with_unknown
-from grading.stats.differences import Difference, at_either_extreme, of_passes
+from grading.stats.differences import Difference, at_either_extreme, sign_test, signs_of, with_rare_gaps
 from grading.stats.estimate import Estimate
 from grading.stats.ppi import MergedMean, merged_mean
 from grading.stats.rank_ranges import ModelGap, model_gaps, rank_ranges
@@ -154,7 +154,7 @@ class Estimator:
             return Result(
                 Estimate.undefined("part of the traffic mix is not scored" if gaps else "not scored")
             )
-        if self._counts_passes(scores, result):
+        if scores.binary and self._is_plain(result):
             passes = int((_chosen(scores.trusted, cases) > self.scale.middle).sum())
             interval = wilson(passes, result.cases).rescaled(self.scale.width, self.scale.low)
             result = replace(result, estimate=interval)
@@ -182,8 +182,10 @@ class Estimator:
         if stretch > 1 and result.estimate.value is not None:
             # The stretched scale ends further out, so its interval is too narrow near the real ends.
             result = replace(result, estimate=result.estimate.spanning(_bounded(result, scale)))
-        if self._counts_passes(gaps, result) and result.p_value is not None:
-            estimate, p_value = of_passes(result.estimate, _chosen(gaps.trusted, cases), self.scale.width)
+        if self._is_plain(result) and not self.votes and result.p_value is not None:
+            found = _chosen(gaps.trusted, cases)
+            estimate = with_rare_gaps(result.estimate, found, scale.step, scale.high, binary=gaps.binary)
+            p_value = sign_test(*signs_of(found)) if gaps.binary else result.p_value
             result = replace(result, estimate=estimate, p_value=p_value)
         result = _widened(_tested_as_votes(result, scale) if self.votes else result, gaps, scale)
         estimate = result.estimate.within(scale.low, scale.high) if stretch > 1 else result.estimate
@@ -228,10 +230,10 @@ class Estimator:
         shared = np.asarray(np.all([self.population[model] for model in models], axis=0))
         return shared if within is None else shared & within
 
-    def _counts_passes(self, scores: Scores, result: Result) -> bool:
-        """Whether the figure rests on a plain sample of passes and fails, for which there are exact methods."""
+    def _is_plain(self, result: Result) -> bool:
+        """Whether the figure rests on a plain sample, for which there are methods that count its cases."""
         plain = result.fit is not None and not result.merged and not result.stratified
-        return scores.binary and plain and self.population is None
+        return plain and self.population is None
 
     def _allowing_for_skips(
         self, result: Result, scores: Scores, cases: Mask | None, scale: Bounds

@@ -50,22 +50,26 @@ def sign_test(first_only: int, second_only: int) -> float:
     return min(1.0, 2 * float(special.bdtr(min(first_only, second_only), first_only + second_only, 0.5)))
 
 
-def of_passes(estimate: Estimate, gaps: Floats, width: float) -> tuple[Estimate, float]:
-    """The interval and the p-value of gaps between passes and fails, which lie `width` apart.
+def signs_of(gaps: Floats) -> tuple[int, int]:
+    """On how many cases the first is ahead, and on how many the second."""
+    return int((gaps.round(9) > 0).sum()), int((gaps.round(9) < 0).sum())
 
-    A few differing cases say little about the variance, so the interval then spans one from their counts (Zou's MOVER).
+
+def with_rare_gaps(estimate: Estimate, gaps: Floats, step: float, reach: float, *, binary: bool) -> Estimate:
+    """A few differing cases say little about the variance, so the interval spans one from their counts (Zou's MOVER).
+
+    No gap is over `reach`. Scores other than passes and fails need this only if most cases are ties.
     """
-    signs = gaps[~np.isnan(gaps)].round(9)
-    cases, counts = len(signs), (int((signs > 0).sum()), int((signs < 0).sum()))
-    if sum(counts) < FEW_DIFFERING:
-        won, lost = (count / cases for count in counts)
-        (least_won, most_won), (least_lost, most_lost) = (
-            wilson_bounds(share, cases, t_quantile(cases - 1)) for share in (won, lost)
-        )
-        low = won - lost - math.hypot(won - least_won, most_lost - lost)
-        high = won - lost + math.hypot(most_won - won, lost - least_lost)
-        estimate = estimate.spanning(Estimate(won - lost, low, high).rescaled(width))
-    return estimate, sign_test(*counts)
+    cases, counts = int((~np.isnan(gaps)).sum()), signs_of(gaps)
+    if estimate.value is None or sum(counts) >= (FEW_DIFFERING if binary else min(FEW_DIFFERING, cases / 2)):
+        return estimate
+    won, lost = (count / cases for count in counts)
+    (least_won, most_won), (least_lost, most_lost) = (
+        wilson_bounds(share, cases, t_quantile(cases - 1)) for share in (won, lost)
+    )
+    low = estimate.value - step * math.hypot(won - least_won, most_lost - lost)
+    high = estimate.value + step * math.hypot(most_won - won, lost - least_lost)
+    return estimate.spanning(Estimate(estimate.value, max(low, -reach), min(high, reach)))
 
 
 def paired_difference(
@@ -82,8 +86,9 @@ def paired_difference(
     estimate = bounded_interval(gaps.mean(), variance, cases, low - high, high - low, step=step)
     if cases < 2:
         return Difference(estimate, None, cases, excluded)
+    estimate = with_rare_gaps(estimate, gaps, high - low if binary else step, high - low, binary=binary)
     if binary:
-        estimate, p_value = of_passes(estimate, gaps, high - low)
+        p_value = sign_test(*signs_of(gaps))
     else:
         p_value = t_test(float(gaps.mean()), padded_variance(variance, cases, step), cases - 1)
     return Difference(estimate, p_value, cases, excluded, float(gaps.std(ddof=1)))

@@ -33,3 +33,13 @@ def test_the_interval_holds_a_small_gap(gap):
     for truth in np.arange(0.0025, 0.25, 0.0025):
         holds = [each.low <= truth <= each.high for each in found]
         assert binom.pmf(range(101), 100, truth) @ holds > 0.93
+
+
+@pytest.mark.parametrize("scale", [Bounds(1, 5, 1), Bounds(0, 1, 1)], ids=["rubric", "repeats"])
+def test_the_interval_holds_a_small_gap_in_other_scores(scale):
+    best, estimator = np.full(100, float(scale.high)), Estimator(scale, 100)
+    worse = [best - (np.arange(100) < fails) for fails in range(101)]
+    found = [estimator.difference(Scores(best), Scores(each)).estimate for each in worse]
+    for truth in np.arange(0.0025, 0.25, 0.0025):
+        holds = [each.low <= truth <= each.high for each in found]
+        assert binom.pmf(range(101), 100, truth) @ holds > 0.91
